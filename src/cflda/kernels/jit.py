@@ -1,0 +1,43 @@
+"""How every kernel is compiled and cached."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Lets sums be reordered, which they must be to vectorise, but keeps NaN and infinity meaningful.
+REORDER_SUMS = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """Compile with numba, without the GIL, and cache the result where a folder is writable."""
+    options = {"nogil": True, "error_model": "numpy", **options}
+
+    def compile_lazily(function: Function) -> Function:
+        # numba names its cache files after the function and watches only the function's own
+        # file. With this in the name, an edit to a callee in another file is noticed too.
+        function.__qualname__ += "_" + _digest_of_imports(function.__module__)
+        try:
+            return cast(Function, numba.njit(cache=True, **options)(function))
+        except RuntimeError:
+            return cast(Function, numba.njit(**options)(function))
+
+    return compile_lazily
+
+
+@cache
+def _digest_of_imports(module: str) -> str:
+    """Hash the source of the kernel modules that `module` imports from, directly or not."""
+    homes = {str(getattr(value, "__module__", "")) for value in vars(sys.modules[module]).values()}
+    digest = hashlib.sha256()
+    for home in sorted(homes - {module}):
+        if home.startswith("cflda.kernels."):
+            digest.update(Path(str(sys.modules[home].__file__)).read_bytes())
+            digest.update(_digest_of_imports(home).encode())
+    return digest.hexdigest()[:8]

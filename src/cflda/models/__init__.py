@@ -1,0 +1,1 @@
+"""Estimators, word weights, thresholds, saving and loading."""

@@ -1,0 +1,38 @@
+"""Running kernels on several threads. They release the GIL, so plain threads are enough."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+from joblib import effective_n_jobs
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+# Several blocks a thread even out their unequal costs.
+BLOCKS_PER_THREAD = 16
+
+
+def map_threads(
+    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+) -> list[Result]:
+    """Apply `function` to each item and keep their order. `n_jobs` is as in scikit-learn."""
+    items = list(items)
+    n_threads = min(effective_n_jobs(n_jobs), len(items))
+    if n_threads <= 1:
+        return [function(item) for item in items]
+    with ThreadPoolExecutor(n_threads) as pool:
+        return list(pool.map(function, items))
+
+
+def for_row_blocks(
+    function: Callable[[int, int], object], indptr: np.ndarray, n_jobs: int | None
+) -> None:
+    """Call `function(start, stop)` on blocks of a CSR matrix's rows with about equal non-zeros."""
+    n_rows = len(indptr) - 1
+    n_blocks = min(effective_n_jobs(n_jobs) * BLOCKS_PER_THREAD, n_rows)
+    cuts = np.searchsorted(indptr, np.linspace(0, indptr[-1], n_blocks + 1)[1:-1])
+    edges = sorted({0, *cuts.tolist(), n_rows})
+    map_threads(lambda block: function(*block), pairwise(edges), n_jobs)

@@ -1,0 +1,137 @@
+"""Checks on the counts, labels and parameters that users hand to an estimator."""
+
+import math
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix, issparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, column_or_1d, validate_data
+
+from cflda.errors import InputError
+
+
+class Labels(NamedTuple):
+    """A target in the one form that the models train on, and how to give predictions back."""
+
+    matrix: csr_matrix
+    classes: np.ndarray
+    multilabel: bool
+    dtype: str
+
+
+def check_counts(estimator: BaseEstimator, X: Any, *, reset: bool) -> csr_matrix:
+    """Return `X` as float64 CSR with sorted indices and no stored zeros. `X` is left as it is."""
+    try:
+        checked = validate_data(
+            estimator, X, reset=reset, accept_sparse="csr", dtype="numeric", ensure_all_finite=False
+        )
+        counts = csr_matrix(checked, dtype=np.float64)
+        counts.check_format()
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    for fault, wrong in [
+        ("NaN or infinity", ~np.isfinite(counts.data)),
+        ("Negative values", counts.data < 0),
+    ]:
+        if wrong.any():
+            entry = int(wrong.argmax())
+            row = np.searchsorted(counts.indptr, entry, side="right") - 1
+            raise InputError(
+                f"{fault} in data: X must hold word counts, but "
+                f"X[{row}, {counts.indices[entry]}] is {counts.data[entry]}."
+            )
+    return _canonical(counts)
+
+
+def check_labels(y: Any, *, n_documents: int) -> Labels:
+    """Read a 0/1 matrix, or a vector with one class a document."""
+    if y is None:
+        raise InputError("This model requires y to be passed, but the target y is None.")
+    try:
+        y = check_array(y, accept_sparse="csr", ensure_2d=False, dtype=None, input_name="y")
+        labels = _from_matrix(y) if _is_matrix(y) else _from_classes(y)
+    except ValueError as error:
+        raise InputError(str(error)) from None
+    if labels.matrix.shape[0] != n_documents:
+        raise InputError(f"X has {n_documents} documents, but y has {labels.matrix.shape[0]}.")
+    if labels.matrix.nnz == 0:
+        raise InputError("No training document has a label.")
+    return labels
+
+
+def check_number(
+    name: str,
+    value: Any,
+    *,
+    whole: bool = False,
+    above: float | None = None,
+    least: float | None = None,
+    most: float | None = None,
+    nonzero: bool = False,
+) -> None:
+    """Raise `InputError` unless a parameter is a finite number within the given bounds."""
+    kind = "a whole number" if whole else "a number"
+    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
+    if not is_number or not math.isfinite(value):
+        wanted = kind
+    elif above is not None and value <= above:
+        wanted = f"{kind} above {above}"
+    elif least is not None and value < least:
+        wanted = f"{kind} of at least {least}"
+    elif most is not None and value > most:
+        wanted = f"{kind} of at most {most}"
+    elif nonzero and value == 0:
+        wanted = f"{kind} other than 0"
+    else:
+        return
+    raise InputError(f"{name} must be {wanted}, not {value!r}.")
+
+
+def check_choice(name: str, value: Any, choices: Collection[str | None]) -> None:
+    """Raise `InputError` unless a parameter is one of `choices`."""
+    if not isinstance(value, str | None) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_fitted_array(name: str, array: Any, shape: tuple[int, ...], dtype: type) -> None:
+    """Raise `ValueError` unless a fitted attribute is a finite array of this shape and type."""
+    if not isinstance(array, np.ndarray) or array.shape != shape or array.dtype != dtype:
+        raise ValueError(f"{name} is not an array of {np.dtype(dtype)} with shape {shape}")
+    if not np.isfinite(array).all():
+        raise ValueError(f"{name} is not finite")
+
+
+def _is_matrix(y: Any) -> bool:
+    """One column of zeros and ones is a single label; any other column holds classes."""
+    return issparse(y) or (y.ndim == 2 and (y.shape[1] > 1 or np.isin(y, (0, 1)).all()))
+
+
+def _from_matrix(y: Any) -> Labels:
+    wanted = "A two-dimensional y must hold only 0 and 1, one column a label"
+    if y.dtype.kind in "US":
+        raise InputError(f"{wanted}. MultiLabelBinarizer makes one from lists of names.")
+    matrix = _canonical(csr_matrix(y.astype(np.float64)))
+    if (matrix.data != 1).any():
+        raise InputError(f"{wanted}, but it holds {matrix.data[matrix.data != 1][0]:g}.")
+    dtype = y.dtype if y.dtype.kind in "biuf" else np.dtype(int)
+    return Labels(matrix.astype(np.int32), np.arange(y.shape[1]), True, dtype.name)
+
+
+def _from_classes(y: np.ndarray) -> Labels:
+    y = column_or_1d(y, warn=True)
+    check_classification_targets(y)
+    classes, columns = np.unique(y, return_inverse=True)
+    matrix = csr_matrix((np.ones(len(y), np.int32), columns, np.arange(len(y) + 1)))
+    return Labels(matrix, classes, False, "int64")
+
+
+def _canonical(matrix: csr_matrix) -> csr_matrix:
+    if not (matrix.has_canonical_format and matrix.data.all()):
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+        matrix.eliminate_zeros()
+    return matrix
