@@ -1,0 +1,168 @@
+"""Growing a C4.5 tree (Quinlan, 1993) on sparse, non-negative data.
+
+A word splits off few documents, so trees on text are long chains. The larger child therefore takes
+over its parent's `Node`, less the smaller child's entries; only smaller children are loaded anew.
+"""
+
+import math
+
+import numpy as np
+
+from cflda.kernels.bits import ONE, SHIFT, contains, count_ones, lowest_one, next_member, toggle
+from cflda.kernels.c45_choose import NO_SPLIT, choose_split
+from cflda.kernels.c45_gain import bound_columns, tabulate_bits
+from cflda.kernels.c45_layout import (
+    LARGEST_MIN_SIDE,
+    MIN_LEAF,
+    TOLERANCE,
+    Columns,
+    Node,
+    Search,
+    Tree,
+)
+from cflda.kernels.jit import kernel
+
+
+@kernel(_nrt=False)
+def grow(data: Columns, classes: np.ndarray, node: Node, search: Search, tree: Tree) -> int:
+    """Split until no split is worth making, and return the number of nodes."""
+    tree.last[0] = len(classes)
+    for c in classes:
+        tree.class_size[0, c] += 1
+    n_nodes, top = 1, 0
+    while top < n_nodes:
+        at, majority, n_columns = top, _majority(tree.class_size[top]), 0
+        while True:
+            class_size, n = tree.class_size[at], tree.last[at] - tree.first[at]
+            if n < 2 * MIN_LEAF or class_size[_majority(class_size)] == n:
+                break
+            if at == top:
+                documents = tree.order[tree.first[at] : tree.last[at]]
+                n_columns = _load(data, classes, node, documents, majority)
+            tenth = math.ceil(0.1 * n / len(class_size) - TOLERANCE)
+            min_side = min(max(tenth, MIN_LEAF), LARGEST_MIN_SIDE)
+            _count_members(data.before_gap, node)
+            tabulate_bits(data.n_log_n, class_size, search, n, min_side)
+            n_columns, n_listed = bound_columns(
+                data, node, search, n_columns, majority, n, min_side
+            )
+            slot = choose_split(data, classes, node.members, search, n_listed, n)
+            if slot == NO_SPLIT:
+                break
+            column = search.column[slot]
+            tree.column[at] = column
+            values = data.value[data.start[column] : data.start[column + ONE]]
+            tree.threshold[at] = _value_below(values, search.midpoint[slot])
+            _partition(data, classes, node.members, tree, at, search.cut[slot], n_nodes)
+            for document in tree.order[tree.first[n_nodes] : tree.last[n_nodes]]:
+                _toggle_row(data.row_start, data.row_positions, node.members, document)
+            at = n_nodes + 1
+            n_nodes += 2
+        top += 2 if top else 1  # Smaller children have the odd numbers.
+    return n_nodes
+
+
+@kernel(_nrt=False)
+def _majority(class_size: np.ndarray) -> int:
+    largest = 0
+    for c in range(len(class_size)):
+        if class_size[c] > class_size[largest]:
+            largest = c
+    return largest
+
+
+@kernel(_nrt=False)
+def _toggle_row(
+    row_start: np.ndarray, row_positions: np.ndarray, bits: np.ndarray, document: int
+) -> None:
+    for entry in range(np.uint64(row_start[document]), np.uint64(row_start[document + 1])):
+        toggle(bits, row_positions[entry])
+
+
+@kernel(_nrt=False)
+def _load(
+    data: Columns, classes: np.ndarray, node: Node, documents: np.ndarray, majority: int
+) -> int:
+    """Make `node` hold these documents, and return its number of columns.
+
+    Setting bits and reading them back in order stands in for a sort.
+    """
+    members, minority, end = node.members, node.minority, np.uint32(len(data.value))
+    for word in range(len(members)):
+        members[word] = minority[word] = 0
+    for document in documents:
+        bits = members if classes[document] == majority else minority
+        _toggle_row(data.row_start, data.row_positions, bits, document)
+    n_minority = 0
+    for word in range(len(members)):
+        rest = minority[word]
+        members[word] |= rest
+        while rest:
+            position = (np.uint64(word) << SHIFT) + lowest_one(rest)
+            rest &= rest - ONE
+            node.minority_position[n_minority] = position
+            node.minority_class[n_minority] = classes[data.document[position]]
+            n_minority += 1
+
+    toggle(members, end)  # A last member for `next_member` to find.
+    n_columns = entry = 0
+    found = next_member(members, np.uint32(0))
+    while found < end:
+        column = data.column[found]
+        stop = data.start[column + ONE]
+        node.columns[n_columns] = column
+        n_columns += 1
+        node.minority_start[column] = entry
+        while entry < n_minority and node.minority_position[entry] < stop:
+            entry += 1
+        node.minority_stop[column] = entry
+        found = next_member(members, stop)
+    return n_columns
+
+
+@kernel(_nrt=False)
+def _count_members(before_gap: np.ndarray, node: Node) -> None:
+    n_members = n_gaps = np.uint64(0)
+    for word in range(len(before_gap)):
+        node.members_before[word], node.gaps_before[word] = n_members, n_gaps
+        n_members += count_ones(node.members[word])
+        n_gaps += count_ones(node.members[word] & before_gap[word])
+
+
+@kernel(_nrt=False)
+def _value_below(descending: np.ndarray, midpoint: float) -> float:
+    """C4.5's threshold: the highest training value, in any node, that isn't above the midpoint."""
+    for value in descending:
+        if value - midpoint < TOLERANCE:
+            return value
+    return 0.0
+
+
+@kernel(_nrt=False)
+def _partition(
+    data: Columns,
+    classes: np.ndarray,
+    members: np.ndarray,
+    tree: Tree,
+    at: int,
+    cut: np.uint32,
+    smaller: int,
+) -> None:
+    """Give node `at` its children, numbered `smaller` and `smaller + 1`."""
+    order, place = tree.order, tree.place
+    first, middle, last = tree.first[at], tree.last[at], tree.last[at]
+    for position in range(data.start[tree.column[at]], cut):
+        if contains(members, np.uint32(position)):
+            middle -= 1
+            going, staying = data.document[position], order[middle]
+            order[place[going]], place[staying] = staying, place[going]
+            order[middle], place[going] = going, middle
+    left = smaller + (middle - first >= last - middle)
+    right = 2 * smaller + 1 - left
+    tree.left[at], tree.right[at] = left, right
+    tree.first[left], tree.last[left] = first, middle
+    tree.first[right], tree.last[right] = middle, last
+    for document in order[middle:last]:
+        tree.class_size[right, classes[document]] += 1
+    for c in range(tree.class_size.shape[1]):
+        tree.class_size[left, c] = tree.class_size[at, c] - tree.class_size[right, c]
