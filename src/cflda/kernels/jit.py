@@ -31,6 +31,15 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     return compile_lazily
 
 
+def inlined() -> Callable[[Function], Function]:
+    """Compile a step of other kernels into each of them. Python can't call it.
+
+    It neither allocates nor counts references, which would cost more than a draw does.
+    """
+    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(forceinline=True, error_model="numpy", **options)
+
+
 @cache
 def _digest_of_imports(module: str) -> str:
     """Hash the source of the kernel modules that `module` imports from, directly or not."""

@@ -1,0 +1,256 @@
+"""Gibbs sampling of test documents: Eqs. (12) and (13), and (17) to (20)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cflda.kernels.categorical import TEST_CHAINS, draw_along_row, draw_in_chains
+from cflda.kernels.documents import (
+    Documents,
+    LabelPrior,
+    WordTable,
+    aligned_zeros,
+    expand_rows,
+    fill,
+    most_words,
+    normalise,
+)
+from cflda.kernels.jit import inlined, kernel
+from cflda.kernels.lanes import WIDTH, lane_numbers, load, multiply_add, spread, store, total, where
+from cflda.kernels.random import derive_key, uniform
+
+
+class Tokens(NamedTuple):
+    """One document's tokens. A fractional count ends in a partial token, of size below 1."""
+
+    row: np.ndarray
+    size: np.ndarray
+    weight: np.ndarray  # size × the word's weight
+    label: np.ndarray  # tokens × chains: z, which is also c′
+    topic: np.ndarray  # tokens × chains: z′
+
+
+@kernel()
+def sample_documents(
+    documents: Documents,
+    start: int,
+    stop: int,
+    table: WordTable,
+    prior: LabelPrior,
+    n_chains: int,
+    n_sweeps: int,
+    burn_in: int,
+    seed: int,
+    theta: np.ndarray,
+) -> None:
+    """Write θ of documents `start` to `stop`, averaged over chains and the sweeps after burn-in.
+
+    The average is of each token's conditional probabilities rather than of its draws. Both have
+    the same expectation, and the first has far less variance.
+    """
+    n_labels, width = table.n_labels, len(table.scale)
+    n_sets = len(prior.by_topic)
+    tokens = _allocate_tokens(documents, start, stop)
+    rows = aligned_zeros(most_words(documents, start, stop), width)
+    alpha = aligned_zeros(width, TEST_CHAINS)
+    mass = aligned_zeros(width, TEST_CHAINS)  # SN_d,c + α_d,c
+    expected = aligned_zeros(width, TEST_CHAINS)
+    topic_counts = aligned_zeros(TEST_CHAINS, prior.by_label.shape[2])
+    scratch = aligned_zeros(2, max(width, prior.by_label.shape[2], TEST_CHAINS))
+    topic_sums = _sum_topics(prior)
+    fill(alpha, prior.smoothing)
+
+    for d in range(start, stop):
+        expand_rows(documents, d, table, rows)
+        n_tokens, length, key = _read_tokens(documents, d, seed, tokens)
+        for c in range(n_labels):
+            theta[d, c] = 0.0
+        for first_chain in range(0, n_chains, TEST_CHAINS):
+            fill(topic_counts, 0.0)
+            if n_sets:
+                _set_prior(prior, topic_sums, first_chain, topic_counts, 0.0, alpha, scratch[0])
+            for sweep in range(n_sweeps):
+                key = derive_key(key, 0)
+                placed, kept = sweep > 0, sweep >= burn_in
+                _recount(tokens, n_tokens if placed else 0, alpha, mass)
+                if kept:
+                    fill(expected, 0.0)
+                _sweep_labels(
+                    tokens, n_tokens, rows, n_labels, prior, placed, kept, key, mass, expected
+                )
+                if n_sets:
+                    key = derive_key(key, 0)
+                    _sweep_topics(
+                        tokens, n_tokens, prior, first_chain, placed, key, topic_counts, scratch
+                    )
+                    _set_prior(
+                        prior, topic_sums, first_chain, topic_counts, length, alpha, scratch[0]
+                    )
+                if kept:
+                    _add_sample(expected, alpha, n_chains - first_chain, theta[d])
+        normalise(theta, d)
+
+
+@inlined()
+def _sweep_labels(
+    tokens: Tokens,
+    n_tokens: int,
+    rows: np.ndarray,
+    n_labels: int,
+    prior: LabelPrior,
+    placed: bool,
+    kept: bool,
+    key: int,
+    mass: np.ndarray,
+    expected: np.ndarray,
+) -> None:
+    """Eqs. (12) and (17). The first sweep places each token given those before it."""
+    floor = np.float32(prior.smoothing)
+    for n in range(n_tokens):
+        weight = tokens.weight[n]
+        if placed:
+            for chain in range(TEST_CHAINS):
+                old = tokens.label[n, chain]
+                mass[old, chain] = max(mass[old, chain] - weight, floor)
+        uniforms = uniform(key, n * TEST_CHAINS, spread(0, TEST_CHAINS))
+        credit = weight if kept else np.float32(0)
+        drawn = draw_in_chains(rows, tokens.row[n], mass, n_labels, uniforms, credit, expected)
+        store(tokens.label, n * TEST_CHAINS, where(drawn < n_labels, drawn, n_labels - 1))
+        for chain in range(TEST_CHAINS):
+            mass[tokens.label[n, chain], chain] += weight
+
+
+@inlined()
+def _sweep_topics(
+    tokens: Tokens,
+    n_tokens: int,
+    prior: LabelPrior,
+    first_chain: int,
+    placed: bool,
+    key: int,
+    counts: np.ndarray,
+    scratch: np.ndarray,
+) -> None:
+    """Eq. (18), with one label token for each word token, whatever the word's weight."""
+    n_sets, n_labels, width = prior.by_label.shape
+    n_topics = prior.by_topic.shape[1]
+    uniforms, cumulative = scratch[0], scratch[1]
+    first_set = first_chain % n_sets
+    for n in range(n_tokens):
+        size = tokens.size[n]
+        store(uniforms, 0, uniform(key, n * TEST_CHAINS, spread(0, TEST_CHAINS)))
+        if placed:
+            for chain in range(TEST_CHAINS):
+                old = tokens.topic[n, chain]
+                counts[chain, old] = max(counts[chain, old] - size, np.float32(0))
+        topic_set = first_set
+        for chain in range(TEST_CHAINS):
+            row = (topic_set * n_labels + tokens.label[n, chain]) * width
+            tokens.topic[n, chain] = draw_along_row(
+                prior.by_label,
+                row,
+                counts,
+                chain * width,
+                prior.topic_prior,
+                n_topics,
+                uniforms[chain],
+                cumulative,
+            )
+            topic_set = topic_set + 1 if topic_set + 1 < n_sets else 0
+        for chain in range(TEST_CHAINS):
+            counts[chain, tokens.topic[n, chain]] += size
+
+
+@inlined()
+def _set_prior(
+    prior: LabelPrior,
+    topic_sums: np.ndarray,
+    first_chain: int,
+    counts: np.ndarray,
+    length: float,
+    alpha: np.ndarray,
+    mixture: np.ndarray,
+) -> None:
+    """Eq. (19). The part of θ′ that α′ gives is in `topic_sums`, so unused topics are skipped."""
+    n_sets, n_topics, width = prior.by_topic.shape
+    scale = np.float32(prior.strength / (length + n_topics * prior.topic_prior))
+    smoothing = np.float32(prior.smoothing)
+    for chain in range(TEST_CHAINS):
+        topic_set = (first_chain + chain) % n_sets
+        for c in range(0, width, WIDTH):
+            store(mixture, c, load(topic_sums, topic_set * width + c, WIDTH) * prior.topic_prior)
+        for t in range(n_topics):
+            count = counts[chain, t]
+            if count > 0:
+                row = (topic_set * n_topics + t) * width
+                for c in range(0, width, WIDTH):
+                    topic = load(prior.by_topic, row + c, WIDTH)
+                    store(mixture, c, multiply_add(topic, count, load(mixture, c, WIDTH)))
+        for c in range(width):
+            alpha[c, chain] = mixture[c] * scale + smoothing
+
+
+@inlined()
+def _recount(tokens: Tokens, n_tokens: int, alpha: np.ndarray, mass: np.ndarray) -> None:
+    """Count afresh before each sweep, so that rounding errors don't build up."""
+    for at in range(0, mass.size, WIDTH):
+        store(mass, at, load(alpha, at, WIDTH))
+    for n in range(n_tokens):
+        weight = tokens.weight[n]
+        for chain in range(TEST_CHAINS):
+            mass[tokens.label[n, chain], chain] += weight
+
+
+@inlined()
+def _add_sample(expected: np.ndarray, alpha: np.ndarray, n_live: int, theta: np.ndarray) -> None:
+    """The numerator of Eqs. (13) and (20), summed over the chains that were asked for."""
+    live = lane_numbers(spread(0, TEST_CHAINS)) < n_live
+    for c in range(len(theta)):
+        at = c * TEST_CHAINS
+        numerator = load(expected, at, TEST_CHAINS) + load(alpha, at, TEST_CHAINS)
+        theta[c] += total(where(live, numerator, 0.0))
+
+
+@inlined()
+def _read_tokens(documents: Documents, d: int, key: int, tokens: Tokens) -> tuple[int, float, int]:
+    """Lay out the tokens. Return their number, their total size, and a key made from the words."""
+    n, length = 0, 0.0
+    for entry in range(documents.starts[d], documents.starts[d + 1]):
+        word, count = documents.words[entry], documents.counts[entry]
+        whole = int(np.ceil(count))
+        key = derive_key(derive_key(key, np.int64(word)), whole)
+        length += count
+        for repeat in range(whole):
+            tokens.row[n] = entry - documents.starts[d]
+            tokens.size[n] = min(count - repeat, 1.0)
+            tokens.weight[n] = tokens.size[n] * documents.weights[word]
+            n += 1
+    return n, length, key
+
+
+@kernel()
+def _allocate_tokens(documents: Documents, start: int, stop: int) -> Tokens:
+    most = 0
+    for d in range(start, stop):
+        n_tokens = 0
+        for entry in range(documents.starts[d], documents.starts[d + 1]):
+            n_tokens += int(np.ceil(documents.counts[entry]))
+        most = max(most, n_tokens)
+    return Tokens(
+        np.empty(most, np.uint32),
+        np.empty(most, np.float32),
+        np.empty(most, np.float32),
+        np.empty((most, TEST_CHAINS), np.uint32),
+        np.empty((most, TEST_CHAINS), np.uint32),
+    )
+
+
+@kernel()
+def _sum_topics(prior: LabelPrior) -> np.ndarray:
+    n_sets, n_topics, width = prior.by_topic.shape
+    sums = aligned_zeros(n_sets, width)
+    for topic_set in range(n_sets):
+        for t in range(n_topics):
+            for c in range(width):
+                sums[topic_set, c] += prior.by_topic[topic_set, t, c]
+    return sums

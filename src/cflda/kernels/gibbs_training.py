@@ -1,0 +1,151 @@
+"""Collapsed Gibbs sampling of training documents: Eqs. (8) and (14).
+
+The two equations differ only in the document's prior. Eight chains advance together, one in each
+lane. A document with one label has nothing to draw, and is counted once.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cflda.kernels.cells import Cells
+from cflda.kernels.documents import Documents, aligned_zeros
+from cflda.kernels.jit import inlined, kernel
+from cflda.kernels.lanes import (
+    lane_numbers,
+    load,
+    maximum,
+    multiply_add,
+    spread,
+    store,
+    total,
+    where,
+)
+from cflda.kernels.random import derive_key, uniform
+
+CHAINS = 8
+# The assignment of a token that no sweep has placed yet. A document has fewer labels than this.
+UNPLACED = 2**16 - 1
+
+
+class Chains(NamedTuple):
+    """The state of eight chains."""
+
+    assignments: np.ndarray  # uint16 tokens × chains: a position among the document's labels
+    # Cells count tokens, which are then multiplied by the word's weight. Whole counts can't drift.
+    cell_counts: np.ndarray  # float32 cells × chains
+    label_totals: np.ndarray  # float32 labels × chains: SN_c
+
+
+@kernel()
+def sweep(
+    documents: Documents,
+    cells: Cells,
+    chains: Chains,
+    document_priors: np.ndarray,
+    word_prior: float,
+    word_prior_sum: float,
+    key: int,
+    at_random: bool,
+    n_kept: int,
+    expected: np.ndarray,
+) -> None:
+    """Draw every token once, from its conditional or, to begin with, `at_random`.
+
+    `expected`, by cell, gains the conditional probabilities of the first `n_kept` chains.
+    """
+    most = 0
+    for d in range(len(document_priors)):
+        most = max(most, cells.label_starts[d + 1] - cells.label_starts[d])
+    own, rest = aligned_zeros(most, CHAINS), aligned_zeros(most, CHAINS)
+    odds = aligned_zeros(most, CHAINS)
+    token = 0
+    for d in range(len(document_priors)):
+        first = cells.label_starts[d]
+        n_own = cells.label_starts[d + 1] - first
+        if n_own < 2:
+            continue
+        _count_document(documents, d, chains.assignments, token, n_own, own)
+        for j in range(n_own):
+            label_total = _chains(chains.label_totals, cells.labels[first + j])
+            store(rest, j * CHAINS, maximum(label_total - _chains(own, j), 0.0))
+
+        document_key, first_token = derive_key(key, d), token
+        at = cells.starts[d]
+        for entry in range(documents.starts[d], documents.starts[d + 1]):
+            count, weight = documents.counts[entry], documents.weights[documents.words[entry]]
+            while count > 0:
+                size = spread(min(count, np.float32(1)), CHAINS)
+                count -= np.float32(1)
+                old = _chains(chains.assignments, token)
+                norm = spread(0.0, CHAINS)
+                for j in range(n_own):
+                    cell = cells.of_document[np.uintp(at + j)]
+                    in_cell, in_document = _move(
+                        chains, cell, own, j, where(old == j, 0.0 - size, 0.0), weight
+                    )
+                    odd = (
+                        (in_document + document_priors[d])
+                        * multiply_add(in_cell, weight, word_prior)
+                        / (_chains(rest, j) + word_prior_sum + in_document)
+                    )
+                    if at_random:
+                        odd = spread(1.0, CHAINS)
+                    store(odds, j * CHAINS, odd)
+                    norm += odd
+
+                left = uniform(document_key, (token - first_token) * CHAINS, old) * norm
+                new = spread(0, CHAINS)
+                for j in range(n_own - 1):
+                    left -= _chains(odds, j)
+                    new += spread(0.0, CHAINS) < left
+                store(chains.assignments, token * CHAINS, new)
+                for j in range(n_own):
+                    cell = cells.of_document[np.uintp(at + j)]
+                    _move(chains, cell, own, j, where(new == j, size, 0.0), weight)
+                if n_kept:
+                    scale = where(lane_numbers(old) < n_kept, size / norm, 0.0)
+                    for j in range(n_own):
+                        cell = cells.of_document[np.uintp(at + j)]
+                        expected[cell] += total(_chains(odds, j) * scale)
+                token += 1
+            at += n_own
+
+        for j in range(n_own):
+            label = cells.labels[first + j]
+            store(chains.label_totals, label * CHAINS, _chains(rest, j) + _chains(own, j))
+
+
+@inlined()
+def _move(
+    chains: Chains, cell: int, own: np.ndarray, j: int, change: Any, weight: float
+) -> tuple[Any, Any]:
+    """Add a token to a cell and to its document's count, or take it away. Return both counts."""
+    in_cell = maximum(_chains(chains.cell_counts, cell) + change, 0.0)
+    in_document = maximum(multiply_add(change, weight, _chains(own, j)), 0.0)
+    store(chains.cell_counts, np.int64(cell) * CHAINS, in_cell)
+    store(own, j * CHAINS, in_document)
+    return in_cell, in_document
+
+
+@inlined()
+def _count_document(
+    documents: Documents, d: int, assignments: np.ndarray, token: int, n_own: int, own: np.ndarray
+) -> None:
+    """SN_d,c, counted afresh so that rounding errors don't build up."""
+    for j in range(n_own):
+        store(own, j * CHAINS, spread(0.0, CHAINS))
+    for entry in range(documents.starts[d], documents.starts[d + 1]):
+        count, weight = documents.counts[entry], documents.weights[documents.words[entry]]
+        while count > 0:
+            amount = spread(min(count, np.float32(1)) * weight, CHAINS)
+            count -= np.float32(1)
+            assigned = _chains(assignments, token)
+            for j in range(n_own):
+                store(own, j * CHAINS, _chains(own, j) + where(assigned == j, amount, 0.0))
+            token += 1
+
+
+@inlined()
+def _chains(array: np.ndarray, row: int) -> Any:
+    return load(array, np.int64(row) * CHAINS, CHAINS)

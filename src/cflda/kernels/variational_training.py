@@ -1,0 +1,95 @@
+"""Variational inference for training documents: Eqs. (5) and (6)."""
+
+import math
+
+import numpy as np
+
+from cflda.kernels.cells import Cells
+from cflda.kernels.documents import Documents
+from cflda.kernels.jit import REORDER_SUMS, kernel
+
+# The product of two factors this small is still a normal float64, so no norm is ever 0.
+LOWEST_EXPONENT = -300.0
+
+
+@kernel(fastmath=REORDER_SUMS)
+def update_documents(
+    documents: Documents,
+    start: int,
+    stop: int,
+    cells: Cells,
+    cell_factors: np.ndarray,
+    prior: float,
+    max_iterations: int,
+    tolerance: float,
+    shares: np.ndarray,
+) -> None:
+    """Iterate Eq. (5) on each document with several labels, from the start in Algorithm 3.
+
+    `cell_factors` is exp(Ψ(β̂_c,w) − Ψ(Σ β̂_c)). `shares`, laid out as `cells.of_document`, receives
+    count × θ̂: the terms of Eq. (6) before the word's weight. A document is done when no α̂ moves
+    by more than `tolerance` of its weighted length.
+    """
+    for d in range(start, stop):
+        first = documents.starts[d]
+        n_words = documents.starts[d + 1] - first
+        n_own = cells.label_starts[d + 1] - cells.label_starts[d]
+        if n_own < 2:
+            continue
+        # Words run along the rows, since a document has many of them and few labels.
+        rows = np.empty((n_own, n_words))
+        amounts, ratios = np.empty(n_words), np.empty(n_words)
+        alpha, factors = np.empty(n_own), np.empty(n_own)
+        length = 0.0
+        for i in range(n_words):
+            amounts[i] = documents.counts[first + i] * documents.weights[documents.words[first + i]]
+            length += amounts[i]
+            for j in range(n_own):
+                rows[j, i] = cell_factors[cells.of_document[cells.starts[d] + i * n_own + j]]
+        for j in range(n_own):
+            alpha[j] = prior + length / n_own
+
+        for _ in range(max_iterations):
+            for i in range(n_words):
+                ratios[i] = 0.0
+            for j in range(n_own):
+                factor = factors[j] = math.exp(max(digamma(alpha[j]), LOWEST_EXPONENT))
+                for i in range(n_words):
+                    ratios[i] += factor * rows[j, i]
+            for i in range(n_words):
+                ratios[i] = 1.0 / ratios[i]
+            change = 0.0
+            for j in range(n_own):
+                share = 0.0
+                for i in range(n_words):
+                    share += amounts[i] * rows[j, i] * ratios[i]
+                change = max(change, abs(prior + factors[j] * share - alpha[j]))
+                alpha[j] = prior + factors[j] * share
+            if change <= tolerance * length:
+                break
+
+        for i in range(n_words):
+            for j in range(n_own):
+                belief = factors[j] * rows[j, i] * ratios[i]
+                shares[cells.starts[d] + i * n_own + j] = documents.counts[first + i] * belief
+
+
+@kernel()
+def sum_by_cell(cells: Cells, shares: np.ndarray) -> np.ndarray:
+    """The sum in Eq. (6), before the word's weight, in an order that threads don't change."""
+    sums = cells.settled.copy()
+    for at in range(len(shares)):
+        sums[cells.of_document[at]] += shares[at]
+    return sums
+
+
+@kernel()
+def digamma(x: float) -> float:
+    """Ψ(x) for x > 0, by its recurrence and asymptotic series, to about 1e-9."""
+    result = 0.0
+    while x < 7:
+        result -= 1 / x
+        x += 1
+    square = 1 / (x * x)
+    series = square * (1 / 12 - square * (1 / 120 - square / 252))
+    return result + math.log(x) - 0.5 / x - series

@@ -1,0 +1,130 @@
+"""L-LDA (Ramage et al., 2009) and its weighted forms, WL-LDA_G and WL-LDA_V."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
+
+from cflda.kernels.documents import Documents, LabelPrior, WordTable
+from cflda.kernels.variational_inference import infer_documents
+from cflda.models.topic_model import TopicModel, check_prior
+from cflda.models.topic_training import TrainingSet, train_variational
+from cflda.models.validation import check_choice
+
+PAPER_PRIOR_SUM = 50.0
+
+
+class LabeledLDA(TopicModel):
+    """A topic model with one topic for each label.
+
+    Parameters
+    ----------
+    weighting : None, "class-frequency", "idf", "chi-square" or array of shape (n_words,)
+        How much each token of a word counts. A weight of 0 drops the word.
+    weight_scale : float
+        η of the class-frequency weight, Eq. (2).
+    weight_smoothing : float
+        γ, which every named scheme adds.
+    weight_stage : "both", "training" or "testing"
+        Where the weights apply.
+    algorithm : "gibbs" or "variational"
+        How the model is trained.
+    inference : "auto", "gibbs" or "expected"
+        How θ is found. "auto" follows `algorithm`, as the paper does. "expected" replaces draws
+        with their expectations: it is deterministic and much faster.
+    doc_label_prior : float or None
+        α of each label. None is 50 / n_labels.
+    label_word_prior : float
+        β of each word.
+    threshold : "auto" or float
+        The cut on θ. "auto" learns the one with the best Micro-F1 on held-out training documents.
+    n_sweeps, n_chains : int
+        Passes over the training documents, and Gibbs chains. Eight chains cost as much as one.
+    n_test_sweeps, n_test_chains : int
+        The same for each test document. Sixteen chains cost as much as one.
+    random_state : int, RandomState or None
+    n_jobs : int or None
+        Threads; -1 is all cores. The result doesn't depend on it.
+
+    Attributes
+    ----------
+    components_ : ndarray of shape (n_labels, n_words)
+        φ, built on request from the sparse `word_label_counts_`.
+    word_weights_ : ndarray of shape (n_words,)
+    threshold_ : float
+
+    Examples
+    --------
+    >>> X = [[4, 1, 0, 0], [0, 0, 3, 2], [2, 1, 2, 1]]
+    >>> Y = [[1, 0], [0, 1], [1, 1]]
+    >>> model = LabeledLDA(threshold=0.5, random_state=0).fit(X, Y)
+    >>> model.predict([[0, 0, 5, 1]]).tolist()
+    [[0, 1]]
+    """
+
+    def __init__(
+        self,
+        *,
+        weighting: str | ArrayLike | None = None,
+        weight_scale: float = 2.0,
+        weight_smoothing: float = 0.01,
+        weight_stage: str = "both",
+        algorithm: str = "gibbs",
+        inference: str = "auto",
+        doc_label_prior: float | None = None,
+        label_word_prior: float = 0.01,
+        threshold: str | float = "auto",
+        n_sweeps: int = 16,
+        n_chains: int = 8,
+        n_test_sweeps: int = 16,
+        n_test_chains: int = 16,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.weighting = weighting
+        self.weight_scale = weight_scale
+        self.weight_smoothing = weight_smoothing
+        self.weight_stage = weight_stage
+        self.algorithm = algorithm
+        self.inference = inference
+        self.doc_label_prior = doc_label_prior
+        self.label_word_prior = label_word_prior
+        self.threshold = threshold
+        self.n_sweeps = n_sweeps
+        self.n_chains = n_chains
+        self.n_test_sweeps = n_test_sweeps
+        self.n_test_chains = n_test_chains
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _train(self, training: TrainingSet, Y: csr_matrix) -> csr_matrix:
+        alpha, beta = self._alpha(), self.label_word_prior
+        if self.algorithm == "variational":
+            return train_variational(
+                training, alpha, beta, n_iterations=self.n_sweeps, n_jobs=self.n_jobs
+            )
+        return self._sample_words(training, np.full(Y.shape[0], alpha))
+
+    def _inference(
+        self, documents: Documents, table: WordTable, theta: np.ndarray
+    ) -> Callable[[int, int], None]:
+        if self.algorithm == "variational" and self.inference == "auto":
+            settings = (self._alpha(), int(self.n_test_sweeps))
+            return lambda *rows: infer_documents(documents, *rows, table, *settings, theta)
+        return super()._inference(documents, table, theta)
+
+    def _label_prior(self) -> LabelPrior:
+        no_topics = np.zeros((0, 0, 0), np.float32)
+        return LabelPrior(self._alpha(), 0.0, 0.0, no_topics, no_topics)
+
+    def _alpha(self) -> float:
+        if self.doc_label_prior is None:
+            return PAPER_PRIOR_SUM / len(self.classes_)
+        return float(self.doc_label_prior)
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_choice("algorithm", self.algorithm, ("gibbs", "variational"))
+        if self.doc_label_prior is not None:
+            check_prior("doc_label_prior", self.doc_label_prior)

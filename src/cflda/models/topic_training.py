@@ -1,0 +1,196 @@
+"""Estimating the words of each label. Both trainers return weighted counts, words × labels."""
+
+from functools import partial
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.special import digamma
+
+from cflda.errors import InputError
+from cflda.kernels import gibbs_training, variational_training
+from cflda.kernels.cells import Cells, locate_cells
+from cflda.kernels.documents import Documents, aligned_zeros
+from cflda.kernels.gibbs_training import CHAINS, UNPLACED, Chains
+from cflda.kernels.random import derive_key
+from cflda.models.threads import for_row_blocks, map_threads
+from cflda.models.weights import shared_documents
+
+MAX_DOCUMENT_TOKENS = 1_000_000
+# Anything lighter is dropped: it changes no result, and could underflow in float32.
+LIGHTEST = 1e-12
+
+# Algorithm 3's inner loop ends here, or when α̂ moves by less than this share of the document.
+MAX_DOCUMENT_ITERATIONS = 50
+DOCUMENT_TOLERANCE = 1e-3
+
+
+def as_documents(X: csr_matrix, weights: np.ndarray) -> Documents:
+    """Put counts in the kernels' types, without the words that weigh nothing."""
+    lengths = X @ np.ones(X.shape[1])
+    if lengths.max(initial=0) > MAX_DOCUMENT_TOKENS:
+        raise InputError(
+            f"A document has {lengths.max():,.0f} tokens; the limit is {MAX_DOCUMENT_TOKENS:,}."
+        )
+    kept = (weights > LIGHTEST)[X.indices] & (X.data > LIGHTEST)
+    starts = X.indptr - np.searchsorted(np.flatnonzero(~kept), X.indptr)
+    return Documents(
+        starts.astype(np.int64),
+        X.indices[kept].astype(np.int32, copy=False),
+        X.data[kept].astype(np.float32),
+        weights.astype(np.float32),
+    )
+
+
+class TrainingSet:
+    """Labelled documents, laid out for the kernels."""
+
+    def __init__(self, X: csr_matrix, Y: csr_matrix, weights: np.ndarray) -> None:
+        self.documents = documents = as_documents(X, weights)
+        self.n_labels = Y.shape[1]
+        self.n_known_words = count_known_words(weights)
+        n_own = np.diff(Y.indptr)
+        if n_own.max() >= UNPLACED:
+            raise InputError(
+                f"A document has {n_own.max():,} labels; the limit is {UNPLACED - 1:,}."
+            )
+
+        kept = csr_matrix((documents.counts, documents.words, documents.starts), shape=X.shape)
+        self.table = shared_documents(kept, Y)
+        self.table.sort_indices()
+        self.cell_weights = np.repeat(documents.weights, np.diff(self.table.indptr))
+        n_distinct = np.where(n_own > 1, np.diff(documents.starts), 0)
+        starts = np.concatenate([[0], np.cumsum(n_distinct * n_own)])
+        self.cells = Cells(
+            Y.indptr.astype(np.int64),
+            Y.indices.astype(np.int32),
+            starts,
+            np.empty(starts[-1], np.uint32),
+            np.zeros(self.table.nnz),
+        )
+        undecided = np.repeat(n_own > 1, np.diff(documents.starts))
+        self.n_drawn_tokens = int(np.ceil(documents.counts[undecided]).sum(dtype=np.float64))
+
+        kept.data = np.arange(kept.nnz, dtype=np.int32)
+        by_word = kept.tocsc()
+        locate_cells(
+            documents,
+            by_word.data,
+            by_word.indptr,
+            by_word.indices,
+            self.table.indptr,
+            self.table.indices,
+            self.n_labels,
+            self.cells,
+        )
+
+    def label_totals(self, tokens: np.ndarray) -> np.ndarray:
+        """SN_c, from the tokens in each cell."""
+        return np.bincount(self.table.indices, tokens * self.cell_weights, self.n_labels)
+
+    def weighted_counts(self, tokens: np.ndarray) -> csr_matrix:
+        """SN_c,w as words × labels, from the tokens in each cell."""
+        counts = (tokens * self.cell_weights).astype(np.float32)
+        counts[counts < LIGHTEST] = 0
+        table = csr_matrix(
+            (counts, self.table.indices, self.table.indptr), self.table.shape, copy=True
+        )
+        table.eliminate_zeros()
+        return table
+
+
+def count_known_words(weights: np.ndarray) -> int:
+    """V. It is 1 for a corpus with no words, which leaves Eq. (9) defined."""
+    return max(int((weights > LIGHTEST).sum()), 1)
+
+
+class GibbsSampler:
+    """Eight chains of Algorithm 4, started at random."""
+
+    def __init__(
+        self, training: TrainingSet, document_priors: np.ndarray, word_prior: float, key: int
+    ) -> None:
+        self.training, self.key = training, key
+        self.priors = (
+            document_priors.astype(np.float32),
+            float(word_prior),
+            float(word_prior * training.n_known_words),
+        )
+        settled = training.cells.settled
+        self.chains = Chains(
+            np.full((training.n_drawn_tokens, CHAINS), UNPLACED, np.uint16),
+            aligned_zeros(len(settled), CHAINS),
+            aligned_zeros(training.n_labels, CHAINS),
+        )
+        self.chains.cell_counts[:] = settled[:, None]
+        self.chains.label_totals[:] = training.label_totals(settled)[:, None]
+        self.expected = np.zeros(len(settled))
+        self.sweep(at_random=True)
+
+    def sweep(self, n_kept: int = 0, *, at_random: bool = False) -> None:
+        """Draw each token once. The first `n_kept` chains add their conditionals to `expected`."""
+        self.key = derive_key(self.key, 0)
+        state = (self.training.documents, self.training.cells, self.chains)
+        gibbs_training.sweep(*state, *self.priors, self.key, at_random, n_kept, self.expected)
+
+
+def train_gibbs(
+    training: TrainingSet,
+    document_priors: np.ndarray,
+    word_prior: float,
+    *,
+    n_sweeps: int,
+    n_chains: int,
+    seed: int,
+    n_jobs: int | None,
+) -> csr_matrix:
+    """The counts of Eq. (9), averaged over the chains and the later half of the sweeps."""
+    burn_in = n_sweeps // 2
+
+    def run(first_chain: int) -> np.ndarray:
+        sampler = GibbsSampler(training, document_priors, word_prior, derive_key(seed, first_chain))
+        for sweep in range(n_sweeps):
+            sampler.sweep(0 if sweep < burn_in else min(n_chains - first_chain, CHAINS))
+        return sampler.expected
+
+    expected = sum(map_threads(run, range(0, n_chains, CHAINS), n_jobs))
+    n_samples = n_chains * (n_sweeps - burn_in)
+    return training.weighted_counts(training.cells.settled + expected / n_samples)
+
+
+def train_variational(
+    training: TrainingSet,
+    document_prior: float,
+    word_prior: float,
+    *,
+    n_iterations: int,
+    n_jobs: int | None,
+) -> csr_matrix:
+    """β̂ − β after Algorithm 3. It starts from each token shared equally among its labels."""
+    cells = training.cells
+    shares = np.empty(len(cells.of_document), np.float32)
+
+    def update(factors: np.ndarray, max_iterations: int, start: int, stop: int) -> None:
+        variational_training.update_documents(
+            training.documents,
+            start,
+            stop,
+            cells,
+            factors,
+            float(document_prior),
+            max_iterations,
+            DOCUMENT_TOLERANCE,
+            shares,
+        )
+
+    def expected_tokens(factors: np.ndarray, max_iterations: int) -> np.ndarray:
+        for_row_blocks(partial(update, factors, max_iterations), cells.starts, n_jobs)
+        return variational_training.sum_by_cell(cells, shares)
+
+    tokens = expected_tokens(np.ones(len(cells.settled)), 1)
+    for _ in range(n_iterations):
+        totals = training.label_totals(tokens) + word_prior * training.n_known_words
+        exponents = digamma(tokens * training.cell_weights + word_prior)
+        exponents -= digamma(totals)[training.table.indices]
+        factors = np.exp(exponents.clip(variational_training.LOWEST_EXPONENT))
+        tokens = expected_tokens(factors, MAX_DOCUMENT_ITERATIONS)
+    return training.weighted_counts(tokens)
