@@ -1,0 +1,15 @@
+"""Bounds on input, far above real use. Each is checked before the memory is taken."""
+
+MAX_LINE = 16_000_000  # characters of a line, or of a row with quoted line breaks
+MAX_TOKENS = 1_000_000  # of one document
+MAX_LABELS = 100_000
+MAX_LABEL_LENGTH = 1_000
+MAX_COLUMNS = 2**21  # of a table or a count file
+MAX_WORDS = 10_000_000  # distinct words of a text corpus
+MAX_DOCUMENTS = 20_000_000  # held in memory at once; a stream may be longer
+MAX_ENTRIES = 500_000_000  # non-zero values held in memory at once
+
+# Past FREE_EXPANSION bytes, a compressed file may grow by at most MAX_EXPANSION times.
+FREE_EXPANSION = 128 * 2**20
+MAX_EXPANSION = 500
+MAX_RDA_EXPANSION = 5_000  # dense columns of zeros: the Yahoo sets grow 700 times
