@@ -1,8 +1,12 @@
 """The in-memory form of a labelled corpus."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from scipy.sparse import csr_matrix
+
+if TYPE_CHECKING:
+    from cflda.corpus.tokenizer import Tokenizer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -13,6 +17,7 @@ class Corpus:
     Y: csr_matrix  # documents × labels, 0 or 1
     vocabulary: list[str]
     labels: list[str]
+    tokenizer: "Tokenizer | None" = None  # the one that made the counts, if they came from text
 
     @property
     def cardinality(self) -> float:
