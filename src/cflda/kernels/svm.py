@@ -7,7 +7,11 @@ The hinge loss has limit = cost and no ridge; its square has ridge = 1 / (2·cos
 import numpy as np
 
 from cflda.kernels.jit import kernel
-from cflda.kernels.svm_rows import LANES, add_to_rows, sum_rows
+from cflda.kernels.lanes import load, maximum, multiply_add, spread, store, total, where
+from cflda.kernels.random import derive_key
+
+# A word's weights for this many labels fill one cache line.
+LANES = 16
 
 
 @kernel(_nrt=False)
@@ -20,50 +24,53 @@ def descend(
     documents: np.ndarray,
     alpha: np.ndarray,
     weights: np.ndarray,
-    step: np.ndarray,
     limit: np.float32,
     ridge: np.float32,
     tolerance: float,
     max_passes: int,
-    seed: np.uint64,
+    seed: int,
 ) -> bool:
     """Improve `alpha` (documents × lanes) and `weights` (words × lanes); say if they converged.
 
     They have when no projected gradient exceeds `tolerance`. A lane whose signs are 0 is idle.
-    `documents` lists those to train on, and is shuffled. `step` is room for one row.
+    `documents` lists those to train on, and is shuffled.
     """
-    zero, state = np.float32(0), seed
-    n_active, shrink_beyond = len(documents), np.inf
+    zero, one = spread(0.0, LANES), spread(1.0, LANES)
+    n_active, shrink_beyond = len(documents), spread(np.inf, LANES)
     visits_left = max_passes * len(documents)
     while visits_left > 0:
-        visits_left -= n_active
+        visits_left -= max(n_active, 1)
         whole_pass = n_active == len(documents)
-        state = _shuffle(documents, n_active, state)
+        _shuffle(documents, n_active, derive_key(seed, visits_left))
         worst, place = zero, 0
         while place < n_active:
             i = documents[place]
-            sum_rows(step, weights, words, values, indptr[i], indptr[i + 1])
-            reach = np.float32(1) / (squared_norms[i] + ridge)
-            violation, slack = zero, np.float32(np.inf)
-            for lane in range(LANES):
-                sign, old = signs[i, lane], alpha[i, lane]
-                gradient = sign * (step[lane] - sign) + ridge * old
-                new = min(max(old - gradient * reach, zero), limit)
-                alpha[i, lane] = new
-                step[lane] = (new - old) * sign
-                violation = max(violation, abs(gradient) if new != old else zero)
-                slack = min(slack, abs(gradient) if sign != zero else slack)
+            start, stop = indptr[i], indptr[i + 1]
+            # Two sums take turns, so that an addition doesn't wait for the one before it.
+            this = other = zero
+            for entry in range(start, stop):
+                row = load(weights, words[entry] * LANES, LANES)
+                this, other = other, multiply_add(row, values[entry], this)
+            sign, old = load(signs, i * LANES, LANES), load(alpha, i * LANES, LANES)
+            gradient = sign * (this + other - sign) + old * ridge
+            new = maximum(old - gradient / (squared_norms[i] + ridge), zero)
+            new = where(new < limit, new, limit)
+            slope = maximum(gradient, zero - gradient)
             place += 1
-            if violation > zero:
-                add_to_rows(step, weights, words, values, indptr[i], indptr[i + 1])
-                worst = max(worst, violation)
-            elif slack > shrink_beyond:
+            if total(where(new == old, zero, one)) > 0:
+                store(alpha, i * LANES, new)
+                worst = maximum(worst, where(new == old, zero, slope))
+                step = (new - old) * sign
+                for entry in range(start, stop):
+                    at = words[entry] * LANES
+                    store(weights, at, multiply_add(step, values[entry], load(weights, at, LANES)))
+            elif total(where(slope < shrink_beyond, one, zero)) == 0:
                 # Every label holds this document firmly at a bound, so set it aside.
                 place -= 1
                 n_active -= 1
                 documents[place], documents[n_active] = documents[n_active], i
         shrink_beyond = worst
-        if worst <= tolerance:
+        if total(where(worst < tolerance, zero, one)) == 0:
             if whole_pass:
                 return True
             n_active = len(documents)
@@ -71,10 +78,8 @@ def descend(
 
 
 @kernel(_nrt=False)
-def _shuffle(items: np.ndarray, count: int, state: np.uint64) -> np.uint64:
-    """Fisher–Yates on the first `count` items, from the high bits of Knuth's 64-bit generator."""
+def _shuffle(items: np.ndarray, count: int, key: int) -> None:
+    """Fisher–Yates on the first `count` items."""
     for last in range(count - 1, 0, -1):
-        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        other = ((state >> np.uint64(32)) * np.uint64(last + 1)) >> np.uint64(32)
+        other = (derive_key(key, last) >> 32) * (last + 1) >> 31
         items[last], items[other] = items[other], items[last]
-    return state

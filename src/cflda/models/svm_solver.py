@@ -4,8 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
 from cflda.errors import InputError
-from cflda.kernels.svm import descend
-from cflda.kernels.svm_rows import LANES
+from cflda.kernels.svm import LANES, descend
 from cflda.models.threads import map_threads
 
 COST_GRID = 2.0 ** np.arange(-5, 6)
@@ -15,7 +14,7 @@ N_FOLDS = 4
 ENOUGH_HELD_OUT = 1000
 # Ranking the costs needs only rough solutions, and each starts from the one before it.
 SEARCH_TOLERANCE = 0.1
-SEARCH_PASSES = 20
+SEARCH_PASSES = 10
 
 # Sums of squares of larger values overflow the solver's single precision.
 LARGEST_VALUE = 1e12
@@ -35,9 +34,9 @@ class Solver:
             )
         always = csr_matrix(np.ones((X.shape[0], 1)))
         self.X = hstack([X, always], format="csr", dtype=np.float32)
-        self.indptr = self.X.indptr.astype(np.int64)
+        self.indptr = self.X.indptr.astype(np.uint64)
         self.words = self.X.indices.astype(np.uint32)
-        self.squared_norms = np.add.reduceat(self.X.data**2, self.indptr[:-1])
+        self.squared_norms = np.add.reduceat(self.X.data**2, self.X.indptr[:-1])
         self.Y = Y.tocsc()
         self.squared, self.seed, self.n_jobs = squared, seed, n_jobs
         self.blocks = [slice(start, start + LANES) for start in range(0, Y.shape[1], LANES)]
@@ -115,12 +114,11 @@ class _Block:
             self.documents,
             self.alpha,
             self.weights,
-            _aligned_rows(1)[0],
             np.float32(limit),
             np.float32(ridge),
             float(tolerance),
             min(int(max_passes), 2**30),
-            np.uint64(solver.seed),
+            solver.seed,
         )
 
 
