@@ -1,0 +1,69 @@
+"""The `cflda` command. Only a verb that runs imports NumPy or rich, so that help is quick."""
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from io import TextIOWrapper
+from typing import NoReturn
+
+import typer
+
+from cflda.cli.app import app
+from cflda.cli.messages import say
+from cflda.errors import CfldaError
+
+# What a shell reports for a program that SIGINT or SIGPIPE ended.
+INTERRUPTED, PIPE_CLOSED = 130, 141
+
+
+def main() -> NoReturn:
+    """Run the command line, and exit."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            encoding = None if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    status = run(sys.argv[1:])
+    if status:
+        with suppress(OSError):
+            sys.stdout.flush()
+        # An orderly exit would wait for the kernels' threads, and flush to a dead pipe again.
+        os._exit(status)
+    sys.exit(0)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command line and return its exit status. A user's mistake becomes a short message."""
+    command = typer.main.get_command(app)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+            with command.make_context("cflda", list(arguments) or ["--help"]) as context:
+                command.invoke(context)
+        sys.stdout.flush()
+    except typer.Exit as done:
+        return done.exit_code
+    except typer.TyperException as error:
+        verb = getattr(getattr(error, "ctx", None), "command_path", "cflda")
+        say(f"Error: {error.format_message()}")
+        say(f"Try '{verb} --help'.")
+        return error.exit_code
+    except KeyboardInterrupt:
+        say("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        return PIPE_CLOSED
+    except CfldaError as error:
+        return _fail(str(error))
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        return _fail(f"{place}{error.strerror or error}.")
+    except MemoryError:
+        return _fail("Out of memory. A model trained with --max-words needs less.")
+    return 0
+
+
+def _fail(message: str) -> int:
+    say(f"Error: {message}")
+    return 1

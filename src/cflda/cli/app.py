@@ -1,0 +1,236 @@
+"""The verbs' arguments and help. Each one's work is in the module of its name."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from cflda import __version__
+from cflda.cli.options import (
+    Counting,
+    Data,
+    Jobs,
+    Json,
+    Model,
+    Reading,
+    Rule,
+    Training,
+    option,
+    with_option_groups,
+)
+from cflda.models.registry import MODEL_NAMES
+from cflda.tagging import DEFAULT_MODEL
+
+Verb = Callable[..., None]
+# The paper's Tables 4 and 5, and the model that `train` would use.
+COMPARED = list(
+    dict.fromkeys(
+        ["l-lda", "wl-lda-v", "wl-lda-g", "dep-lda", "wd-lda", "svm", "rakel", DEFAULT_MODEL]
+    )
+)
+
+
+def _examples(*lines: str) -> str:
+    # The backspace keeps the paragraph from being wrapped.
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog=_examples(
+        "cflda train tickets.csv -o tickets.cflda",
+        "cflda predict tickets.cflda new-tickets.csv",
+        "cflda explain tickets.cflda new-tickets.csv --html why.html",
+    ),
+)
+
+
+def _verb(*examples: str) -> Callable[[Verb], Verb]:
+    return lambda verb: app.command(epilog=_examples(*examples))(with_option_groups(verb))
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"cflda {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def cflda(
+    version: Annotated[
+        bool,
+        option("Show the version and exit.", "--version", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Learn labels from your documents, give them to new ones, and see why.
+
+    Texts come as CSV, TSV or JSON Lines, and word counts as ARFF or SVMlight.
+    Any of them may be compressed.
+    """
+
+
+@_verb("cflda info tickets.csv", "cflda info tickets.csv --min-documents 2 --json")
+def info(data: Data, *, json: Json = False, counting: Counting, reading: Reading) -> None:
+    """Count a file's documents, words and labels."""
+    from cflda.cli.info import show_info
+
+    show_info(data, reading, counting, as_json=json)
+
+
+@_verb(
+    "cflda train tickets.csv -o tickets.cflda",
+    "cflda train tickets.csv -o tickets.cflda --model wd-lda --set weight_scale=2",
+    "cflda train tickets.csv -o tickets.cflda --text-column text --stop-words english",
+)
+def train(
+    data: Data,
+    *,
+    output: Annotated[str, option("Where to save the model.", "-o", "--output", metavar="MODEL")],
+    model: Annotated[
+        str, option(f"One of {', '.join(MODEL_NAMES)}.", "-m", "--model", metavar="NAME")
+    ] = DEFAULT_MODEL,
+    json: Json = False,
+    training: Training,
+    counting: Counting,
+    reading: Reading,
+) -> None:
+    """Learn from labelled documents, and save the model."""
+    from cflda.cli.train import train_model
+
+    train_model(data, output, model, training, counting, reading, as_json=json)
+
+
+@_verb(
+    "cflda predict tickets.cflda new-tickets.csv",
+    "cflda predict tickets.cflda new-tickets.csv --top-k 2 -o tags.csv",
+    "cflda predict tickets.cflda - --csv < new-tickets.csv",
+)
+def predict(
+    model: Model,
+    data: Data,
+    *,
+    output: Annotated[
+        str,
+        option("Write here, as CSV if the name ends in .csv.", "-o", "--output", metavar="FILE"),
+    ] = "-",
+    csv: Annotated[bool, option("Write CSV.", "--csv")] = False,
+    json: Annotated[bool, option("Write JSON Lines, which is the default.", "--json")] = False,
+    rule: Rule,
+    jobs: Jobs = None,
+    reading: Reading,
+) -> None:
+    """Tag documents: one line each, with id, labels and scores."""
+    if csv and json:
+        raise typer.BadParameter("give --csv or --json, not both.")
+    from cflda.cli.predict import write_tags
+
+    as_csv = csv or (output.lower().endswith(".csv") and not json)
+    write_tags(model, data, output, rule, reading, jobs, as_csv=as_csv)
+
+
+@_verb(
+    "cflda evaluate tickets.cflda tickets.csv",
+    "cflda evaluate tickets.cflda tickets.csv --top-k 1 --json",
+)
+def evaluate(
+    model: Model, data: Data, *, json: Json = False, rule: Rule, jobs: Jobs = None, reading: Reading
+) -> None:
+    """Score a model on labelled documents.
+
+    Use documents that it wasn't trained on. Labels that it has never seen count as misses.
+    """
+    from cflda.cli.evaluate import show_evaluation
+
+    show_evaluation(model, data, rule, reading, jobs, as_json=json)
+
+
+@_verb(
+    "cflda explain tickets.cflda new-tickets.csv",
+    "cflda explain tickets.cflda new-tickets.csv --id N2 --top-k 3",
+    "cflda explain tickets.cflda new-tickets.csv --limit 100 --html why.html",
+)
+def explain(
+    model: Model,
+    data: Data,
+    *,
+    html: Annotated[
+        str | None, option("Write a page with the words highlighted.", metavar="FILE")
+    ] = None,
+    json: Annotated[bool, option("Write JSON Lines, for scripts.", "--json")] = False,
+    ids: Annotated[
+        list[str] | None, option("Only this document. Can be repeated.", "--id", metavar="ID")
+    ] = None,
+    limit: Annotated[int | None, option("Only the first N documents.", metavar="N", min=1)] = None,
+    words: Annotated[int, option("Words to list for each label.", metavar="N", min=1)] = 6,
+    rule: Rule,
+    jobs: Jobs = None,
+    reading: Reading,
+) -> None:
+    """Show the words behind each predicted label."""
+    if html is not None and json:
+        raise typer.BadParameter("give --html or --json, not both.")
+    from cflda.cli.explain import Selection, show_explanations
+
+    selection = Selection(ids or [], limit, words)
+    show_explanations(model, data, selection, rule, reading, jobs, html=html, as_json=json)
+
+
+@_verb("cflda topics tickets.cflda", "cflda topics tickets.cflda --words 20 --json")
+def topics(
+    model: Model,
+    *,
+    words: Annotated[int, option("Words to list for each label.", metavar="N", min=1)] = 10,
+    label_topics: Annotated[
+        bool,
+        option("List Dependency-LDA's groups of labels instead.", "--label-topics"),
+    ] = False,
+    json: Json = False,
+) -> None:
+    """List each label's top words."""
+    from cflda.cli.topics import show_label_topics, show_top_words
+
+    (show_label_topics if label_topics else show_top_words)(model, words, as_json=json)
+
+
+@_verb(
+    "cflda compare tickets.csv --models l-lda,wl-lda-g,svm --splits 3",
+    "cflda compare tickets.csv --models dep-lda,wd-lda --proportional --plot scores.png",
+)
+def compare(
+    data: Data,
+    *,
+    models: Annotated[
+        list[str] | None,
+        option(
+            f"Names separated by commas. By default {', '.join(COMPARED)}.",
+            *("-m", "--model", "--models"),
+            metavar="NAMES",
+        ),
+    ] = None,
+    splits: Annotated[int, option("Random splits to average.", metavar="N", min=1)] = 10,
+    train_share: Annotated[
+        float, option("The share of documents to train on.", metavar="X", min=0, max=1)
+    ] = 0.66,
+    proportional: Annotated[
+        bool,
+        option(
+            "Ignore the models' thresholds, and give each label as often as in training.",
+            "--proportional",
+        ),
+    ] = False,
+    plot: Annotated[
+        str | None, option("Draw the scores in a .png, .svg or .pdf file.", metavar="FILE")
+    ] = None,
+    json: Json = False,
+    training: Training,
+    counting: Counting,
+    reading: Reading,
+) -> None:
+    """Compare models on the same random splits of your data."""
+    from cflda.cli.compare import Design, show_comparison
+
+    names = [name.strip() for given in models or COMPARED for name in given.split(",")]
+    design = Design(list(dict.fromkeys(names)), splits, train_share, proportional)
+    show_comparison(data, design, training, counting, reading, plot=plot, as_json=json)

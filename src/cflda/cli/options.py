@@ -1,0 +1,131 @@
+"""The arguments and groups of options that several verbs share."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import wraps
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from cflda.corpus.options import FORMATS
+
+
+def option(help: str, *names: str, metavar: str | None = None, **settings: Any) -> Any:
+    """Declare an option, help first."""
+    return Option(*names, help=help, metavar=metavar, **settings)
+
+
+Data = Annotated[str, Argument(metavar="DATA", help="A data file, or - for standard input.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A file from cflda train.")]
+Json = Annotated[bool, option("Write JSON, for scripts.", "--json")]
+Jobs = Annotated[
+    int | None, option("Threads. They change no result.", metavar="N", min=1, show_default="all")
+]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What replaces the model's own thresholds."""
+
+    top_k: Annotated[
+        int | None, option("Give each document its K best labels.", metavar="K", min=1)
+    ] = None
+    threshold: Annotated[
+        float | None,
+        option("Give the labels that score above X; with --top-k, K at most.", metavar="X"),
+    ] = None
+
+
+@dataclass(frozen=True)
+class Training:
+    """How models are set up."""
+
+    settings: Annotated[
+        list[str] | None,
+        option("Set a model's parameter. Can be repeated.", "--set", metavar="NAME=VALUE"),
+    ] = None
+    optimize: Annotated[
+        str | None,
+        option("The F1 that a calibrated model's thresholds aim at.", metavar="micro|macro"),
+    ] = None
+    seed: Annotated[
+        int, option("The same seed gives the same result.", metavar="N", min=0, max=2**32 - 1)
+    ] = 0
+    jobs: Jobs = None
+
+
+@dataclass(frozen=True)
+class Counting:
+    """How words are found and chosen."""
+
+    stop_words: Annotated[
+        str | None, option("Words to leave out, one a line.", metavar="english|FILE")
+    ] = None
+    min_count: Annotated[
+        int, option("Leave out words seen fewer than N times.", metavar="N", min=1)
+    ] = 1
+    min_documents: Annotated[
+        int, option("Leave out words in fewer than N documents.", metavar="N", min=1)
+    ] = 1
+    max_words: Annotated[
+        int | None, option("Keep only the N commonest words.", metavar="N", min=1)
+    ] = None
+    keep_case: Annotated[bool, option("Tell Apple from apple.", "--keep-case")] = False
+    strip_accents: Annotated[bool, option("Read café as cafe.", "--strip-accents")] = False
+    drop_numbers: Annotated[bool, option("Leave out numbers.", "--drop-numbers")] = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read a data file. Whatever is left out is guessed."""
+
+    text_columns: Annotated[
+        list[str] | None,
+        option("The column of texts. Repeat it to join several.", "--text-column", metavar="NAME"),
+    ] = None
+    label_columns: Annotated[
+        list[str] | None,
+        option(
+            "The column of labels. For 0/1 columns, repeat it or give a pattern like 'tag_*'.",
+            "--label-column",
+            metavar="NAME",
+        ),
+    ] = None
+    id_column: Annotated[str | None, option("The column of ids.", metavar="NAME")] = None
+    label_separator: Annotated[
+        str | None, option("What separates the labels in a cell; '' for nothing.", metavar="TEXT")
+    ] = None
+    format: Annotated[
+        str | None, option(f"DATA's format: {', '.join(FORMATS)}.", metavar="NAME")
+    ] = None
+    encoding: Annotated[str | None, option("DATA's encoding.", metavar="NAME")] = None
+    delimiter: Annotated[str | None, option("What separates columns.", metavar="CHAR")] = None
+    n_labels: Annotated[
+        int | None,
+        option("ARFF: the first N attributes are labels; negative for the last.", metavar="N"),
+    ] = None
+    xml: Annotated[str | None, option("ARFF: Mulan's list of labels.", metavar="FILE")] = None
+
+
+def with_option_groups(verb: Callable[..., None]) -> Callable[..., None]:
+    """Show typer the fields of each dataclass parameter as options, and hand the verb the whole."""
+    flat: list[inspect.Parameter] = []
+    groups: dict[str, Any] = {}
+    for name, parameter in inspect.signature(verb).parameters.items():
+        if is_dataclass(parameter.annotation):
+            groups[name] = parameter.annotation
+            flat += inspect.signature(groups[name]).parameters.values()
+        else:
+            flat.append(parameter)
+
+    @wraps(verb)
+    def gather(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{key: values.pop(key) for key in group.__dataclass_fields__})
+        verb(**values)
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat]
+    gather.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    gather.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
+    return gather

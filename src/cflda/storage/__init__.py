@@ -1,0 +1,1 @@
+"""The model file. docs/api.md describes its format."""
