@@ -7,13 +7,13 @@ import numpy as np
 from cflda.kernels.jit import inlined
 from cflda.kernels.lanes import (
     WIDTH,
+    count_true,
     last,
     load,
     multiply_add,
     running_total,
     spread,
     store,
-    total,
 )
 
 # Test chains that advance together, one in each lane.
@@ -73,36 +73,85 @@ def draw_in_chains(
 
 
 @inlined()
-def draw_along_row(
-    rows: np.ndarray,
-    row_start: int,
-    counts: np.ndarray,
-    counts_start: int,
-    prior: float,
-    n_choices: int,
-    uniform: float,
-    cumulative: np.ndarray,
-) -> int:
-    """Draw one t with probability proportional to `row[t] * (counts[t] + prior)`.
+def accumulate_row(
+    row: np.ndarray, counts: np.ndarray, prior: float, cumulative: np.ndarray
+) -> None:
+    """Prepare a draw of t in proportion to `row[t] * (counts[t] + prior)`.
 
-    Each lane sums its own share of the choices, so their order is 0, 8, 16, ..., 1, 9, 17, ...
+    Each lane sums its own share of the choices: 0, 8, 16, ... in the first.
     """
-    n_vectors = (n_choices + WIDTH - 1) // WIDTH
     sums = spread(0.0, WIDTH)
-    for vector in range(n_vectors):
-        at = vector * WIDTH
-        mass = load(counts, counts_start + at, WIDTH) + prior
-        sums += load(rows, row_start + at, WIDTH) * mass
+    for at in range(0, len(row), WIDTH):
+        sums = multiply_add(load(row, at, WIDTH), load(counts, at, WIDTH) + prior, sums)
         store(cumulative, at, sums)
-    through = running_total(sums)
-    target = last(through) * uniform - (through - sums)
-    passed = spread(0, WIDTH)
-    for vector in range(n_vectors):
-        passed += load(cumulative, vector * WIDTH, WIDTH) < target
-    rank = total(passed)
-    lane = np.int64(np.uint32(rank) // np.uint32(n_vectors))
-    # Rounding can step past the last choice, into the padding.
-    return min((np.int64(rank) - lane * n_vectors) * WIDTH + lane, n_choices - 1)
+
+
+@inlined()
+def accumulate_rows(
+    rows: np.ndarray,
+    row_starts: np.ndarray,
+    counts: np.ndarray,
+    prior: float,
+    cumulative: np.ndarray,
+) -> None:
+    """`accumulate_row` for each row of `counts`, four at a time so that no sum waits on itself."""
+    width = counts.shape[1]
+    for i in range(0, len(counts), 4):
+        a, b, c, d = row_starts[i], row_starts[i + 1], row_starts[i + 2], row_starts[i + 3]
+        first = second = third = fourth = spread(0.0, WIDTH)
+        for t in range(0, width, WIDTH):
+            at = i * width + t
+            first = _accumulate(rows, a + t, counts, at, prior, first, cumulative)
+            second = _accumulate(rows, b + t, counts, at + width, prior, second, cumulative)
+            third = _accumulate(rows, c + t, counts, at + 2 * width, prior, third, cumulative)
+            fourth = _accumulate(rows, d + t, counts, at + 3 * width, prior, fourth, cumulative)
+
+
+@inlined()
+def draw_from_rows(
+    cumulative: np.ndarray,
+    n_choices: int,
+    targets: np.ndarray,
+    scratch: np.ndarray,
+    drawn: np.ndarray,
+) -> None:
+    """Draw once from each accumulated row: first a lane, then by bisection a choice within it.
+
+    `targets` comes in holding a uniform number for each row. Nothing branches on a draw.
+    """
+    n_rows, width = cumulative.shape
+    for i in range(n_rows):
+        sums = load(cumulative, (i + 1) * width - WIDTH, WIDTH)
+        through = running_total(sums)
+        target = last(through) * targets[i]
+        lane = min(count_true(through < target), WIDTH - 1)
+        store(scratch, i * WIDTH, target - (through - sums))
+        drawn[i] = lane
+    for i in range(n_rows):
+        targets[i] = scratch[i, drawn[i]]
+    n_left = width // WIDTH
+    while n_left > 1:
+        step = n_left // 2 * WIDTH
+        n_left -= n_left // 2
+        for i in range(n_rows):
+            drawn[i] += step * (cumulative[i, np.uintp(drawn[i] + step - WIDTH)] < targets[i])
+    for i in range(n_rows):
+        drawn[i] = min(drawn[i], n_choices - 1)  # rounding can step into the padding
+
+
+@inlined()
+def _accumulate(
+    rows: np.ndarray,
+    row_at: int,
+    counts: np.ndarray,
+    at: int,
+    prior: float,
+    sums: Any,
+    cumulative: np.ndarray,
+) -> Any:
+    sums = multiply_add(load(rows, row_at, WIDTH), load(counts, at, WIDTH) + prior, sums)
+    store(cumulative, at, sums)
+    return sums
 
 
 @inlined()

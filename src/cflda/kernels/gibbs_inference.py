@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cflda.kernels.categorical import TEST_CHAINS, draw_along_row, draw_in_chains
+from cflda.kernels.categorical import TEST_CHAINS, accumulate_rows, draw_from_rows, draw_in_chains
 from cflda.kernels.documents import (
     Documents,
     LabelPrior,
@@ -28,6 +28,19 @@ class Tokens(NamedTuple):
     weight: np.ndarray  # size × the word's weight
     label: np.ndarray  # tokens × chains: z, which is also c′
     topic: np.ndarray  # tokens × chains: z′
+
+
+class UpperLevel(NamedTuple):
+    """The chains' state in Eqs. (18) and (19), and their working space."""
+
+    counts: np.ndarray  # chains × topics: N_d,t
+    sets: np.ndarray  # each chain's set of topics
+    topic_sums: np.ndarray  # sets × labels
+    mixture: np.ndarray
+    row_starts: np.ndarray
+    cumulative: np.ndarray
+    targets: np.ndarray
+    scratch: np.ndarray
 
 
 @kernel()
@@ -55,9 +68,7 @@ def sample_documents(
     alpha = aligned_zeros(width, TEST_CHAINS)
     mass = aligned_zeros(width, TEST_CHAINS)  # SN_d,c + α_d,c
     expected = aligned_zeros(width, TEST_CHAINS)
-    topic_counts = aligned_zeros(TEST_CHAINS, prior.by_label.shape[2])
-    scratch = aligned_zeros(2, max(width, prior.by_label.shape[2], TEST_CHAINS))
-    topic_sums = _sum_topics(prior)
+    upper = _allocate_upper_level(prior)
     fill(alpha, prior.smoothing)
 
     for d in range(start, stop):
@@ -66,9 +77,11 @@ def sample_documents(
         for c in range(n_labels):
             theta[d, c] = 0.0
         for first_chain in range(0, n_chains, TEST_CHAINS):
-            fill(topic_counts, 0.0)
             if n_sets:
-                _set_prior(prior, topic_sums, first_chain, topic_counts, 0.0, alpha, scratch[0])
+                for chain in range(TEST_CHAINS):
+                    upper.sets[chain] = (first_chain + chain) % n_sets
+                fill(upper.counts, 0.0)
+                _set_prior(prior, upper, 0.0, alpha)
             for sweep in range(n_sweeps):
                 key = derive_key(key, 0)
                 placed, kept = sweep > 0, sweep >= burn_in
@@ -80,12 +93,8 @@ def sample_documents(
                 )
                 if n_sets:
                     key = derive_key(key, 0)
-                    _sweep_topics(
-                        tokens, n_tokens, prior, first_chain, placed, key, topic_counts, scratch
-                    )
-                    _set_prior(
-                        prior, topic_sums, first_chain, topic_counts, length, alpha, scratch[0]
-                    )
+                    _sweep_topics(tokens, n_tokens, prior, placed, key, upper)
+                    _set_prior(prior, upper, length, alpha)
                 if kept:
                     _add_sample(expected, alpha, n_chains - first_chain, theta[d])
         normalise(theta, d)
@@ -125,58 +134,41 @@ def _sweep_topics(
     tokens: Tokens,
     n_tokens: int,
     prior: LabelPrior,
-    first_chain: int,
     placed: bool,
     key: int,
-    counts: np.ndarray,
-    scratch: np.ndarray,
+    upper: UpperLevel,
 ) -> None:
     """Eq. (18), with one label token for each word token, whatever the word's weight."""
-    n_sets, n_labels, width = prior.by_label.shape
-    n_topics = prior.by_topic.shape[1]
-    uniforms, cumulative = scratch[0], scratch[1]
-    first_set = first_chain % n_sets
+    _, n_labels, width = prior.by_label.shape
+    n_topics, counts = prior.by_topic.shape[1], upper.counts
     for n in range(n_tokens):
         size = tokens.size[n]
-        store(uniforms, 0, uniform(key, n * TEST_CHAINS, spread(0, TEST_CHAINS)))
         if placed:
             for chain in range(TEST_CHAINS):
                 old = tokens.topic[n, chain]
                 counts[chain, old] = max(counts[chain, old] - size, np.float32(0))
-        topic_set = first_set
         for chain in range(TEST_CHAINS):
-            row = (topic_set * n_labels + tokens.label[n, chain]) * width
-            tokens.topic[n, chain] = draw_along_row(
-                prior.by_label,
-                row,
-                counts,
-                chain * width,
-                prior.topic_prior,
-                n_topics,
-                uniforms[chain],
-                cumulative,
-            )
-            topic_set = topic_set + 1 if topic_set + 1 < n_sets else 0
+            upper.row_starts[chain] = (
+                upper.sets[chain] * n_labels + tokens.label[n, chain]
+            ) * width
+        accumulate_rows(
+            prior.by_label, upper.row_starts, counts, prior.topic_prior, upper.cumulative
+        )
+        store(upper.targets, 0, uniform(key, n * TEST_CHAINS, spread(0, TEST_CHAINS)))
+        draw_from_rows(upper.cumulative, n_topics, upper.targets, upper.scratch, tokens.topic[n])
         for chain in range(TEST_CHAINS):
             counts[chain, tokens.topic[n, chain]] += size
 
 
 @inlined()
-def _set_prior(
-    prior: LabelPrior,
-    topic_sums: np.ndarray,
-    first_chain: int,
-    counts: np.ndarray,
-    length: float,
-    alpha: np.ndarray,
-    mixture: np.ndarray,
-) -> None:
+def _set_prior(prior: LabelPrior, upper: UpperLevel, length: float, alpha: np.ndarray) -> None:
     """Eq. (19). The part of θ′ that α′ gives is in `topic_sums`, so unused topics are skipped."""
-    n_sets, n_topics, width = prior.by_topic.shape
+    _, n_topics, width = prior.by_topic.shape
+    topic_sums, counts, mixture = upper.topic_sums, upper.counts, upper.mixture
     scale = np.float32(prior.strength / (length + n_topics * prior.topic_prior))
     smoothing = np.float32(prior.smoothing)
     for chain in range(TEST_CHAINS):
-        topic_set = (first_chain + chain) % n_sets
+        topic_set = upper.sets[chain]
         for c in range(0, width, WIDTH):
             store(mixture, c, load(topic_sums, topic_set * width + c, WIDTH) * prior.topic_prior)
         for t in range(n_topics):
@@ -246,11 +238,20 @@ def _allocate_tokens(documents: Documents, start: int, stop: int) -> Tokens:
 
 
 @kernel()
-def _sum_topics(prior: LabelPrior) -> np.ndarray:
+def _allocate_upper_level(prior: LabelPrior) -> UpperLevel:
     n_sets, n_topics, width = prior.by_topic.shape
-    sums = aligned_zeros(n_sets, width)
+    topic_sums = aligned_zeros(n_sets, width)
     for topic_set in range(n_sets):
         for t in range(n_topics):
             for c in range(width):
-                sums[topic_set, c] += prior.by_topic[topic_set, t, c]
-    return sums
+                topic_sums[topic_set, c] += prior.by_topic[topic_set, t, c]
+    return UpperLevel(
+        aligned_zeros(TEST_CHAINS, prior.by_label.shape[2]),
+        np.zeros(TEST_CHAINS, np.int64),
+        topic_sums,
+        aligned_zeros(1, width)[0],
+        np.zeros(TEST_CHAINS, np.int64),
+        aligned_zeros(TEST_CHAINS, prior.by_label.shape[2]),
+        aligned_zeros(1, TEST_CHAINS)[0],
+        aligned_zeros(TEST_CHAINS, WIDTH),
+    )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cflda.kernels.categorical import draw_along_row
+from cflda.kernels.categorical import accumulate_row, draw_from_rows
 from cflda.kernels.documents import aligned_zeros
 from cflda.kernels.jit import kernel
 from cflda.kernels.lanes import WIDTH, load, spread, store
@@ -26,7 +26,12 @@ def sample_topics(
     label_counts = aligned_zeros(n_labels, width)  # N_t,c
     vectors = aligned_zeros(6, width)
     totals, inverse, own = vectors[0], vectors[1], vectors[2]  # N_t, 1 / (N_t + Cβ′), N_d,t
-    row, cumulative, uniforms = vectors[3], vectors[4], vectors[5]
+    row, cumulative, uniforms = vectors[3], vectors[4:5], vectors[5]
+    target, scratch, drawn = (
+        np.zeros(1, np.float32),
+        aligned_zeros(1, WIDTH),
+        np.zeros(1, np.uint32),
+    )
     prior_sum = n_labels * label_prior
     for i in range(len(labels)):
         label_counts[labels[i], topics[i]] += 1
@@ -50,9 +55,10 @@ def sample_topics(
                 for t in range(0, width, WIDTH):
                     count = load(label_counts, label * width + t, WIDTH)
                     store(row, t, (count + label_prior) * load(inverse, t, WIDTH))
-                topic = draw_along_row(
-                    row, 0, own, 0, document_prior, n_topics, uniforms[i % WIDTH], cumulative
-                )
+                accumulate_row(row, own, document_prior, cumulative)
+                target[0] = uniforms[i % WIDTH]
+                draw_from_rows(cumulative, n_topics, target, scratch, drawn)
+                topic = np.int64(drawn[0])
                 topics[i] = topic
                 own[topic] += 1
                 label_counts[label, topic] += 1

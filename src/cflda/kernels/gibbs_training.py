@@ -16,6 +16,7 @@ from cflda.kernels.lanes import (
     load,
     maximum,
     multiply_add,
+    prefetch,
     spread,
     store,
     total,
@@ -26,6 +27,8 @@ from cflda.kernels.random import derive_key, uniform
 CHAINS = 8
 # The assignment of a token that no sweep has placed yet. A document has fewer labels than this.
 UNPLACED = 2**16 - 1
+# Cells lie all over a table larger than the cache, so each is asked for this long before its turn.
+LOOK_AHEAD = 24
 
 
 class Chains(NamedTuple):
@@ -35,6 +38,7 @@ class Chains(NamedTuple):
     # Cells count tokens, which are then multiplied by the word's weight. Whole counts can't drift.
     cell_counts: np.ndarray  # float32 cells × chains
     label_totals: np.ndarray  # float32 labels × chains: SN_c
+    document_counts: np.ndarray  # float32, a row for each label of each document: SN_d,c
 
 
 @kernel()
@@ -58,15 +62,17 @@ def sweep(
     for d in range(len(document_priors)):
         most = max(most, cells.label_starts[d + 1] - cells.label_starts[d])
     own, rest = aligned_zeros(most, CHAINS), aligned_zeros(most, CHAINS)
-    odds = aligned_zeros(most, CHAINS)
-    token = 0
+    odds, recounted = aligned_zeros(most, CHAINS), aligned_zeros(most, CHAINS)
+    token, last_place = 0, len(cells.of_document) - 1
     for d in range(len(document_priors)):
         first = cells.label_starts[d]
         n_own = cells.label_starts[d + 1] - first
         if n_own < 2:
             continue
-        _count_document(documents, d, chains.assignments, token, n_own, own)
+        prior = document_priors[d]
         for j in range(n_own):
+            store(own, j * CHAINS, _chains(chains.document_counts, first + j))
+            store(recounted, j * CHAINS, spread(0.0, CHAINS))
             label_total = _chains(chains.label_totals, cells.labels[first + j])
             store(rest, j * CHAINS, maximum(label_total - _chains(own, j), 0.0))
 
@@ -74,6 +80,11 @@ def sweep(
         at = cells.starts[d]
         for entry in range(documents.starts[d], documents.starts[d + 1]):
             count, weight = documents.counts[entry], documents.weights[documents.words[entry]]
+            for j in range(n_own):
+                coming = np.int64(cells.of_document[np.uintp(min(at + j + LOOK_AHEAD, last_place))])
+                prefetch(chains.cell_counts, coming * CHAINS)
+                if n_kept:
+                    prefetch(expected, coming)
             while count > 0:
                 size = spread(min(count, np.float32(1)), CHAINS)
                 count -= np.float32(1)
@@ -81,11 +92,11 @@ def sweep(
                 norm = spread(0.0, CHAINS)
                 for j in range(n_own):
                     cell = cells.of_document[np.uintp(at + j)]
-                    in_cell, in_document = _move(
-                        chains, cell, own, j, where(old == j, 0.0 - size, 0.0), weight
-                    )
+                    change = where(old == j, size, 0.0)
+                    in_cell = _take(chains.cell_counts, cell, change)
+                    in_document = _take(own, j, change * weight)
                     odd = (
-                        (in_document + document_priors[d])
+                        (in_document + prior)
                         * multiply_add(in_cell, weight, word_prior)
                         / (_chains(rest, j) + word_prior_sum + in_document)
                     )
@@ -102,7 +113,10 @@ def sweep(
                 store(chains.assignments, token * CHAINS, new)
                 for j in range(n_own):
                     cell = cells.of_document[np.uintp(at + j)]
-                    _move(chains, cell, own, j, where(new == j, size, 0.0), weight)
+                    change = where(new == j, size, 0.0)
+                    _add(chains.cell_counts, cell, change)
+                    _add(own, j, change * weight)
+                    _add(recounted, j, change * weight)
                 if n_kept:
                     scale = where(lane_numbers(old) < n_kept, size / norm, 0.0)
                     for j in range(n_own):
@@ -111,39 +125,24 @@ def sweep(
                 token += 1
             at += n_own
 
+        # `recounted` was only ever added to, so rounding errors don't build up over the sweeps.
         for j in range(n_own):
-            label = cells.labels[first + j]
-            store(chains.label_totals, label * CHAINS, _chains(rest, j) + _chains(own, j))
+            label, in_document = cells.labels[first + j], _chains(recounted, j)
+            store(chains.document_counts, (first + j) * CHAINS, in_document)
+            store(chains.label_totals, label * CHAINS, _chains(rest, j) + in_document)
 
 
 @inlined()
-def _move(
-    chains: Chains, cell: int, own: np.ndarray, j: int, change: Any, weight: float
-) -> tuple[Any, Any]:
-    """Add a token to a cell and to its document's count, or take it away. Return both counts."""
-    in_cell = maximum(_chains(chains.cell_counts, cell) + change, 0.0)
-    in_document = maximum(multiply_add(change, weight, _chains(own, j)), 0.0)
-    store(chains.cell_counts, np.int64(cell) * CHAINS, in_cell)
-    store(own, j * CHAINS, in_document)
-    return in_cell, in_document
+def _add(counts: np.ndarray, row: int, amount: Any) -> None:
+    store(counts, np.int64(row) * CHAINS, _chains(counts, row) + amount)
 
 
 @inlined()
-def _count_document(
-    documents: Documents, d: int, assignments: np.ndarray, token: int, n_own: int, own: np.ndarray
-) -> None:
-    """SN_d,c, counted afresh so that rounding errors don't build up."""
-    for j in range(n_own):
-        store(own, j * CHAINS, spread(0.0, CHAINS))
-    for entry in range(documents.starts[d], documents.starts[d + 1]):
-        count, weight = documents.counts[entry], documents.weights[documents.words[entry]]
-        while count > 0:
-            amount = spread(min(count, np.float32(1)) * weight, CHAINS)
-            count -= np.float32(1)
-            assigned = _chains(assignments, token)
-            for j in range(n_own):
-                store(own, j * CHAINS, _chains(own, j) + where(assigned == j, amount, 0.0))
-            token += 1
+def _take(counts: np.ndarray, row: int, amount: Any) -> Any:
+    """Subtract and return what is left, which rounding must not take below 0."""
+    left = maximum(_chains(counts, row) - amount, 0.0)
+    store(counts, np.int64(row) * CHAINS, left)
+    return left
 
 
 @inlined()

@@ -111,6 +111,19 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
     return types.void(array, index, lanes), emit
 
 
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]` into the cache, to be written soon."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_pointer(context, builder, signature, args, 1), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INDEX(1), _INDEX(3), _INDEX(1)])
+
+    return types.void(array, index), emit
+
+
 @intrinsic(prefer_literal=True)
 def spread(_: Any, value: Any, width: Any) -> Any:
     """`width` copies of a number: float32 for a float, uint32 for an integer."""
@@ -195,6 +208,17 @@ def total(_: Any, lanes: Any) -> Any:
         return builder.extract_element(value, _INDEX(0))
 
     return lanes.dtype(lanes), emit
+
+
+@intrinsic
+def count_true(_: Any, mask: Any) -> Any:
+    """The number of lanes in which a comparison holds."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        bits = builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
+        return builder.ctpop(bits)
+
+    return types.int64(mask), emit
 
 
 @intrinsic

@@ -120,6 +120,7 @@ class GibbsSampler:
             np.full((training.n_drawn_tokens, CHAINS), UNPLACED, np.uint16),
             aligned_zeros(len(settled), CHAINS),
             aligned_zeros(training.n_labels, CHAINS),
+            aligned_zeros(len(training.cells.labels), CHAINS),
         )
         self.chains.cell_counts[:] = settled[:, None]
         self.chains.label_totals[:] = training.label_totals(settled)[:, None]
