@@ -1,0 +1,195 @@
+"""Paired comparisons between runs, tested as a family."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from statistics import fmean
+from typing import NamedTuple
+
+from cflda.study.report.scores import HEADLINE, MACRO, MICRO, MULAN_MACRO, Run, Scores, Series
+from cflda.study.report.significance import (
+    LEVEL,
+    Estimate,
+    Verdict,
+    corrected_t_test,
+    holm,
+    verdict,
+)
+from cflda.study.report.study import Study
+from cflda.study.report.wording import run_title
+
+WEIGHTED = ("wl-lda-v", "wl-lda-g", "wd-lda")
+BOTH = (MICRO, MACRO)
+
+
+class Reading(NamedTuple):
+    """One way to settle what the paper leaves open."""
+
+    title: str
+    phrase: str = ""  # the same within a sentence
+    cutoff: str = HEADLINE
+    mulan: bool = False
+    weight_variant: str = ""
+
+
+HEADLINE_READING = Reading("Headline")
+
+
+class View(NamedTuple):
+    """Scores, ours or the paper's, under one reading."""
+
+    study: Study
+    scores: Scores
+    reading: Reading = HEADLINE_READING
+
+    def series(self, dataset: str, run: Run, metric: str) -> Series:
+        if run.cutoff == HEADLINE:
+            run = run._replace(cutoff=self.reading.cutoff)
+        if run.method in WEIGHTED and not run.variant:
+            run = run._replace(variant=self.reading.weight_variant)
+        if metric == MACRO and self.reading.mulan:
+            metric = MULAN_MACRO
+        return self.scores.series(dataset, run, metric)
+
+    def gain(self, dataset: str, a: Run, b: Run, metric: str) -> Series:
+        return paired(self.series(dataset, a, metric), self.series(dataset, b, metric))
+
+
+class Contrast(NamedTuple):
+    """A difference on each split, where a positive one speaks for the claim."""
+
+    datasets: tuple[str, ...]
+    title: str
+    metric: str
+    differences: Series
+
+
+Contrasts = Callable[[View, Sequence[str]], Iterator[Contrast]]
+
+
+class Cell(NamedTuple):
+    """A tested contrast."""
+
+    contrast: Contrast
+    estimate: Estimate
+    adjusted_p: float | None
+    outcome: int  # 1 if significantly for the claim, -1 if significantly against, else 0
+    published: float | None  # the same difference in the paper's tables
+
+
+@dataclass(frozen=True)
+class Family:
+    """Cells whose p-values were corrected together, or some of them."""
+
+    cells: list[Cell]
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def where(self, *, title: str | None = None, metric: str | None = None) -> "Family":
+        return Family(
+            [
+                cell
+                for cell in self.cells
+                if title in (None, cell.contrast.title) and metric in (None, cell.contrast.metric)
+            ]
+        )
+
+    @property
+    def titles(self) -> list[str]:
+        return list(dict.fromkeys(cell.contrast.title for cell in self.cells))
+
+    @property
+    def better(self) -> int:
+        return sum(cell.outcome > 0 for cell in self.cells)
+
+    @property
+    def worse(self) -> int:
+        return sum(cell.outcome < 0 for cell in self.cells)
+
+    @property
+    def wins(self) -> int:
+        return sum(cell.estimate.mean > 0 for cell in self.cells)
+
+    @property
+    def published_wins(self) -> int | None:
+        published = [cell.published for cell in self.cells if cell.published is not None]
+        return sum(difference > 0 for difference in published) if published else None
+
+    @property
+    def mean(self) -> float | None:
+        return fmean(cell.estimate.mean for cell in self.cells) if self.cells else None
+
+    @property
+    def tested(self) -> bool:
+        return any(cell.adjusted_p is not None for cell in self.cells)
+
+    @property
+    def verdict(self) -> Verdict:
+        if not self.tested:
+            return Verdict.UNTESTED if self.cells else Verdict.NOT_RUN
+        return verdict(self.better, self.worse, len(self))
+
+
+def paired(a: Series, b: Series) -> Series:
+    """a − b on the splits that both have."""
+    return {split: a[split] - b[split] for split in sorted(a.keys() & b.keys())}
+
+
+def pair_title(a: Run, b: Run) -> str:
+    return f"{run_title(a)} − {run_title(b)}"
+
+
+def beats(pairs: Sequence[tuple[Run, Run]], metrics: Sequence[str] = BOTH) -> Contrasts:
+    """One contrast for each pair, metric and data set."""
+    return titled({pair_title(a, b): (a, b) for a, b in pairs}, metrics)
+
+
+def titled(pairs: dict[str, tuple[Run, Run]], metrics: Sequence[str] = BOTH) -> Contrasts:
+    def contrasts(view: View, datasets: Sequence[str]) -> Iterator[Contrast]:
+        for title, (a, b) in pairs.items():
+            for metric in metrics:
+                for dataset in datasets:
+                    yield Contrast((dataset,), title, metric, view.gain(dataset, a, b, metric))
+
+    return contrasts
+
+
+def compare(
+    study: Study,
+    contrasts: Contrasts,
+    datasets: Sequence[str],
+    *,
+    reading: Reading = HEADLINE_READING,
+    margin: float = 0.0,
+) -> Family:
+    """Test against −`margin` each contrast that was run, with Holm's correction over them all."""
+
+    @cache
+    def published(names: tuple[str, ...]) -> dict[tuple[str, str], float]:
+        if not all(map(study.has_published, names)):
+            return {}
+        return {
+            (contrast.title, contrast.metric): round(contrast.differences[0], 12)
+            for contrast in contrasts(View(study, study.published), names)
+            if contrast.differences
+        }
+
+    found = [c for c in contrasts(View(study, study.scores, reading), datasets) if c.differences]
+    estimates = [
+        corrected_t_test(list(contrast.differences.values()), study.train_share, -margin)
+        for contrast in found
+    ]
+    adjusted = holm([1.0 if estimate.p is None else estimate.p for estimate in estimates])
+    return Family(
+        [
+            Cell(
+                contrast,
+                estimate,
+                None if estimate.p is None else p,
+                0 if p >= LEVEL else 1 if estimate.mean > -margin else -1,
+                published(contrast.datasets).get((contrast.title, contrast.metric)),
+            )
+            for contrast, estimate, p in zip(found, estimates, adjusted, strict=True)
+        ]
+    )

@@ -1,0 +1,71 @@
+"""The corrected resampled t-test, Holm's correction, and the rule that gives a verdict."""
+
+import math
+from collections.abc import Sequence
+from enum import StrEnum
+from statistics import fmean, variance
+from typing import NamedTuple
+
+from scipy.special import stdtr, stdtrit
+
+LEVEL = 0.05
+# Stored scores have fewer decimals than this, so anything smaller is rounding error.
+_DECIMALS = 12
+
+
+class Estimate(NamedTuple):
+    """A mean difference, its 95% interval and a two-sided p. One split gives only the mean."""
+
+    mean: float
+    splits: int
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+
+
+class Verdict(StrEnum):
+    HOLDS = "Holds"
+    MIXED = "Mixed"
+    NOT_SHOWN = "Not shown"
+    FAILS = "Does not hold"
+    UNTESTED = "Too few splits"
+    NOT_RUN = "Not run"
+
+
+def corrected_t_test(
+    differences: Sequence[float], train_share: float, null: float = 0.0
+) -> Estimate:
+    """Test whether the mean of paired differences over random splits is `null`.
+
+    The splits share documents, so the variance of the mean is s²·(1/n + n_test/n_train), not s²/n
+    (Nadeau and Bengio, 2003).
+    """
+    n, mean = len(differences), round(fmean(differences), _DECIMALS)
+    if n < 2:
+        return Estimate(mean, n)
+    inflation = 1 / n + (1 - train_share) / train_share
+    error = round(math.sqrt(variance(differences) * inflation), _DECIMALS)
+    if error == 0:
+        return Estimate(mean, n, mean, mean, float(mean == null))
+    reach = float(stdtrit(n - 1, 1 - LEVEL / 2)) * error
+    p = 2 * float(stdtr(n - 1, -abs(mean - null) / error))
+    return Estimate(mean, n, mean - reach, mean + reach, p)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down adjusted p-values, in the order given."""
+    adjusted = [1.0] * len(p_values)
+    highest = 0.0
+    for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = max(highest, (len(p_values) - rank) * p_values[index])
+        adjusted[index] = min(highest, 1.0)
+    return adjusted
+
+
+def verdict(better: int, worse: int, cells: int) -> Verdict:
+    """The verdict on "A beats B", from the cells where A is significantly better and worse."""
+    if better > cells / 2 and worse == 0:
+        return Verdict.HOLDS
+    if worse > better:
+        return Verdict.FAILS
+    return Verdict.MIXED if better else Verdict.NOT_SHOWN
