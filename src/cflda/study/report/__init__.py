@@ -1,0 +1,1 @@
+"""From a study's stored scores to its verdicts, tables, figures and write-up."""

@@ -1,0 +1,48 @@
+"""Evidence that the labels of rcv1subset1's later documents stand one column too far left."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+
+from cflda.atomic import write_text
+from cflda.corpus.corpus import Corpus
+from cflda.metrics.f1 import micro_f1
+from cflda.models.svm import LinearSVM
+from cflda.study.job import run_job
+from cflda.study.repair import move_labels_right
+from cflda.study.store import read_corpus
+
+
+def compare_parts(corpus: Corpus, first_row: int, seed: int) -> dict[str, float]:
+    """How well the documents before `first_row` agree with those from it on."""
+    X, Y = corpus.X, corpus.Y
+    parts = {"earlier": np.arange(first_row), "later": np.arange(first_row, X.shape[0])}
+    counts = {name: Y[rows].getnnz(axis=0) for name, rows in parts.items()}
+    facts = {
+        "first_row": first_row,
+        "cardinality": corpus.cardinality,
+        "label_count_correlation": float(np.corrcoef(*counts.values())[0, 1]),
+    }
+    for name, rows in parts.items():
+        facts[f"last_label_{name}"] = int(counts[name][-1])
+        facts[f"last_word_{name}"] = int((X[rows][:, -1].data == 1).sum())
+        # Even rows train and odd rows test, so no score is of documents that the model has seen.
+        model = LinearSVM(cost=1.0, tfidf=False, random_state=seed).fit(X[rows[::2]], Y[rows[::2]])
+        for target, tested in parts.items():
+            predicted = model.predict(X[tested[1::2]])
+            facts[f"{name}_on_{target}"] = micro_f1(Y[tested[1::2]], predicted)
+    return facts
+
+
+def measure(corpus: Path, first_row: int, seed: int, output: Path) -> None:
+    """Write the comparison before and after the repair, for `gather`."""
+    data = read_corpus(corpus)
+    before = compare_parts(data, first_row, seed)
+    after = compare_parts(move_labels_right(data, first_row), first_row, seed)
+    rows = [{"measure": key, "distributed": before[key], "repaired": after[key]} for key in before]
+    write_text(output, json.dumps({"rcv1subset1-fault": rows}))
+
+
+if __name__ == "__main__":
+    run_job("evidence", measure)

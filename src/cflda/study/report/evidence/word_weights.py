@@ -1,0 +1,128 @@
+"""What the class-frequency weight does to one data set, and which part of it moves the scores."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from cflda.atomic import write_text
+from cflda.corpus.corpus import Corpus
+from cflda.metrics.cutoffs import proportional
+from cflda.metrics.f1 import macro_f1, micro_f1
+from cflda.models.labeled_lda import LabeledLDA
+from cflda.models.weights import class_frequency, class_frequency_weight, shared_documents
+from cflda.study.job import run_job
+from cflda.study.report.csv_files import Record
+from cflda.study.report.evidence.definitions import (
+    AS_PUBLISHED,
+    ETA,
+    FREQUENCY_BINS,
+    GAMMA,
+    PLAIN,
+    PROBE_SPLITS,
+    RARE_WORD_DOCUMENTS,
+)
+from cflda.study.store import Split, as_tokens, read_corpus, read_splits
+
+
+class Words:
+    """Each word's counts in the labelled training documents of a split."""
+
+    def __init__(self, corpus: Corpus, train: np.ndarray) -> None:
+        rows = train[corpus.Y[train].getnnz(axis=1) > 0]
+        self.X, self.Y = corpus.X[rows], corpus.Y[rows]
+        self.documents = self.X.getnnz(axis=0)
+        self.tokens = np.asarray(self.X.sum(axis=0)).ravel()
+        self.class_frequency = class_frequency(self.X, self.Y)
+        self.weights = class_frequency_weight(self.class_frequency, self.Y.shape[1], ETA, GAMMA)
+
+
+def by_frequency(corpus: Corpus, splits: list[Split]) -> Iterator[Record]:
+    """Weight, mass and reliability of the words in each frequency bin, pooled over the splits.
+
+    A word's label is the one that it shares most training documents with. Its reliability is the
+    share of the documents with the word that have this label.
+    """
+    edges = list(FREQUENCY_BINS.values())
+    totals: dict[str, np.ndarray] = {}
+    for train, test in splits:
+        words = Words(corpus, train)
+        shared = shared_documents(words.X, words.Y).toarray()
+        held_out = shared_documents(corpus.X[test], corpus.Y[test]).toarray()
+        # A tie goes to the commoner label, which is the better guess.
+        order = np.argsort(-words.Y.getnnz(axis=0), kind="stable")
+        label = order[shared[:, order].argmax(axis=1)]
+        amounts = {
+            "words": np.ones(len(label)),
+            "class_frequency": words.class_frequency,
+            "weight": words.weights,
+            "tokens": words.tokens,
+            "mass": words.tokens * words.weights,
+            "seen": words.documents,
+            "right": shared.max(axis=1),
+            "seen_later": corpus.X[test].getnnz(axis=0),
+            "right_later": held_out[np.arange(len(label)), label],
+            "guessed_later": held_out[:, order[0]],
+        }
+        bins = np.digitize(words.documents, edges)  # 0 holds the unseen words
+        for name, amount in amounts.items():
+            totals[name] = totals.get(name, 0) + np.bincount(bins, amount, len(edges) + 1)[1:]
+
+    for index in np.flatnonzero(totals["words"]):
+        total = {name: float(values[index]) for name, values in totals.items()}
+        later = total["seen_later"]
+        yield {
+            "least_documents": edges[index],
+            "words": total["words"] / len(splits),
+            "class_frequency": total["class_frequency"] / total["words"],
+            "weight": total["weight"] / total["words"],
+            "token_share": total["tokens"] / totals["tokens"].sum(),
+            "weighted_share": total["mass"] / totals["mass"].sum(),
+            "training_reliability": total["right"] / total["seen"],
+            "held_out_reliability": total["right_later"] / later if later else None,
+            "commonest_label_reliability": total["guessed_later"] / later if later else None,
+        }
+
+
+def probe_weights(words: Words) -> dict[str, np.ndarray | None]:
+    """Eq. (2), and three changes that each undo one thing that it does."""
+    weights = words.weights
+    mean = np.average(weights, weights=words.tokens)
+    rare = words.documents <= RARE_WORD_DOCUMENTS
+    return {
+        PLAIN: None,
+        AS_PUBLISHED: weights,
+        "rare-capped": np.where(rare, np.minimum(weights, mean), weights),
+        "low-raised": np.where(weights > 0, np.maximum(weights, mean), 0.0),
+        "rescaled": weights / mean,
+    }
+
+
+def probes(corpus: Corpus, splits: list[Split], seed: int) -> Iterator[Record]:
+    """L-LDA's scores under each of `probe_weights`, with the study's seeds and cutoff."""
+    for index, (train, test) in enumerate(splits[:PROBE_SPLITS]):
+        for name, weights in probe_weights(Words(corpus, train)).items():
+            model = LabeledLDA(weighting=weights, threshold=0.5, random_state=seed + index)
+            theta = model.fit(corpus.X[train], corpus.Y[train]).transform(corpus.X[test])
+            predicted = proportional(theta, corpus.Y[train])
+            yield {
+                "probe": name,
+                "split": index,
+                "micro_f1": micro_f1(corpus.Y[test], predicted),
+                "macro_f1": macro_f1(corpus.Y[test], predicted),
+            }
+
+
+def measure(corpus: Path, splits: Path, values: str, seed: int, output: Path) -> None:
+    """Write both measurements of one data set, for `gather`."""
+    data, parts = read_corpus(corpus), read_splits(splits)
+    if values == "tfidf":
+        data = Corpus(as_tokens(data.X), data.Y, data.vocabulary, data.labels)
+    tables = {"word-weights": by_frequency(data, parts), "weight-probes": probes(data, parts, seed)}
+    named = {name: [{"dataset": corpus.stem} | row for row in tables[name]] for name in tables}
+    write_text(output, json.dumps(named))
+
+
+if __name__ == "__main__":
+    run_job("evidence", measure)

@@ -1,0 +1,58 @@
+"""Paired differences with their intervals: a panel for each comparison and metric."""
+
+from textwrap import fill
+
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from cflda.study.report.comparisons import Family
+from cflda.study.report.figures.style import BAD, FAINT, GOOD, INK, key, legend, panels
+from cflda.study.report.study import Study
+from cflda.study.report.wording import METRICS
+
+_OUTCOMES = {
+    1: ("Significantly better", {"color": GOOD, "marker": "o"}),
+    -1: ("Significantly worse", {"color": BAD, "marker": "s"}),
+    0: ("Not significant", {"color": FAINT, "marker": "o", "markerfacecolor": "white"}),
+}
+_PUBLISHED = {"color": INK, "marker": "x", "markersize": 5}
+
+
+def intervals(study: Study, family: Family, axis_label: str) -> Figure:
+    present = {cell.contrast.datasets[0] for cell in family.cells}
+    datasets = [name for name in study.run if name in present]
+    metrics = list(dict.fromkeys(cell.contrast.metric for cell in family.cells))
+    grid = [(metric, title) for metric in metrics for title in family.titles]
+    across = len(family.titles) if len(metrics) > 1 else 3
+    figure, axes = panels(len(grid), across, 0.75 + 0.24 * len(datasets), sharex=True, sharey=True)
+
+    for panel, (metric, title) in zip(axes, grid, strict=True):
+        panel.axvline(0, color=INK, linewidth=0.9, zorder=1.8)
+        for cell in family.where(title=title, metric=metric).cells:
+            row, estimate = datasets.index(cell.contrast.datasets[0]), cell.estimate
+            look = _OUTCOMES[cell.outcome][1]
+            if estimate.p is not None:
+                panel.plot([estimate.low, estimate.high], [row, row], color=look["color"], lw=1.8)
+            panel.plot(estimate.mean, row, **look)
+            if cell.published is not None:
+                panel.plot(cell.published, row, **_PUBLISHED)
+        heading = _broken(title)
+        panel.set_title(f"{heading}\n{METRICS[metric]}" if len(metrics) > 1 else heading)
+        panel.set_yticks(range(len(datasets)), map(study.title_of, datasets))
+        panel.set_ylim(len(datasets) - 0.4, -0.6)
+        panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        panel.tick_params(axis="y", length=0)
+        panel.spines["left"].set_visible(False)
+
+    keys = [key(label, **look) for label, look in _OUTCOMES.values()]
+    if not family.tested:
+        keys = [key("One split, so no interval", **_OUTCOMES[0][1])]
+    if family.published_wins is not None:
+        keys.append(key("The paper's figure", **_PUBLISHED))
+    legend(figure, keys)
+    figure.supxlabel(axis_label)
+    return figure
+
+
+def _broken(title: str) -> str:
+    return "\n".join(fill(part, 32) for part in title.replace(" (", "\n(").split("\n"))

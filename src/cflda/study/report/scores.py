@@ -1,0 +1,90 @@
+"""Stored scores, ours or the paper's, looked up by data set, run and metric."""
+
+from collections import defaultdict
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+from cflda.study.report.csv_files import flag, optional_number, optional_score, read_records
+
+MICRO, MACRO, RARE = "micro_f1", "macro_f1", "rare_macro_f1"
+MULAN_MACRO = "macro_f1_mulan"
+HEADLINE = "headline"  # stands for whichever cutoff is a method's headline
+SELECTED = ("svm-selected", "rakel-selected")
+SELECTORS = ("chi-square", "information-gain")
+
+Series = dict[int, float]  # a score for each split
+
+
+class Run(NamedTuple):
+    """One way of training a method, and of cutting its scores."""
+
+    method: str
+    variant: str = ""
+    eta: float | None = None
+    cutoff: str = HEADLINE
+
+
+class Scores:
+    def __init__(self, series: dict[tuple[str, Run, str], Series]) -> None:
+        self._series = dict(series)
+        self.runs = list(dict.fromkeys(run for _, run, _ in series if run.cutoff == HEADLINE))
+        self.n_splits = max(map(len, series.values()), default=0)
+
+    def series(self, dataset: str, run: Run, metric: str) -> Series:
+        """The score on each split. It is empty for what wasn't run."""
+        return self._series.get((dataset, self.resolve(dataset, run), metric), {})
+
+    def mean(self, dataset: str, run: Run, metric: str) -> float | None:
+        series = self.series(dataset, run, metric)
+        return fmean(series.values()) if series else None
+
+    def resolve(self, dataset: str, run: Run) -> Run:
+        """A method with feature selection stands for its better selector, as in Table 6."""
+        if run.method not in SELECTED or run.variant:
+            return run
+        variants = [run._replace(variant=selector) for selector in SELECTORS]
+        means = {each: self.mean(dataset, each, MICRO) for each in variants}
+        found = {each: mean for each, mean in means.items() if mean is not None}
+        return max(found, key=found.__getitem__, default=run)
+
+
+def read_scores(path: Path) -> Scores:
+    metrics = (MICRO, MACRO, MULAN_MACRO, RARE)
+    key = {
+        "dataset": str,
+        "method": str,
+        "variant": str,
+        "eta": optional_number,
+        "split": int,
+        "cutoff": str,
+    }
+    columns = key | {"headline": flag} | dict.fromkeys(metrics, optional_score)
+    series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
+    for row in read_records(path, columns, key=list(key)):  # type: ignore[arg-type]
+        for cutoff in [row["cutoff"], HEADLINE] if row["headline"] else [row["cutoff"]]:
+            run = Run(row["method"], row["variant"], row["eta"], cutoff)
+            for metric in metrics:
+                if row[metric] is not None:
+                    series[row["dataset"], run, metric][row["split"]] = row[metric]
+    return Scores(series)
+
+
+def read_published(path: Path) -> tuple[Scores, Scores]:
+    """The paper's means and deviations. Each is kept as one split, so one code reads all scores."""
+    rows = read_records(
+        path,
+        {"dataset": str, "method": str, "eta": optional_number, "metric": str}
+        | {"mean": optional_score, "std": optional_score},
+    )
+
+    def column(name: str) -> Scores:
+        return Scores(
+            {
+                (row["dataset"], Run(row["method"], eta=row["eta"]), row["metric"]): {0: row[name]}
+                for row in rows
+                if row[name] is not None
+            }
+        )
+
+    return column("mean"), column("std")

@@ -1,0 +1,101 @@
+"""Everything that the report is rendered from."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from cflda.errors import DataError
+from cflda.study.report.csv_files import Record, flag, number, read_records, read_text
+from cflda.study.report.scores import Scores, read_published, read_scores
+
+PAPER_TRAIN_SHARE = 0.66
+
+
+@dataclass(frozen=True)
+class Study:
+    """A study's stored results, beside the paper's."""
+
+    folder: Path
+    scores: Scores
+    datasets: dict[str, Record]  # those that were run
+    provenance: dict[str, Any]
+    published: Scores
+    published_deviations: Scores
+    published_datasets: dict[str, Record]
+    published_folder: Path
+
+    @cached_property
+    def judged(self) -> list[str]:
+        """The paper's data sets that were run. No other set enters a verdict."""
+        return [
+            name
+            for name in self.published_datasets
+            if name in self.datasets and not self.is_generated(name)
+        ]
+
+    @cached_property
+    def listed(self) -> list[str]:
+        """The data sets that get a row, run or not, with the paper's first."""
+        papers = list(self.published_datasets) if self.judged else []
+        return list(dict.fromkeys([*papers, *self.provenance["datasets"], *self.datasets]))
+
+    @cached_property
+    def run(self) -> list[str]:
+        return [name for name in self.listed if name in self.datasets]
+
+    @cached_property
+    def extra(self) -> list[str]:
+        return [name for name in self.run if name not in self.judged]
+
+    @property
+    def train_share(self) -> float:
+        return self.provenance.get("train_share", PAPER_TRAIN_SHARE)
+
+    def is_generated(self, dataset: str) -> bool:
+        return dataset in self.datasets and self.datasets[dataset]["generated"]
+
+    def has_published(self, dataset: str) -> bool:
+        """Whether the paper's figures belong beside this set's row."""
+        is_papers = dataset in self.published_datasets and not self.is_generated(dataset)
+        return is_papers and bool(self.judged)
+
+    def title_of(self, dataset: str) -> str:
+        if self.is_generated(dataset):
+            return f"{dataset} (generated)"
+        return f"{dataset} †" if self.judged and not self.has_published(dataset) else dataset
+
+    def evidence(self, name: str, columns: dict[str, Any]) -> list[Record]:
+        """The rows of a stored measurement, or none if it wasn't made."""
+        path = self.folder / "evidence" / f"{name}.csv"
+        return read_records(path, columns) if path.exists() else []
+
+
+def read_study(folder: Path, published: Path) -> Study:
+    """Read a report folder. The paper's Tables 2 and 3 lie beside `published`."""
+    sizes = {"dataset": str, "documents": int, "labels": int, "cardinality": number}
+
+    def by_dataset(path: Path, columns: dict[str, Any]) -> dict[str, Record]:
+        return {row["dataset"]: row for row in read_records(path, columns, key=["dataset"])}
+
+    return Study(
+        folder,
+        read_scores(folder / "scores.csv"),
+        by_dataset(folder / "datasets.csv", sizes | {"words": int, "generated": flag}),
+        _read_provenance(folder / "provenance.json"),
+        *read_published(published),
+        by_dataset(published.with_name("published-datasets.csv"), sizes),
+        published.parent,
+    )
+
+
+def _read_provenance(path: Path) -> dict[str, Any]:
+    try:
+        provenance = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise DataError(path, error.msg, error.lineno) from None
+    for key in ("title", "datasets", "seed", "python"):
+        if not isinstance(provenance, dict) or key not in provenance:
+            raise DataError(path, f"there is no {key!r}")
+    return provenance

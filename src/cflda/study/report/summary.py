@@ -1,0 +1,37 @@
+"""The study's main results as plain text, for a terminal."""
+
+from collections.abc import Sequence
+
+from cflda.escaping import terminal_text
+from cflda.study.report.claims import CLAIMS
+from cflda.study.report.comparisons import BOTH
+from cflda.study.report.scores import Run
+from cflda.study.report.study import Study
+from cflda.study.report.wording import NOT_RUN, counted, run_title, score
+
+_DATASETS_ACROSS = 3  # what fits in 80 columns
+
+
+def summary(study: Study) -> str:
+    splits = counted(study.scores.n_splits, "split")
+    parts = [f"Micro-F1 / Macro-F1, the mean of {splits}"]
+    methods = dict.fromkeys(Run(run.method) for run in study.scores.runs if run.eta is None)
+    for start in range(0, len(study.run), _DATASETS_ACROSS):
+        names = study.run[start : start + _DATASETS_ACROSS]
+        header = ["", *(study.title_of(name).removesuffix(" †") for name in names)]
+        rows = [[run_title(run), *(_entry(study, name, run) for name in names)] for run in methods]
+        parts.append(_aligned([header, *rows]))
+    if study.judged:
+        parts.append(_aligned([[c.statement, c.judge(study).verdict] for c in CLAIMS]))
+    return "\n\n".join(parts) + "\n"
+
+
+def _entry(study: Study, dataset: str, run: Run) -> str:
+    means = [study.scores.mean(dataset, run, metric) for metric in BOTH]
+    return NOT_RUN if means[0] is None else " / ".join(map(score, means))
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> str:
+    texts = [[terminal_text(entry) for entry in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    return "\n".join("   ".join(map(str.ljust, row, widths)).rstrip() for row in texts)

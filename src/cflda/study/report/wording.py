@@ -1,0 +1,67 @@
+"""How the report writes names, numbers and lists."""
+
+from collections.abc import Iterable
+
+from cflda.study.report.scores import MACRO, MICRO, RARE, Run
+from cflda.study.report.significance import Verdict
+
+NOT_RUN = "not run"
+NOTHING = "–"
+MARKS = {Verdict.HOLDS: "✓", Verdict.FAILS: "✗", Verdict.MIXED: "◐", Verdict.NOT_SHOWN: "○"}
+
+# In the order of the paper's Tables 4 and 5.
+PAPER_METHODS = {
+    "wl-lda-v": "WL-LDA_V",
+    "wl-lda-g": "WL-LDA_G",
+    "l-lda": "L-LDA",
+    "wd-lda": "WD-LDA",
+    "dep-lda": "Dep-LDA",
+    "svm": "SVM",
+    "rakel": "RAkEL",
+}
+OUR_METHODS = ("chi-lda", "tuned-lda", "fused")
+METRICS = {MICRO: "Micro-F1", MACRO: "Macro-F1", RARE: "Macro-F1 of rare labels"}
+_METHODS = PAPER_METHODS | {
+    "svm-selected": "SVM with selection",
+    "rakel-selected": "RAkEL with selection",
+}
+
+
+def run_title(run: Run) -> str:
+    title = _METHODS.get(run.method, run.method)
+    details = [run.variant] if run.variant else []
+    if run.eta is not None:
+        details.append(f"η = {run.eta:g}")
+    return f"{title} ({', '.join(details)})" if details else title
+
+
+def score(value: float | None) -> str:
+    return NOTHING if value is None else f"{value:.3f}"
+
+
+def signed(value: float | None) -> str:
+    return NOTHING if value is None else f"{value:+z.3f}".replace("-", "−")
+
+
+def percent(share: float | None) -> str:
+    return NOTHING if share is None else f"{share:.0%}"
+
+
+def p_value(p: float | None) -> str:
+    return "< 0.001" if p is not None and p < 0.001 else score(p)
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def listing(items: Iterable[str]) -> str:
+    """At least one item, as in "a, b and c"."""
+    *others, last = items
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def span(texts: Iterable[str]) -> str:
+    """The first and the last of some sorted figures, as a range."""
+    figures = list(texts)
+    return figures[0] if figures[0] == figures[-1] else f"{figures[0]} to {figures[-1]}"

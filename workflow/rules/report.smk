@@ -1,0 +1,160 @@
+from importlib.resources import files
+
+REPORT_FILES = [f"{REPORT}/{name}" for name in ("README.md", "index.html", "summary.txt")]
+CAPTIONS = ROOT / "workflow" / "report"
+WEIGHT_EVIDENCE = f"{RESULTS}/evidence/weights/{{dataset}}.json"
+FAULT_EVIDENCE = f"{RESULTS}/evidence/rcv1subset1-fault.json"
+FAULT_ROW = config["datasets"].get("rcv1subset1-repaired", {}).get("move_labels_right_from")
+
+# The weight is examined on WL-LDA_G, so a study without that method goes without.
+EVIDENCE = expand(WEIGHT_EVIDENCE, dataset=DATASETS if "wl-lda-g" in STUDY.methods else [])
+if FAULT_ROW and "rcv1subset1" in DATASETS:
+    EVIDENCE.append(FAULT_EVIDENCE)
+
+STORED = {
+    "scores": SCORES,
+    "datasets": DATASETS_TABLE,
+    "provenance": PROVENANCE,
+    "evidence": f"{REPORT}/evidence",
+}
+RENDERER = code_hash("cflda.study.report.render") + data_hash(
+    files("cflda.study.report") / "page.html", *(ROOT / "config").glob("published*.csv")
+)
+
+
+rule weight_evidence:
+    input:
+        corpus=CORPUS,
+        splits=SPLITS,
+    output:
+        WEIGHT_EVIDENCE,
+    log:
+        f"{LOGS}/weight-evidence/{{dataset}}.log",
+    params:
+        kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
+        seed=config["seed"],
+        code=code_hash("cflda.study.report.evidence.word_weights"),
+    message:
+        "Examining the word weights of {wildcards.dataset}"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        turn=1,
+    conda:
+        ENVIRONMENT
+    shell:
+        "python -m cflda.study.report.evidence.word_weights --corpus {input.corpus:q}"
+        " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
+        " --output {output:q} 2> {log:q}"
+
+
+rule fault_evidence:
+    input:
+        corpus=CORPUS.format(dataset="rcv1subset1"),
+    output:
+        FAULT_EVIDENCE,
+    log:
+        f"{LOGS}/fault-evidence.log",
+    params:
+        options=f"--first-row {FAULT_ROW} --seed {config['seed']}",
+        code=code_hash("cflda.study.report.evidence.label_fault"),
+    message:
+        "Examining the labels of rcv1subset1"
+    threads: 1
+    resources:
+        mem_mb=2000,
+        turn=1,
+    conda:
+        ENVIRONMENT
+    shell:
+        "python -m cflda.study.report.evidence.label_fault --corpus {input.corpus:q}"
+        " {params.options} --output {output:q} 2> {log:q}"
+
+
+rule gather_evidence:
+    input:
+        EVIDENCE,
+    output:
+        directory(STORED["evidence"]),
+    log:
+        f"{LOGS}/gather-evidence.log",
+    params:
+        parts=lambda _: as_json(EVIDENCE),
+        code=code_hash("cflda.study.report.evidence.gather"),
+    message:
+        "Gathering the evidence"
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=200,
+    conda:
+        ENVIRONMENT
+    shell:
+        "python -m cflda.study.report.evidence.gather --parts {input:q} --output {output:q}"
+        " 2> {log:q}"
+
+
+# Which figures and tables there are depends on what was run, so each rule's output is a folder.
+rule figures:
+    input:
+        **STORED,
+    output:
+        report(
+            directory(f"{REPORT}/figures"),
+            patterns=["{name}.svg"],
+            caption=str(CAPTIONS / "figure.rst"),
+            category="Figures",
+            labels={"figure": "{name}"},
+        ),
+    log:
+        f"{LOGS}/figures.log",
+    params:
+        published=untracked(lambda _: PUBLISHED),
+        code=RENDERER,
+    message:
+        "Drawing the figures"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    conda:
+        ENVIRONMENT
+    shell:
+        "python -m cflda.study.report.render figures {input.scores:q} {params.published:q}"
+        " 2> {log:q}"
+
+
+rule tables:
+    input:
+        **STORED,
+        figures=f"{REPORT}/figures",
+    output:
+        tables=report(
+            directory(f"{REPORT}/tables"),
+            patterns=["{name}.csv"],
+            caption=str(CAPTIONS / "table.rst"),
+            category="Tables",
+            labels={"table": "{name}"},
+        ),
+        page=report(
+            f"{REPORT}/index.html",
+            caption=str(CAPTIONS / "page.rst"),
+            category="Report",
+            labels={"page": "The whole report"},
+        ),
+        readme=f"{REPORT}/README.md",
+        summary=f"{REPORT}/summary.txt",
+    log:
+        f"{LOGS}/tables.log",
+    params:
+        published=untracked(lambda _: PUBLISHED),
+        code=RENDERER,
+    message:
+        "Writing the tables and the report"
+    threads: 1
+    resources:
+        mem_mb=1000,
+    conda:
+        ENVIRONMENT
+    shell:
+        "python -m cflda.study.report.render tables {input.scores:q} {params.published:q}"
+        " 2> {log:q}"
