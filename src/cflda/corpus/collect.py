@@ -11,6 +11,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.corpus import limits
+from cflda.corpus.columns import header_key
 from cflda.corpus.corpus import Corpus
 from cflda.corpus.counts import collect_counts
 from cflda.corpus.documents import Document, Documents, RowError, clean_label
@@ -96,6 +97,8 @@ def _collect_texts(documents: Documents, tokenizer: Tokenizer) -> Corpus:
     Y, names = labels.finish()
     if Y.shape[0] == 0:
         raise DataError(documents.source, "there are no documents")
+    if not index:
+        raise DataError(documents.source, "no document has any words")
     vocabulary = sorted(index)
     X = counts.matrix(len(index))[:, [index[word] for word in vocabulary]]
     X.sort_indices()
@@ -123,7 +126,8 @@ def _check_bounds(min_count: int, min_documents: int, max_words: int | None) -> 
 
 
 def _note_similar_labels(labels: list[str], notices: list[str]) -> None:
-    spellings = Counter(map(str.casefold, labels))
-    if similar := [name for name in labels if spellings[name.casefold()] > 1]:
-        names = listed(sorted(similar, key=str.casefold))
-        notices.append(f"These labels differ only in case, and are kept apart: {names}.")
+    keys = {name: header_key(name).strip(".,;") for name in labels}
+    spellings = Counter(keys.values())
+    if similar := [name for name in labels if spellings[keys[name]] > 1]:
+        names = listed(sorted(similar, key=keys.__getitem__))
+        notices.append(f"These labels are spelled almost alike, and are kept apart: {names}.")

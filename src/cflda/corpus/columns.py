@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
 from cflda.corpus import limits
-from cflda.corpus.documents import clean_label
+from cflda.corpus.documents import RowError, clean_label
 from cflda.corpus.label_cells import read_mark
 from cflda.corpus.options import ReadOptions, Request
 from cflda.corpus.source import Source, listed, shown
@@ -42,15 +42,16 @@ def header_key(name: str) -> str:
     return re.sub(r"[\s_\-\u200b\ufeff]+", "_", name).strip("_")
 
 
-def count_roles(cells: Sequence[str], options: ReadOptions) -> int:
-    """How many of text, labels and id a row would name, if it were the header."""
+def header_evidence(cells: Sequence[str], options: ReadOptions) -> tuple[int, bool]:
+    """How many of text, labels and id a row names, and whether that leaves no doubt."""
     keys = {header_key(cell) for cell in cells if len(cell) < 200} - {""}
     roles = (
         (options.text_columns, _TEXT_NAMES),
         (options.label_columns, _LABEL_NAMES),
         ((options.id_column,) if options.id_column else (), _ID_NAMES),
     )
-    return sum(not keys.isdisjoint([*map(header_key, given), *usual]) for given, usual in roles)
+    count = sum(not keys.isdisjoint([*map(header_key, given), *usual]) for given, usual in roles)
+    return count, count > 1 or not keys.isdisjoint(["text", *map(header_key, options.text_columns)])
 
 
 class ColumnChooser:
@@ -67,6 +68,7 @@ class ColumnChooser:
         self.source, self.line, self.request = source, line, request
         self.names, self.sample = names, sample
         self.keys = [header_key(name) for name in names]
+        self._known_by_key = {header_key(name): name for name in sorted(request.known_labels)}
         self.free = dict.fromkeys(
             c for c, key in enumerate(self.keys) if not _ROW_NUMBERS.fullmatch(key)
         )
@@ -119,7 +121,7 @@ class ColumnChooser:
         if named:
             return self._take(named)
         # With no familiar name, the first row might be a document, which must not be lost.
-        is_header = count_roles(self.names, self.request.options) or any(
+        is_header = header_evidence(self.names, self.request.options)[0] or any(
             self._is_marks(column) and read_mark(self.names[column]) is None for column in self.free
         )
         lengths = {
@@ -136,9 +138,9 @@ class ColumnChooser:
         )
 
     def _guess_labels(self) -> list[int]:
-        marks = [column for column in self.free if self._is_marks(column)]
+        marks = {column for column in self.free if self._is_marks(column)}
         named = self._keyed({"labels"}) or self._keyed(_LABEL_NAMES)
-        if named and not (len(marks) > 1 and set(named) <= set(marks)):
+        if named and not (len(marks) > 1 and marks.issuperset(named)):
             if len(named) > 1:
                 cause = (
                     f"{self._list(named)} could each hold the labels; choose with --label-column"
@@ -147,8 +149,8 @@ class ColumnChooser:
             return self._take(named)
         # Where blank stands for 0, a rare label's column can be blank throughout the sample.
         if any(map(_is_blank, (value for column in marks for value in self.sample[column]))):
-            marks = [c for c in self.free if c in marks or all(map(_is_blank, self.sample[c]))]
-        known = [c for c in self.free if self._label_name(c) in self.request.known_labels]
+            marks |= {column for column in self.free if all(map(_is_blank, self.sample[column]))}
+        known = [c for c in self.free if self.keys[c] in self._known_by_key]
         return self._take(sorted({*marks, *known}))
 
     def _label_form(self, labels: list[int]) -> tuple[int | None, dict[int, str]]:
@@ -169,7 +171,13 @@ class ColumnChooser:
         return 2 * sum(read_mark(value) is not None for value in values) > len(values)
 
     def _label_name(self, column: int) -> str:
-        return clean_label(self.names[column][: limits.MAX_LABEL_LENGTH])
+        """A header in another letter case is still the model's label."""
+        try:
+            name = clean_label(self.names[column])
+        except RowError as fault:
+            raise self._error(str(fault)) from None
+        is_known = name in self.request.known_labels
+        return name if is_known else self._known_by_key.get(self.keys[column], name)
 
     def _tell(self, columns: Columns) -> None:
         parts = [f"Text: {self._list(columns.texts)}."]

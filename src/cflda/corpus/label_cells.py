@@ -13,15 +13,7 @@ from cflda.corpus.options import Request
 from cflda.corpus.source import shown
 
 _SEPARATORS = "|;\n\t,"  # a later one may be part of a name where an earlier one separates
-_MARKS = TRUTH | {
-    "x": True,
-    "✓": True,
-    "✔": True,
-    "1.00": True,
-    "0.00": False,
-    "1,0": True,
-    "0,0": False,
-}
+_MARKS = TRUTH | {"": False, "x": True, "✓": True, "✔": True}
 _MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"})
 _QUOTED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _ITEM = re.compile(rf"""\s*+(?:({_QUOTED})\s*+,?|([^,'"\[\]{{}}][^,"\[\]{{}}]*+)(?:,|\Z))""")
@@ -35,7 +27,12 @@ def read_mark(value: Any) -> bool | None:
     """Read a cell of a 0/1 column. None means that it is neither."""
     if isinstance(value, str):
         value = value.strip().lower()
-        return _MARKS.get(value) if value else False
+        if value in _MARKS:
+            return _MARKS[value]
+        try:
+            value = float(value.replace(",", ".") if value[1:] in (",0", ",00") else value)
+        except ValueError:
+            return None
     if value is None:
         return False
     return bool(value) if isinstance(value, int | float) and value in (0, 1) else None

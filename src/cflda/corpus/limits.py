@@ -9,7 +9,7 @@ MAX_WORDS = 10_000_000  # distinct words of a text corpus
 MAX_DOCUMENTS = 20_000_000  # held in memory at once; a stream may be longer
 MAX_ENTRIES = 500_000_000  # non-zero values held in memory at once
 
-# Past FREE_EXPANSION bytes, a compressed file may grow by at most MAX_EXPANSION times.
-FREE_EXPANSION = 128 * 2**20
+# Beyond an allowance, a compressed file may grow by at most MAX_EXPANSION times.
 MAX_EXPANSION = 500
-MAX_RDA_EXPANSION = 5_000  # dense columns of zeros: the Yahoo sets grow 700 times
+ALLOWANCE = 32 * 2**20
+RDA_ALLOWANCE = 8 * 2**30  # dense columns of zeros, which aren't kept

@@ -5,6 +5,7 @@ import io
 import re
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 from cflda.corpus import limits
@@ -124,17 +125,15 @@ class Lines:
         if self._guess == "utf-8" and is_utf8:
             return line
         data = line.encode("utf-8", "surrogateescape")
-        if self._guess == "utf-8" or not (_NOT_WESTERN.search(data) and not is_utf8):
-            if self._guess == "utf-8" or _SURELY_UTF8.search(line):
-                cause = "the file mixes UTF-8 with other bytes; save it again as UTF-8, or "
-                raise self.source.error(cause + _NAME_IT, number)
-            try:
+        is_foreign = not is_utf8 and _NOT_WESTERN.search(data)
+        if self._guess == "utf-8" or (_SURELY_UTF8.search(line) and not is_foreign):
+            cause = "the file mixes UTF-8 with other bytes; save it again as UTF-8, or "
+            raise self.source.error(cause + _NAME_IT, number)
+        if not is_foreign:
+            with suppress(UnicodeDecodeError):
                 return data.decode("cp1252")
-            except UnicodeDecodeError:
-                pass
-        raise self.source.error(
-            f"the text looks like neither UTF-8 nor Windows-1252; {_NAME_IT}", number
-        )
+        cause = "the text looks like neither UTF-8 nor Windows-1252; "
+        raise self.source.error(cause + _NAME_IT, number)
 
 
 def _choose_encoding(source: Source, given: str | None) -> str | None:
@@ -167,6 +166,6 @@ def _ascii_characters(head: bytes, encoding: str) -> int:
         text = codecs.getincrementaldecoder(encoding)().decode(head)
     except UnicodeError:
         return 0
-    if "\0" in text or head.count(b"\n") > 2 * text.count("\n") + len(head) // 200:
+    if "\0" in text or (b"\n" in head and "\n" not in text and "\r" not in text):
         return 0
     return sum(map(str.isascii, text))

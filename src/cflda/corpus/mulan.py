@@ -15,6 +15,7 @@ _MEKA_COUNT = re.compile(r"(?:^|[\s:])-[Cc]\s+([-+]?\d{1,9})\b")
 # Weka appends each filter to the relation's name, and leaves an earlier -C as it was.
 _MOVED_ATTRIBUTES = re.compile(r"weka\.filters\.\w+\.attribute\.(Remove|Reorder)-")
 _PART = re.compile(r"[-_.](train|test|dev|valid|validation|unlabell?ed)\d*$", re.IGNORECASE)
+_MAX_XML_LINES = 10 * limits.MAX_LABELS
 _SAY_WHICH = "give Mulan's XML file with --xml, or a label count with --n-labels"
 
 
@@ -73,11 +74,10 @@ def read_label_names(path: AnyPath) -> list[str]:
     parser.StartElementHandler = start
     parser.EntityDeclHandler = refuse_entity
     with Source(path) as source:
-        text = "\n".join(Lines(source).peek(limits.MAX_LINE, limits.MAX_LINE))
-        if len(text) >= limits.MAX_LINE - 1:
-            raise source.error(
-                f"the XML is longer than the limit of {limits.MAX_LINE:,} characters"
-            )
+        text = "\n".join(Lines(source).peek(_MAX_XML_LINES, limits.MAX_LINE))
+        if len(text) >= limits.MAX_LINE or text.count("\n") == _MAX_XML_LINES - 1:
+            most = f"{limits.MAX_LINE:,} characters or {_MAX_XML_LINES:,} lines"
+            raise source.error(f"the XML is longer than the limit of {most}")
         skipped = text.count("\n", 0, len(text) - len(text.lstrip()))
         try:
             parser.Parse(text.lstrip(), True)

@@ -169,7 +169,7 @@ class _Parser:
 
 def read_rda(source: Source, request: Request) -> Documents:
     """Read the whole file: it is stored by column, so no document is complete before its end."""
-    source.max_expansion = limits.MAX_RDA_EXPANSION
+    source.allowance = limits.RDA_ALLOWANCE
     try:
         sets = [x for x in _Parser(source).workspace().values() if "dataset" in _names(x)]
         if len(sets) != 1:

@@ -47,6 +47,8 @@ def open_documents(
     source = Source(path)
     try:
         documents = _open(source, request)
+        if labels == "required" and not documents.has_labels:
+            raise source.error("the file has no labels")
     except BaseException:
         source.close()
         raise
@@ -88,4 +90,5 @@ def _guess_format(lines: Lines, by_suffix: str | None) -> str:
         return by_suffix
     with_counts = [line for line in start[:20] if ":" in line]
     matching = sum(bool(svmlight.ROW.match(line)) for line in with_counts)
-    return "svmlight" if 2 * matching > len(with_counts) else "csv"
+    may_be_header = ":" not in start[0] and any(map(str.isalpha, start[0]))
+    return "svmlight" if 2 * matching > len(with_counts) and not may_be_header else "csv"

@@ -89,6 +89,6 @@ def _text(value: Any) -> str:
 def _id(value: Any, number: int) -> str | int:
     if isinstance(value, list | dict):
         raise RowError("the id must be a string or a number; choose another with --id-column")
-    if type(value) is int:
-        return value
+    if type(value) is int or (isinstance(value, float) and value.is_integer()):
+        return int(value)
     return _text(value).strip() or number

@@ -52,7 +52,7 @@ class Source:
         self.name = "standard input" if self.path is None else os.fspath(path)
         self.size: int | None = None
         self.notices: list[str] = []
-        self.max_expansion = limits.MAX_EXPANSION
+        self.allowance = limits.ALLOWANCE
         self._produced = 0
         self._unread = b""
         self._file = self._open()
@@ -83,11 +83,9 @@ class Source:
         except (OSError, zlib.error, lzma.LZMAError, MemoryError) as error:
             raise self.error(f"the file is damaged or can't be read ({error})") from None
         self._produced += len(data)
-        if self._produced > limits.FREE_EXPANSION and (
-            self._produced > self.max_expansion * max(self.size or 0, self._raw.count)
-        ):
+        if self._produced > self.allowance + limits.MAX_EXPANSION * self._raw.count:
             raise self.error(
-                f"the file grows more than {self.max_expansion:,} times when decompressed, "
+                f"the file grows more than {limits.MAX_EXPANSION:,} times when decompressed, "
                 "which is the limit; if you trust it, decompress it first"
             )
         return data
@@ -128,7 +126,7 @@ class Source:
             self._raw = _Counted(self._file)
         except OSError as error:
             raise self.error(f"the file can't be read ({error})") from None
-        self._stream: Any = io.BufferedReader(self._raw, _BLOCK)
+        self._stream: Any = io.BufferedReader(self._raw)
         for magic, decompress in _COMPRESSIONS:
             if magic.match(self._raw.magic):
                 self._stream = decompress(self._stream)

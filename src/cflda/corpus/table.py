@@ -8,7 +8,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from cflda.corpus import limits
-from cflda.corpus.columns import ColumnChooser, count_roles
+from cflda.corpus.columns import ColumnChooser, header_evidence
 from cflda.corpus.documents import Documents, RowError
 from cflda.corpus.lines import Lines
 from cflda.corpus.options import ReadOptions, Request
@@ -24,7 +24,8 @@ class _Header(NamedTuple):
     skip: int  # lines above it
     delimiter: str
     width: int  # cells that aren't empty
-    roles: int
+    roles: int  # how many of text, labels and id it names
+    is_sure: bool
 
 
 def read_table(lines: Lines, request: Request, format: str) -> Documents:
@@ -70,25 +71,24 @@ def _find_header(lines: Lines, options: ReadOptions, format: str) -> _Header:
     ]
     if not rows:
         raise lines.source.error("the file has no header and no documents")
-    header = rows[0]
-    for place, row in enumerate(rows):
-        # A familiar word further down may be a document's label. It makes a header only below
-        # rows that are narrower, or that name nothing where it names two things.
-        is_wider = all(row.width > title.width for title in rows[:place])
-        if header.roles and header.width > 1 and (header.roles > 1 or row.roles < 2):
-            break
-        if (
-            is_wider and row.roles >= max(header.roles, 1) and (row.roles > 1 or not header.roles)
-        ) or (row.roles > 1 and not header.roles):
-            header = row
-    if not header.roles and header.width == 1:
-        header = next((row for row in rows if row.width > 1), header)
-    if header.width == 1 and not stated:
+    header = _likeliest(rows)
+    is_padded = any(sign in start[header.skip] for sign in _DELIMITERS)
+    if header.width == 1 and not stated and not is_padded:
         # One column needs no quotes around its commas, and spreadsheets often write none.
-        is_padded = start[header.skip].rstrip(" ").endswith(tuple(_DELIMITERS))
-        if not is_padded and not start[header.skip].startswith(tuple(_DELIMITERS)):
-            return header._replace(delimiter=_NO_DELIMITER)
+        return header._replace(delimiter=_NO_DELIMITER)
     return header
+
+
+def _likeliest(rows: list[_Header]) -> _Header:
+    """A familiar word may be a document's label, so it counts only below narrower rows."""
+    widening = [
+        row for place, row in enumerate(rows) if all(row.width > up.width for up in rows[:place])
+    ]
+    named = [row for row in rows if row.is_sure or (row.roles and row in widening)]
+    if not named:
+        return next((row for row in widening if row.width > 1), rows[0])
+    # A title such as "Topics, 2024" has a familiar word too.
+    return next((row for row in named if row.roles > 1 and row in widening), named[0])
 
 
 def _as_header(start: list[str], skip: int, delimiter: str, options: ReadOptions) -> _Header:
@@ -98,7 +98,7 @@ def _as_header(start: list[str], skip: int, delimiter: str, options: ReadOptions
     except csv.Error:
         cells = []
     width = sum(bool(cell.strip()) for cell in cells)
-    return _Header(skip, delimiter, width, count_roles(cells, options))
+    return _Header(skip, delimiter, width, *header_evidence(cells, options))
 
 
 def _merit(header: _Header) -> tuple[int, int]:
@@ -190,12 +190,11 @@ def _rows(splitter: _Splitter, names: list[str]) -> Iterator[Record]:
         if not any(map(str.strip, cells)) and not (width == 1 and cells == [""] and record.size):
             empty += len(cells) > 1
         elif len(cells) < width or any(map(str.strip, cells[width:])):
-            advice = (
+            cause = f"the header has {width:,} cells and this row has {len(cells):,}; " + (
                 f"quote a cell that holds {splitter.delimiter!r}"
                 if len(cells) > width
                 else "is the row cut short, or a line break not quoted?"
             )
-            cause = f"the row has {len(cells):,} cells, but the header has {width:,}; {advice}"
             raise source.error(cause, record.line)
         elif (
             width > 1 and cells[0].strip() == names[0] and [*map(str.strip, cells[:width])] == names

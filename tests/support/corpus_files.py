@@ -1,0 +1,61 @@
+"""Small data files for the readers' tests."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import rdata
+
+from cflda.corpus.options import ReadOptions
+from cflda.corpus.reading import open_documents
+from cflda.errors import DataError
+
+
+def read(content, name="data", *, labels="optional", known_labels=(), beside=None, **options):
+    """Save `content` as a file and return its stream and its documents."""
+    with tempfile.TemporaryDirectory() as folder:
+        for file, data in {name: content, **(beside or {})}.items():
+            Path(folder, file).write_bytes(data.encode() if isinstance(data, str) else data)
+        with open_documents(
+            Path(folder, name), ReadOptions(**options), labels=labels, known_labels=known_labels
+        ) as documents:
+            return documents, list(documents)
+
+
+def rows(content, name="data", **options):
+    """Each document as its text, or its counts by word, with its labels."""
+    stream, documents = read(content, name, **options)
+    if stream.kind == "text":
+        return [(document.text, document.labels) for document in documents]
+    return [
+        ({stream.vocabulary[word]: count for word, count in d.counts.items()}, d.labels)
+        for d in documents
+    ]
+
+
+def assert_refused(content, line, cause, name="data", **options):
+    with pytest.raises(DataError, match=cause) as caught:
+        read(content, name, **options)
+    assert caught.value.line == line
+
+
+def write_mldr(path, X, Y, *, factors=False, **options):
+    """Write a workspace shaped as mldr's are, with the rdata package."""
+    words, labels = X.shape[1], Y.shape[1]
+    names = [f"wörd{n}" for n in range(words)] + [f"tag{n}" for n in range(labels)]
+    frame = pd.DataFrame(np.hstack([X, Y]).astype(float), columns=names)
+    if factors:
+        for name in names[words:]:
+            frame[name] = pd.Categorical(frame[name].astype(int).astype(str), ["1", "0"])
+    frame[".labelcount"], frame[".SCUMBLE"] = Y.sum(axis=1).astype(np.int32), 0.5
+    for table in (frame, index := pd.DataFrame({"index": np.arange(labels) + words + 1.0})):
+        table.index += 1
+    dataset = {
+        "name": "generated",
+        "dataset": frame,
+        "attributesIndexes": np.arange(1, words + 1, dtype=np.int32),
+        "labels": index,
+    }
+    rdata.write_rda(path, {"generated": dataset}, **options)
