@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from statistics import fmean, stdev
+from statistics import fmean, median, stdev
 from typing import NamedTuple
 
 from cflda.cli.inputs import read_corpus
@@ -90,7 +90,8 @@ def _print_table(runs: dict[str, list[Run]], caption: str) -> None:
     for name, results in runs.items():
         micro, macro, seconds = zip(*results, strict=True)
         wins = sum(score == top for score, top in zip(micro, best, strict=True))
-        rows.append((name, _spread(micro), _spread(macro), str(wins), f"{fmean(seconds):.1f}"))
+        # The median leaves out the first run's compiling.
+        rows.append((name, _spread(micro), _spread(macro), str(wins), f"{median(seconds):.1f}"))
     print_table(rows, "<>>>>")
     print(f"\n{caption}.")
     print("Mean ± standard deviation. Wins are the splits with the best Micro-F1.")

@@ -19,6 +19,7 @@ from cflda.errors import DataError
 from cflda.escaping import terminal_text
 from cflda.storage.model_file import TrainedModel, load_model
 from cflda.tagging.explanation import explain_rows
+from cflda.tagging.words import WordRanker
 
 COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
 # A terminal has no faint highlight, so weaker words stay plain.
@@ -82,8 +83,11 @@ def show_explanations(
 
 
 def _explained(model: TrainedModel, batches: Iterable[Batch], n_words: int) -> Iterator[Explained]:
+    ranker = WordRanker(model.estimator)
     for documents, X, tags in batches:
-        explanations = explain_rows(model, X, [document.text for document in documents], tags)
+        explanations = explain_rows(
+            model, ranker, X, [document.text for document in documents], tags
+        )
         for document, why in zip(documents, explanations, strict=True):
             words = {label: dict(islice(why.words[label].items(), n_words)) for label in why.tags}
             yield Explained(document.id, replace(why, words=words))

@@ -10,7 +10,7 @@ from scipy.sparse import csr_matrix
 
 from cflda.corpus.tokenizer import Tokenizer
 from cflda.storage.model_file import TrainedModel
-from cflda.tagging.words import best_named
+from cflda.tagging.words import WordRanker, best_named
 
 
 class Span(NamedTuple):
@@ -34,6 +34,7 @@ class Explanation:
 
 def explain_rows(
     model: TrainedModel,
+    ranker: WordRanker,
     X: csr_matrix,
     texts: Sequence[str | None],
     tags: list[dict[str, float]],
@@ -43,7 +44,11 @@ def explain_rows(
     vocabulary, tokenizer = model.vectorizer.vocabulary, model.vectorizer.tokenizer or Tokenizer()
     for text, given, found in zip(texts, tags, model.estimator.word_credit(X), strict=True):
         names = [vocabulary[word] for word in found.words]
-        words = {label: best_named(found.credit[:, column_of[label]], names) for label in given}
+        words = {}
+        for label in given:
+            column = column_of[label]
+            credit = found.credit[:, column] * ranker.specificity(column, found.words)
+            words[label] = best_named(credit, names)
         spans = _spans(tokenizer.spans(text), words) if text and given else []
         yield Explanation(text, given, words, spans)
 

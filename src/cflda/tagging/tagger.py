@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ from cflda.tagging import DEFAULT_MODEL
 from cflda.tagging.decisions import check_rule, tag_rows
 from cflda.tagging.evaluation import Evaluation, evaluate_tags
 from cflda.tagging.explanation import Explanation, explain_rows
-from cflda.tagging.words import best_named, telling_scores
+from cflda.tagging.words import WordRanker, best_named
 
 Texts = Iterable[str] | Corpus
 LabelSets = Iterable[Iterable[str]]
@@ -76,6 +77,7 @@ class Tagger:
         self.estimator = clone(self.estimator).fit(corpus.X, csr_matrix(corpus.Y))
         vectorizer = Vectorizer(list(corpus.vocabulary), corpus.tokenizer)
         self._trained = TrainedModel(self.name, self.estimator, vectorizer, list(corpus.labels))
+        vars(self).pop("_ranker", None)
         return self
 
     @property
@@ -111,7 +113,7 @@ class Tagger:
         explanations: list[Explanation] = []
         for X, batch in self._batches(texts):
             tags = tag_rows(self._model, X, top_k, threshold)
-            explanations += explain_rows(self._model, X, batch, tags)
+            explanations += explain_rows(self._model, self._ranker, X, batch, tags)
         return explanations
 
     def evaluate(
@@ -137,10 +139,11 @@ class Tagger:
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
         """For each label, up to `n` words that set it apart, with their scores, best first."""
         check_number("n", n, whole=True, least=1)
-        scores = telling_scores(self._model.estimator.label_word_scores())
         vocabulary = self.vocabulary
-        rows = zip(self.labels, scores, strict=True)
-        return {label: best_named(row, vocabulary, n) for label, row in rows}
+        return {
+            label: best_named(self._ranker.label_words(column), vocabulary, n)
+            for column, label in enumerate(self.labels)
+        }
 
     def label_topics(self, n: int = 5) -> list[dict[str, float]]:
         """Dependency-LDA's groups of labels: each one's `n` likeliest, with their probabilities."""
@@ -172,6 +175,10 @@ class Tagger:
         if self._trained is None:
             raise InputError("This Tagger isn't fitted yet. Call fit, or use Tagger.load.")
         return self._trained
+
+    @cached_property
+    def _ranker(self) -> WordRanker:
+        return WordRanker(self._model.estimator)
 
     def _batches(self, texts: Texts) -> Iterator[tuple[csr_matrix, list[str | None]]]:
         """Counts in the model's columns, with the texts that they came from."""

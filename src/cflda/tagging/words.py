@@ -1,8 +1,18 @@
-"""Ranking the words that stand for each label."""
+"""Ranking words so that a reader learns something from the first few.
+
+A topic's likeliest words are "the" and "of", and most of a document's tokens are such words too.
+So a topic model's probabilities and credits are scaled by how specific the word is to the label.
+Other models' scores are contrasts between labels already, and are left as they are.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
+
+from cflda.models.base import MultiLabelClassifier
+
+# At 1, "the" is still among the top words of Reuters' larger labels.
+SHARPNESS = 3
 
 
 def best_named(scores: np.ndarray, names: Sequence[str], n: int | None = None) -> dict[str, float]:
@@ -11,13 +21,21 @@ def best_named(scores: np.ndarray, names: Sequence[str], n: int | None = None) -
     return {names[index]: float(scores[index]) for index in best if scores[index] > 0}
 
 
-def telling_scores(scores: np.ndarray) -> np.ndarray:
-    """Labels × words: scores under which a label's best words set it apart from the others.
+class WordRanker:
+    """One fitted model's words, as they are shown."""
 
-    A topic's likeliest words are "the" and "of", so each probability is multiplied by the label's
-    share of that word over all labels. Other models' scores are contrasts already.
-    """
-    if (scores < 0).any() or not np.allclose(scores.sum(axis=1), 1, atol=1e-3):
-        return scores
-    totals = scores.sum(axis=0)
-    return scores * np.divide(scores, totals, out=np.zeros_like(scores), where=totals > 0)
+    def __init__(self, estimator: MultiLabelClassifier) -> None:
+        self._scores = scores = estimator.label_word_scores()
+        are_topics = scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=1e-3)
+        self._means = scores.mean(axis=0) if are_topics and len(scores) > 1 else None
+
+    def label_words(self, label: int) -> np.ndarray:
+        """How well each word of the vocabulary stands for a label."""
+        return self._scores[label] * self.specificity(label, slice(None))
+
+    def specificity(self, label: int, words: np.ndarray | slice) -> np.ndarray | float:
+        """From 0, for a word no likelier than under the mean label, to 1 for the label's own."""
+        if self._means is None:
+            return 1.0
+        lift = self._scores[label, words] / self._means[words].clip(min=np.finfo(np.float32).tiny)
+        return (np.log(lift.clip(min=1)) / np.log(len(self._scores))) ** SHARPNESS
