@@ -1,0 +1,125 @@
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as arrays
+from scipy.sparse import csr_matrix
+from support.command import NEW_TICKETS, read_sample, sample_tagger
+from support.model_files import pack, unpack
+
+from cflda import MODEL_NAMES, CfldaError, LabeledLDA, LinearSVM, Tagger
+from cflda.storage.archive import write_archive
+from cflda.storage.values import decode, encode
+
+NEW, _ = read_sample(NEW_TICKETS)
+NUMBERS = st.sampled_from(["?", "i1", "u2", "i4", "i8", "u8", "f4", "f8"])
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.text()
+    | arrays.arrays(NUMBERS, arrays.array_shapes(min_dims=0, min_side=0)),
+    lambda inner: st.lists(inner) | st.tuples(inner) | st.dictionaries(st.just("type"), inner),
+    max_leaves=5,
+)
+
+
+def round_trip(value, n_jobs=None):
+    stored = {}
+    text = json.dumps(encode(value, stored), allow_nan=False)
+    return decode(json.loads(text), stored.pop, n_jobs)
+
+
+def test_every_model_predicts_the_same_in_a_new_process(tmp_path):
+    for name in MODEL_NAMES:
+        sample_tagger(name).save(tmp_path / name)
+    script = f"""if True:
+        import json, cflda
+        taggers = [cflda.Tagger.load(name, n_jobs=2) for name in cflda.MODEL_NAMES]
+        print(json.dumps([[t.tag({NEW}), t.tag({NEW}, top_k=6), t.top_words()] for t in taggers]))
+    """
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+    taggers = map(sample_tagger, MODEL_NAMES)
+    assert json.loads(printed) == [
+        [t.tag(NEW), t.tag(NEW, top_k=6), t.top_words()] for t in taggers
+    ]
+
+
+@pytest.mark.parametrize("name", MODEL_NAMES)
+def test_saving_a_loaded_model_gives_the_same_bytes(name, tmp_path):
+    sample_tagger(name).save(tmp_path / "first")
+    loaded = Tagger.load(tmp_path / "first")
+    loaded.save(tmp_path / "second")
+    assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+    assert vars(loaded.estimator).keys() == vars(sample_tagger(name).estimator).keys()
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(VALUES)
+def test_values_come_back_as_they_were(value):
+    assert repr(round_trip(value)) == repr(value)
+
+
+def test_nested_estimators_and_sparse_matrices_come_back():
+    outer = LabeledLDA(n_jobs=8)
+    outer.inner_ = LinearSVM(cost=np.float32(0.5))
+    outer.inner_.table_ = csr_matrix(np.eye(3, 4, dtype=np.float32))
+    inner = round_trip(outer, n_jobs=2).inner_
+    assert (type(inner), inner.cost, inner.n_jobs) == (LinearSVM, 0.5, 2)
+    assert inner.table_.dtype == np.float32
+    assert np.array_equal(inner.table_.toarray(), np.eye(3, 4))
+
+
+def test_a_weight_vector_and_a_random_state_come_back(tmp_path):
+    random, weights = np.random.RandomState(3), np.array([1.0, 2.5])
+    random.standard_normal()
+    tagger = Tagger("l-lda", weighting=weights, random_state=random)
+    tagger.fit(["aa", "bb"], [["x"], ["y"]]).save(tmp_path / "m")
+    loaded = Tagger.load(tmp_path / "m").estimator
+    assert np.array_equal(loaded.weighting, weights)
+    expected = tagger.estimator.random_state.standard_normal(5)
+    assert np.array_equal(loaded.random_state.standard_normal(5), expected)
+
+
+@pytest.mark.parametrize(
+    "value", [print, np.array([None]), {1: 2}, type("Own", (LinearSVM,), {})()]
+)
+def test_what_would_need_pickle_is_refused(value):
+    with pytest.raises(CfldaError, match="can't hold"):
+        encode(value, {})
+
+
+def test_a_parameter_newer_than_the_file_takes_its_default(tmp_path):
+    Tagger("l-lda", n_sweeps=2).fit(*read_sample()).save(tmp_path / "m")
+    manifest, members = unpack(tmp_path / "m")
+    del manifest["estimator"]["params"]["n_sweeps"]
+    loaded = Tagger.load(pack(tmp_path / "m", manifest, members))
+    assert loaded.estimator.n_sweeps == LabeledLDA().n_sweeps
+
+
+def test_we_never_write_what_we_would_take_for_a_zip_bomb(tmp_path, monkeypatch):
+    monkeypatch.setattr("cflda.storage.archive.MAX_EXPANSION", 5)
+    write_archive(tmp_path / "m", {}, {"zeros.npy": np.zeros(10_000)})
+    assert (tmp_path / "m").stat().st_size > 80_000
+    assert not np.load(tmp_path / "m")["zeros"].any()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
+def test_a_kill_during_saving_leaves_the_old_file_whole(tmp_path):
+    sample_tagger("svm").save(tmp_path / "old")
+    sample_tagger("l-lda").save(tmp_path / "new")
+    before = (tmp_path / "old").read_bytes()
+    script = """if True:
+        import os, signal, numpy, cflda
+        tagger = cflda.Tagger.load("new")
+        numpy.lib.format.write_array = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
+        tagger.save("old")
+    """
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
+    assert (tmp_path / "old").read_bytes() == before
