@@ -21,7 +21,7 @@ from cflda.study.report.comparisons import (
     paired,
     titled,
 )
-from cflda.study.report.scores import MICRO, RARE, SELECTED, Run, Series
+from cflda.study.report.scores import MACRO, MICRO, RARE, SELECTED, Run, Series
 from cflda.study.report.study import Study
 from cflda.study.report.wording import run_title
 
@@ -44,6 +44,15 @@ class Claim(NamedTuple):
 
     def judge(self, study: Study, reading: Reading = HEADLINE_READING) -> Family:
         return compare(study, self.contrasts, study.judged, reading=reading, margin=self.margin)
+
+    def judge_again(self, study: Study) -> dict[Reading, Family]:
+        """The claim under each other reading that bears on it and can be tested."""
+        families = {reading: self.judge(study, reading) for reading in OTHER_READINGS}
+        return {
+            reading: family
+            for reading, family in families.items()
+            if family.tested and (not reading.mulan or family.where(metric=MACRO))
+        }
 
     def outside(self, study: Study) -> Family:
         """The same test on the sets that enter no verdict, as a family of its own."""

@@ -76,7 +76,7 @@ def _markdown_table(table: Table) -> str:
     if not table.name:
         return text
     files = f"[CSV](tables/{table.name}.csv) · [LaTeX](tables/{table.name}.tex)"
-    return f"{text}\n\n*{markdown_text(table.caption)}* {files}"
+    return f"{text}\n\n*{markdown_text(table.caption)} {files}*"
 
 
 def _markdown_entry(entry: Entry) -> str:

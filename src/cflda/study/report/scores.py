@@ -1,9 +1,10 @@
 """Stored scores, ours or the paper's, looked up by data set, run and metric."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cflda.study.report.csv_files import flag, optional_number, optional_score, read_records
 
@@ -26,9 +27,14 @@ class Run(NamedTuple):
 
 
 class Scores:
-    def __init__(self, series: dict[tuple[str, Run, str], Series]) -> None:
+    def __init__(
+        self,
+        series: dict[tuple[str, Run, str], Series],
+        headline_cutoffs: dict[str, str] | None = None,
+    ) -> None:
         self._series = dict(series)
         self.runs = list(dict.fromkeys(run for _, run, _ in series if run.cutoff == HEADLINE))
+        self.headline_cutoffs = headline_cutoffs or {}  # by method
         self.n_splits = max(map(len, series.values()), default=0)
 
     def series(self, dataset: str, run: Run, metric: str) -> Series:
@@ -51,7 +57,7 @@ class Scores:
 
 def read_scores(path: Path) -> Scores:
     metrics = (MICRO, MACRO, MULAN_MACRO, RARE)
-    key = {
+    key: dict[str, Callable[[str], Any]] = {
         "dataset": str,
         "method": str,
         "variant": str,
@@ -61,13 +67,16 @@ def read_scores(path: Path) -> Scores:
     }
     columns = key | {"headline": flag} | dict.fromkeys(metrics, optional_score)
     series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
-    for row in read_records(path, columns, key=list(key)):  # type: ignore[arg-type]
+    headline_cutoffs = {}
+    for row in read_records(path, columns, key=list(key)):
+        if row["headline"] and not row["variant"]:
+            headline_cutoffs[row["method"]] = row["cutoff"]
         for cutoff in [row["cutoff"], HEADLINE] if row["headline"] else [row["cutoff"]]:
             run = Run(row["method"], row["variant"], row["eta"], cutoff)
             for metric in metrics:
                 if row[metric] is not None:
                     series[row["dataset"], run, metric][row["split"]] = row[metric]
-    return Scores(series)
+    return Scores(series, headline_cutoffs)
 
 
 def read_published(path: Path) -> tuple[Scores, Scores]:

@@ -50,6 +50,7 @@ def score_table(
     header: Sequence[str],
     groups: Iterable[tuple[str, list[Record]]],
     *,
+    subject: str = "Data set",
     mark_best: bool = True,
 ) -> Table:
     """For each titled group of records, a row of our scores, then the paper's and the gap."""
@@ -66,9 +67,9 @@ def score_table(
             rows.append(["", "difference", *(signed(record["difference"]) for record in group)])
     caption += f" {_scores_note(study)}" + ("; a row's best is in bold." if mark_best else ".")
     if any(record["published_mean"] is not None for record in records):
-        return Table(["Data set", "", *header], rows, 2, name, caption, records)
+        return Table([subject, "", *header], rows, 2, name, caption, records)
     rows = [[title, *entries] for title, _, *entries in rows]
-    return Table(["Data set", *header], rows, 1, name, caption, records)
+    return Table([subject, *header], rows, 1, name, caption, records)
 
 
 def differences_table(study: Study, name: str, caption: str, *families: Family) -> Table:
@@ -119,7 +120,9 @@ def _scores_note(study: Study) -> str:
 
 
 def _with_deviation(mean: float | None, deviation: float | None) -> str:
-    return score(mean) if deviation is None else f"{score(mean)} ±{score(deviation)}"
+    return (
+        score(mean) if deviation is None else f"{score(mean)} ±{score(deviation).removeprefix('0')}"
+    )
 
 
 def _best_in_bold(group: list[Record], key: str, texts: list[str]) -> list[Entry]:

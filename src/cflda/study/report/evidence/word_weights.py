@@ -89,12 +89,14 @@ def probe_weights(words: Words) -> dict[str, np.ndarray | None]:
     """Eq. (2), and three changes that each undo one thing that it does."""
     weights = words.weights
     mean = np.average(weights, weights=words.tokens)
-    rare = words.documents <= RARE_WORD_DOCUMENTS
+    capped = np.where(words.documents <= RARE_WORD_DOCUMENTS, np.minimum(weights, mean), weights)
+    raised = np.where(weights > 0, np.maximum(weights, mean), 0.0)
+    # The first two changes keep the mean token's weight, so that only the third tests its size.
     return {
         PLAIN: None,
         AS_PUBLISHED: weights,
-        "rare-capped": np.where(rare, np.minimum(weights, mean), weights),
-        "low-raised": np.where(weights > 0, np.maximum(weights, mean), 0.0),
+        "rare-capped": capped * mean / np.average(capped, weights=words.tokens),
+        "low-raised": raised * mean / np.average(raised, weights=words.tokens),
         "rescaled": weights / mean,
     }
 

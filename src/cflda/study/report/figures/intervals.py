@@ -1,6 +1,7 @@
 """Paired differences with their intervals: a panel for each comparison and metric."""
 
 from textwrap import fill
+from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -10,12 +11,12 @@ from cflda.study.report.figures.style import BAD, FAINT, GOOD, INK, key, legend,
 from cflda.study.report.study import Study
 from cflda.study.report.wording import METRICS
 
-_OUTCOMES = {
+_OUTCOMES: dict[int, tuple[str, dict[str, Any]]] = {
     1: ("Significantly better", {"color": GOOD, "marker": "o"}),
     -1: ("Significantly worse", {"color": BAD, "marker": "s"}),
     0: ("Not significant", {"color": FAINT, "marker": "o", "markerfacecolor": "white"}),
 }
-_PUBLISHED = {"color": INK, "marker": "x", "markersize": 5}
+_PUBLISHED: dict[str, Any] = {"color": INK, "marker": "x", "markersize": 5}
 
 
 def intervals(study: Study, family: Family, axis_label: str) -> Figure:
@@ -31,7 +32,7 @@ def intervals(study: Study, family: Family, axis_label: str) -> Figure:
         for cell in family.where(title=title, metric=metric).cells:
             row, estimate = datasets.index(cell.contrast.datasets[0]), cell.estimate
             look = _OUTCOMES[cell.outcome][1]
-            if estimate.p is not None:
+            if estimate.low is not None and estimate.high is not None:
                 panel.plot([estimate.low, estimate.high], [row, row], color=look["color"], lw=1.8)
             panel.plot(estimate.mean, row, **look)
             if cell.published is not None:
@@ -40,7 +41,7 @@ def intervals(study: Study, family: Family, axis_label: str) -> Figure:
         panel.set_title(f"{heading}\n{METRICS[metric]}" if len(metrics) > 1 else heading)
         panel.set_yticks(range(len(datasets)), map(study.title_of, datasets))
         panel.set_ylim(len(datasets) - 0.4, -0.6)
-        panel.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        panel.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         panel.tick_params(axis="y", length=0)
         panel.spines["left"].set_visible(False)
 

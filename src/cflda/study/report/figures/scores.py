@@ -39,7 +39,7 @@ def against_published(records: list[Record]) -> Figure:
         key(run_title(Run(m)), marker=marker(i), color=FAINT) for i, m in enumerate(methods)
     ]
     legend(figure, by_colour, across=7)
-    legend(figure, by_shape, "lower center", across=7)
+    legend(figure, by_shape, across=7, below=True)
     return figure
 
 

@@ -66,15 +66,18 @@ def panels(count: int, across: int, height: float, **sharing: Any) -> tuple[Figu
     return figure, axes[:count]
 
 
-def key(label: str, **look: Any) -> Line2D:
+def key(label: str, color: str = INK, linestyle: Any = "none", **look: Any) -> Line2D:
     """An entry of a legend."""
-    return Line2D([], [], label=label, **{"linestyle": "none", "color": INK} | look)
+    return Line2D([], [], label=label, color=color, linestyle=linestyle, **look)
 
 
-def legend(
-    figure: Figure, keys: Sequence[Line2D], place: str = "upper center", across: int = 5
-) -> None:
-    figure.legend(handles=keys, loc=f"outside {place}", ncols=across, handletextpad=0.4)
+def legend(figure: Figure, keys: Sequence[Line2D], across: int = 5, *, below: bool = False) -> None:
+    figure.legend(
+        handles=keys,
+        loc="outside lower center" if below else "outside upper center",
+        ncols=across,
+        handletextpad=0.4,
+    )
 
 
 def save(draw: Callable[[], Figure], path: Path) -> None:

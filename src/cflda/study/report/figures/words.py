@@ -1,5 +1,7 @@
 """The weight against word frequency."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -35,7 +37,7 @@ def weight_by_frequency(bins: dict[str, list[Record]]) -> Figure:
             column["training_reliability"],
             column["held_out_reliability"],
         )
-        look = {"color": colour(index), "marker": marker(index), "markersize": 4.5}
+        look: dict[str, Any] = {"color": colour(index), "marker": marker(index), "markersize": 4.5}
         for panel, curve in zip(axes, curves, strict=True):
             panel.plot(np.searchsorted(edges, column["least_documents"]), curve, **look)
         keys.append(key(dataset, linestyle="-", **look))

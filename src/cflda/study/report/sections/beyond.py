@@ -107,7 +107,7 @@ def _against_published(
     study: Study, run: Run, rivals: Sequence[Run], target: str
 ) -> Iterator[Block]:
     rows: list[list[Entry]] = []
-    records = []
+    records: list[Record] = []
     for dataset in study.judged:
         row: list[Entry] = [dataset]
         for metric in BOTH:

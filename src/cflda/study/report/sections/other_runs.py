@@ -36,7 +36,9 @@ def _tables(study: Study, name: str, runs: list[Run]) -> Iterator[Block]:
     ]
     if groups := [(title, group) for title, group in groups if group[0]["splits"]]:
         header = [METRICS[metric] for metric in BOTH]
-        yield score_table(study, name, "Further runs.", header, groups, mark_best=False)
+        yield score_table(
+            study, name, "Further runs.", header, groups, subject="Data set, run", mark_best=False
+        )
     # The ablation has those of our own models.
     pairs = [(r, Run(r.method)) for r in runs if r.variant and r.method not in OUR_METHODS]
     if family := compare(study, beats(pairs), study.run):

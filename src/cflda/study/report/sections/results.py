@@ -14,9 +14,24 @@ from cflda.study.report.figures import scores as figures
 from cflda.study.report.scores import MICRO, SELECTED, SELECTORS, Run, Scores
 from cflda.study.report.study import Study
 from cflda.study.report.tables import score_record, score_table
-from cflda.study.report.wording import METRICS, PAPER_METHODS, listing, run_title, score, signed
+from cflda.study.report.wording import (
+    METRICS,
+    PAPER_METHODS,
+    counted,
+    listing,
+    run_title,
+    score,
+    signed,
+)
 
 CLOSE = 0.03  # the gap to a published figure that the text counts as small
+_CUTOFFS = {
+    "proportional": "each label goes to its best test documents, as many as its training "
+    "frequency predicts",
+    "top-k": "each document gets its k best labels, where k is the rounded training cardinality",
+    "true-count": "each document gets as many labels as it really has, which reads the test labels",
+    "native": "the model's own decisions count",
+}
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -36,11 +51,7 @@ def _main_tables(study: Study) -> Iterator[Block]:
         )
         for number, metric in zip((4, 5), BOTH, strict=True)
     }
-    yield (
-        "The paper doesn't say how a topic model's θ becomes a label set. Here each label goes to "
-        "its best test documents, in proportion to its training frequency. SVM and RAkEL make "
-        "their own decisions."
-    )
+    yield _cutoffs(study)
     records = [record for table in tables.values() for record in table.records]
     if compared := [record for record in records if record["difference"] is not None]:
         yield _agreement(compared)
@@ -52,6 +63,15 @@ def _main_tables(study: Study) -> Iterator[Block]:
     for title, table in tables.items():
         yield Heading(title, 3)
         yield table
+
+
+def _cutoffs(study: Study) -> str:
+    used = [study.scores.headline_cutoffs.get(method) for method in PAPER_METHODS]
+    sentences = ["The paper doesn't say how a topic model's θ becomes a label set."]
+    for cutoff, rule in _CUTOFFS.items():
+        if methods := [m for m, c in zip(PAPER_METHODS.values(), used, strict=True) if c == cutoff]:
+            sentences.append(f"For {listing(methods)}, {rule}.")
+    return " ".join(sentences)
 
 
 def _by_dataset(study: Study, name: str, caption: str, runs: list[Run], metric: str) -> Table:
@@ -66,10 +86,11 @@ def _agreement(records: list[Record]) -> str:
     gaps = [round(record["difference"], 12) for record in records]
     widest = max(records, key=lambda record: abs(record["difference"]))
     return (
-        f"Of our {len(gaps)} scores in Tables 4 and 5, {sum(abs(gap) <= CLOSE for gap in gaps)} "
-        f"are within {CLOSE} of the paper's, {sum(gap > CLOSE for gap in gaps)} are higher and "
-        f"{sum(gap < -CLOSE for gap in gaps)} are lower. The mean gap is "
-        f"{score(fmean(map(abs, gaps)))} in size. The widest is {signed(widest['difference'])}, "
+        f"Our scores in Tables 4 and 5 are within {CLOSE} of the paper's in "
+        f"{sum(abs(gap) <= CLOSE for gap in gaps)} of {len(gaps)} cells, higher than that in "
+        f"{sum(gap > CLOSE for gap in gaps)} and lower in {sum(gap < -CLOSE for gap in gaps)}. "
+        "The mean absolute gap is "
+        f"{score(fmean(map(abs, gaps)))}. The widest is {signed(widest['difference'])}, "
         f"in {run_title(Run(widest['method']))}'s {METRICS[widest['metric']]} on "
         f"{markdown_text(widest['dataset'])}."
     )
@@ -153,9 +174,10 @@ def _eta(study: Study) -> Iterator[Block]:
     )
     groups = [(f"{dataset}, {method}", curve) for (dataset, method), curve in curves.items()]
     header = [f"η = {eta:g}" for eta in etas]
-    yield Folded(
-        "Micro-F1 at each η", [score_table(study, "table-7", "Micro-F1 by η.", header, groups)]
+    table = score_table(
+        study, "table-7", "Micro-F1 by η.", header, groups, subject="Data set, model"
     )
+    yield Folded("Micro-F1 at each η", [table])
 
 
 def _peaks(curves: list[list[Record]]) -> str:
@@ -170,7 +192,8 @@ def _peaks(curves: list[list[Record]]) -> str:
 
     theirs = change("published_mean")
     return (
-        f"Micro-F1 peaks {places} of our curves. From the least η to the greatest it changes by "
+        f"Of our {counted(len(curves), 'curve')}, the peak is {places}. "
+        "From the least η to the greatest, Micro-F1 changes by "
         f"{signed(change('mean'))} on the mean"
         + ("." if theirs is None else f"; in the paper, by {signed(theirs)}.")
     )

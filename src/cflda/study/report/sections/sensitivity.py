@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from cflda.study.report.claims import CLAIMS, OTHER_READINGS
-from cflda.study.report.comparisons import HEADLINE_READING, Family, Reading
+from cflda.study.report.comparisons import HEADLINE_READING, Family
 from cflda.study.report.document import Block, Entry, Heading, Table, strong_if
-from cflda.study.report.scores import MACRO
 from cflda.study.report.study import Study
 from cflda.study.report.wording import NOTHING, listing
 
@@ -16,11 +15,10 @@ def blocks(study: Study) -> Iterator[Block]:
     records, changes = [], []
     n_checked = 0
     for claim in CLAIMS:
-        headline = claim.judge(study)
-        families = {reading: claim.judge(study, reading) for reading in readings}
-        families = {key: family for key, family in families.items() if _applies(key, family)}
-        if not headline.tested or len(families) < 2:
+        headline, others = claim.judge(study), claim.judge_again(study)
+        if not headline.tested or not others:
             continue
+        families = {HEADLINE_READING: headline} | others
         n_checked += 1
         moved = {key: f.verdict for key, f in families.items() if f.verdict != headline.verdict}
         entries = {key: strong_if(key in moved, _entry(f, headline)) for key, f in families.items()}
@@ -67,10 +65,7 @@ def blocks(study: Study) -> Iterator[Block]:
     )
 
 
-def _applies(reading: Reading, family: Family) -> bool:
-    return family.tested and (not reading.mulan or bool(family.where(metric=MACRO)))
-
-
 def _entry(family: Family, headline: Family) -> str:
+    same = family is not headline and family.verdict == headline.verdict
     fewer = f", {len(family)} cells" if len(family) < len(headline) else ""
-    return f"{family.verdict} ({family.better}/{family.worse}{fewer})"
+    return f"{'same' if same else family.verdict} ({family.better}/{family.worse}{fewer})"

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from cflda.escaping import markdown_text
-from cflda.study.report.claims import CLAIMS, WEIGHT_HELPS_DEP_LDA, WEIGHT_HELPS_L_LDA, Claim
+from cflda.study.report.claims import (
+    CLAIMS,
+    COMPETITIVE_MARGIN,
+    WEIGHT_HELPS_DEP_LDA,
+    WEIGHT_HELPS_L_LDA,
+    Claim,
+)
 from cflda.study.report.comparisons import Family
 from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Block, Entry, Figure, Folded, Heading, Strong, Table
@@ -32,11 +38,16 @@ _TALLY = {
 def blocks(study: Study) -> Iterator[Block]:
     yield Heading(study.provenance["title"], 1)
     yield _scope(study)
+    yield (
+        "The paper weighs each word by how few labels it occurs with, on a scale η. WL-LDA is "
+        "L-LDA with that weight, trained variationally (V) or by Gibbs sampling (G). WD-LDA is "
+        "Dependency-LDA (Dep-LDA) with it."
+    )
     judged = {claim: claim.judge(study) for claim in CLAIMS}
     outside = {claim: claim.outside(study) for claim in CLAIMS}
     if study.judged:
         yield Heading("Verdicts")
-        yield f"**Of the paper's {len(CLAIMS)} claims, {_tally(judged)}.**"
+        yield f"**Of the paper's {len(CLAIMS)} claims, {_tally(judged)}.**{_stability(study, judged)}"
         yield _verdict_table(judged)
     elif any(outside.values()):
         yield Heading("Comparisons")
@@ -47,7 +58,8 @@ def blocks(study: Study) -> Iterator[Block]:
         yield Figure(
             "weight-effect",
             "The class-frequency weight's effect. Each point is a weighted model's F1 less its "
-            "plain form's, with a 95% interval; right of zero the weight helps.",
+            "plain form's, with a 95% interval; right of zero the weight helps. "
+            "Significance is after Holm's correction, which is stricter than one interval.",
             partial(intervals, study, Family(cells), "F1 with the weight − F1 without"),
         )
     if any(judged.values()) or any(outside.values()):
@@ -82,6 +94,17 @@ def _tally(judged: dict[Claim, Family]) -> str:
     return listing(f"{n} {_TALLY[verdict][n > 1]}" for verdict, n in counts.items() if n)
 
 
+def _stability(study: Study, judged: dict[Claim, Family]) -> str:
+    moved = [
+        any(other.verdict != family.verdict for other in others.values())
+        for claim, family in judged.items()
+        if family.tested and (others := claim.judge_again(study))
+    ]
+    if not moved:
+        return ""
+    return f" [Another reading of the paper](#sensitivity) changes {sum(moved) or 'none'} of them."
+
+
 def _verdict_table(judged: dict[Claim, Family]) -> Table:
     rows: list[list[Entry]] = []
     records: list[Record] = []
@@ -103,8 +126,9 @@ def _verdict_table(judged: dict[Claim, Family]) -> Table:
         text_columns=2,
         name="verdicts",
         caption="A cell is one comparison, in one metric, on one data set. For and Against count "
-        "the significant cells; Wins, those whose mean favours the claim. A claim holds if most "
-        "cells are for it and none against, and does not hold if more are against it than for it.",
+        "the significant cells; Wins, those whose mean gap is positive. A claim holds if most "
+        "cells are for it and none against, and does not hold if more are against it than for it. "
+        f"Competitive means less than {COMPETITIVE_MARGIN} behind.",
         records=records,
     )
 

@@ -125,8 +125,8 @@ def _probes(study: Study) -> Iterator[Block]:
         "L-LDA is trained again with three changes to Eq. (2), each of which undoes one thing that "
         "it does. The first caps the weight of a word in at most "
         f"{RARE_WORD_DOCUMENTS} documents at the mean token's. The second raises every lower "
-        "weight to that mean. The third only divides by that mean, which restores the balance "
-        "between counts and priors."
+        "weight to that mean. Both are then scaled to keep the mean. The third only divides by "
+        "it, which restores the balance between counts and priors."
     )
     yield _cause({name: effects[name] for name in study.judged if name in effects} or effects)
     yield Table(
