@@ -3,10 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
+from numba import extending, types
 
-from cflda.kernels.jit import kernel
+from cflda.kernels.jit import inlined
+
+# An intrinsic is called without its first argument, which a type checker can't know.
+intrinsic: Any = extending.intrinsic
 
 # Unsigned indices spare numba's test for negative ones; mixed with signed, they'd become floats.
 ONE, SHIFT, WITHIN_WORD = np.uint64(1), np.uint64(6), np.uint64(63)
@@ -30,30 +32,19 @@ def lowest_one(typing: Any, word: Any) -> Any:
     return types.uint64(types.uint64), generate
 
 
-@kernel(_nrt=False)
+@inlined()
 def toggle(bits: np.ndarray, position: np.uint32) -> None:
     bits[np.uint64(position) >> SHIFT] ^= ONE << (position & WITHIN_WORD)
 
 
-@kernel(_nrt=False)
+@inlined()
 def contains(bits: np.ndarray, position: np.uint32) -> np.uint64:
     """1 or 0."""
     return (bits[np.uint64(position) >> SHIFT] >> (position & WITHIN_WORD)) & ONE
 
 
-@kernel(_nrt=False)
+@inlined()
 def rank(bits: np.ndarray, ones_before: np.ndarray, position: np.uint32) -> np.uint64:
     """How many members are below `position`, given how many are in the words before each word."""
     word = np.uint64(position) >> SHIFT
     return ones_before[word] + count_ones(bits[word] & ((ONE << (position & WITHIN_WORD)) - ONE))
-
-
-@kernel(_nrt=False)
-def next_member(bits: np.ndarray, position: np.uint32) -> np.uint32:
-    """The first member at or after `position`. There must be one."""
-    word = np.uint64(position) >> SHIFT
-    rest = bits[word] & ~((ONE << (position & WITHIN_WORD)) - ONE)
-    while not rest:
-        word += ONE
-        rest = bits[word]
-    return np.uint32((word << SHIFT) + lowest_one(rest))

@@ -7,15 +7,15 @@ lift the average above the winner's gain.
 import numpy as np
 
 from cflda.kernels.c45_gain import score_column
-from cflda.kernels.c45_layout import AVERAGE_SLACK, TOLERANCE, Columns, Search
-from cflda.kernels.jit import kernel
+from cflda.kernels.c45_layout import AVERAGE_SLACK, SUBROUTINE, TOLERANCE, Columns, Search
+from cflda.kernels.jit import inlined, kernel
 
 # A ratio further than this behind the best can't sway J48's comparisons within TOLERANCE.
 CLOSE = 100 * TOLERANCE
 NO_SPLIT = -1
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def choose_split(
     data: Columns, classes: np.ndarray, members: np.ndarray, search: Search, n_listed: int, n: int
 ) -> int:
@@ -62,7 +62,7 @@ def choose_split(
     return _first_best(data.word, search, n_listed, total / n_valid - AVERAGE_SLACK * n)
 
 
-@kernel(_nrt=False)
+@inlined()
 def _excess(gain: float, exact: bool, level: float) -> float:
     """The most that a column adds to the sum. One that can't split isn't in the average."""
     if exact:
@@ -70,7 +70,7 @@ def _excess(gain: float, exact: bool, level: float) -> float:
     return max(gain - level, 0.0)
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _first_best(word: np.ndarray, search: Search, n_listed: int, least_gain: float) -> int:
     """Going through the words in order, one takes the lead by beating it by over TOLERANCE."""
     gain, ratio, finalists = search.gain, search.ratio, search.finalists

@@ -2,14 +2,22 @@
 
 import numpy as np
 
-from cflda.kernels.bits import ONE, SHIFT, WITHIN_WORD, contains, count_ones, lowest_one, rank
-from cflda.kernels.c45_layout import MIN_GAP, MIN_LEAF, TOLERANCE, Columns, Node, Search
-from cflda.kernels.jit import kernel
+from cflda.kernels.bits import (
+    ONE,
+    SHIFT,
+    WITHIN_WORD,
+    contains,
+    count_ones,
+    lowest_one,
+    rank,
+)
+from cflda.kernels.c45_layout import MIN_GAP, MIN_LEAF, SUBROUTINE, TOLERANCE, Columns, Node, Search
+from cflda.kernels.jit import inlined, kernel
 
 ZERO = np.uint64(0)
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def tabulate_bits(
     n_log_n: np.ndarray, class_size: np.ndarray, search: Search, n: int, min_side: int
 ) -> None:
@@ -27,7 +35,7 @@ def tabulate_bits(
         offset += class_size[c] + 2
 
 
-@kernel(_nrt=False)
+@inlined()
 def _fill_bits(bits: np.ndarray, n_log_n: np.ndarray, n: int) -> None:
     whole = n_log_n[n]
     for r in range(n + 1):
@@ -35,7 +43,7 @@ def _fill_bits(bits: np.ndarray, n_log_n: np.ndarray, n: int) -> None:
     bits[n + 1] = 0
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def bound_columns(
     data: Columns, node: Node, search: Search, n_columns: int, majority: int, n: int, min_side: int
 ) -> tuple[int, int]:
@@ -67,15 +75,15 @@ def bound_columns(
         base = rank(members, before, start)
         size = rank(members, before, stop) - base
         node.columns[n_kept] = column
-        n_kept += size >= MIN_LEAF
+        n_kept += int(size >= MIN_LEAF)
         if size < least:
             continue
 
         # The correction for choosing among thresholds (Quinlan, 1996) is at least this.
-        widest = min(size, most)
+        widest = size if size < most else most
         n_gaps = _gaps_before(data.before_gap, members, node.gaps_before, stop)
         n_gaps -= _gaps_before(data.before_gap, members, node.gaps_before, start)
-        n_thresholds = max(n_gaps - (min_side - 1) - np.int64(size - widest), 1)
+        n_thresholds = max(int(n_gaps - (min_side - 1) - np.int64(size - widest)), 1)
         penalty = data.n_log_n[n_thresholds] / n_thresholds
 
         for c in range(len(cursor)):
@@ -117,13 +125,13 @@ def bound_columns(
     return n_kept, n_listed
 
 
-@kernel(_nrt=False)
+@inlined()
 def _larger(a: float, b: float) -> float:
     """One instruction, where `max` would look for NaN."""
     return a if a > b else b
 
 
-@kernel(_nrt=False)
+@inlined()
 def _gaps_before(
     before_gap: np.ndarray, members: np.ndarray, gaps_before: np.ndarray, position: np.uint32
 ) -> np.int64:
@@ -132,7 +140,7 @@ def _gaps_before(
     return np.int64(gaps_before[word] + count_ones(below))
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def score_column(
     data: Columns, classes: np.ndarray, members: np.ndarray, search: Search, slot: int, n: int
 ) -> None:

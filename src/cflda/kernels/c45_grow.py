@@ -8,19 +8,29 @@ import math
 
 import numpy as np
 
-from cflda.kernels.bits import ONE, SHIFT, contains, count_ones, lowest_one, next_member, toggle
+from cflda.kernels.bits import (
+    ONE,
+    SHIFT,
+    WITHIN_WORD,
+    contains,
+    count_ones,
+    lowest_one,
+    rank,
+    toggle,
+)
 from cflda.kernels.c45_choose import NO_SPLIT, choose_split
 from cflda.kernels.c45_gain import bound_columns, tabulate_bits
 from cflda.kernels.c45_layout import (
     LARGEST_MIN_SIDE,
     MIN_LEAF,
+    SUBROUTINE,
     TOLERANCE,
     Columns,
     Node,
     Search,
     Tree,
 )
-from cflda.kernels.jit import kernel
+from cflda.kernels.jit import inlined, kernel
 
 
 @kernel(_nrt=False)
@@ -55,14 +65,15 @@ def grow(data: Columns, classes: np.ndarray, node: Node, search: Search, tree: T
             tree.threshold[at] = _value_below(values, search.midpoint[slot])
             _partition(data, classes, node.members, tree, at, search.cut[slot], n_nodes)
             for document in tree.order[tree.first[n_nodes] : tree.last[n_nodes]]:
-                _toggle_row(data.row_start, data.row_positions, node.members, document)
+                for entry in range(data.row_start[document], data.row_start[document + 1]):
+                    toggle(node.members, data.row_positions[entry])
             at = n_nodes + 1
             n_nodes += 2
         top += 2 if top else 1  # Smaller children have the odd numbers.
     return n_nodes
 
 
-@kernel(_nrt=False)
+@inlined()
 def _majority(class_size: np.ndarray) -> int:
     largest = 0
     for c in range(len(class_size)):
@@ -71,65 +82,66 @@ def _majority(class_size: np.ndarray) -> int:
     return largest
 
 
-@kernel(_nrt=False)
-def _toggle_row(
-    row_start: np.ndarray, row_positions: np.ndarray, bits: np.ndarray, document: int
-) -> None:
-    for entry in range(np.uint64(row_start[document]), np.uint64(row_start[document + 1])):
-        toggle(bits, row_positions[entry])
-
-
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _load(
     data: Columns, classes: np.ndarray, node: Node, documents: np.ndarray, majority: int
 ) -> int:
     """Make `node` hold these documents, and return its number of columns.
 
-    Setting bits and reading them back in order stands in for a sort.
+    An entry's rank in a bit set is its place in sorted order, so nothing is sorted.
     """
-    members, minority, end = node.members, node.minority, np.uint32(len(data.value))
+    members, minority, before = node.members, node.minority, node.members_before
+    once, twice = node.met_once, node.met_twice
     for word in range(len(members)):
         members[word] = minority[word] = 0
+    for word in range(len(once)):
+        once[word] = twice[word] = 0
     for document in documents:
         bits = members if classes[document] == majority else minority
-        _toggle_row(data.row_start, data.row_positions, bits, document)
-    n_minority = 0
-    for word in range(len(members)):
-        rest = minority[word]
-        members[word] |= rest
-        while rest:
-            position = (np.uint64(word) << SHIFT) + lowest_one(rest)
-            rest &= rest - ONE
-            node.minority_position[n_minority] = position
-            node.minority_class[n_minority] = classes[data.document[position]]
-            n_minority += 1
+        for entry in range(data.row_start[document], data.row_start[document + 1]):
+            toggle(bits, data.row_positions[entry])
+            column = np.uint64(data.row_columns[entry])
+            bit = ONE << (column & WITHIN_WORD)
+            twice[column >> SHIFT] |= once[column >> SHIFT] & bit
+            once[column >> SHIFT] |= bit
 
-    toggle(members, end)  # A last member for `next_member` to find.
-    n_columns = entry = 0
-    found = next_member(members, np.uint32(0))
-    while found < end:
-        column = data.column[found]
-        stop = data.start[column + ONE]
-        node.columns[n_columns] = column
-        n_columns += 1
-        node.minority_start[column] = entry
-        while entry < n_minority and node.minority_position[entry] < stop:
-            entry += 1
-        node.minority_stop[column] = entry
-        found = next_member(members, stop)
+    n_minority = np.uint64(0)
+    for word in range(len(members)):
+        before[word] = n_minority
+        n_minority += count_ones(minority[word])
+        members[word] |= minority[word]
+    for document in documents:
+        c = classes[document]
+        if c != majority:
+            for entry in range(data.row_start[document], data.row_start[document + 1]):
+                position = data.row_positions[entry]
+                place = rank(minority, before, position)
+                node.minority_position[place], node.minority_class[place] = position, c
+
+    n_columns = 0
+    for word in range(len(twice)):
+        rest = twice[word]
+        while rest:
+            column = (np.uint64(word) << SHIFT) + lowest_one(rest)
+            rest &= rest - ONE
+            node.columns[n_columns] = column
+            n_columns += 1
+            node.minority_start[column] = rank(minority, before, data.start[column])
+            node.minority_stop[column] = rank(minority, before, data.start[column + ONE])
     return n_columns
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _count_members(before_gap: np.ndarray, node: Node) -> None:
     n_members = n_gaps = np.uint64(0)
     for word in range(len(before_gap)):
+        members = node.members[word]
         node.members_before[word], node.gaps_before[word] = n_members, n_gaps
-        n_members += count_ones(node.members[word])
-        n_gaps += count_ones(node.members[word] & before_gap[word])
+        n_members += count_ones(members)
+        n_gaps += count_ones(members & before_gap[word])
 
 
-@kernel(_nrt=False)
+@inlined()
 def _value_below(descending: np.ndarray, midpoint: float) -> float:
     """C4.5's threshold: the highest training value, in any node, that isn't above the midpoint."""
     for value in descending:
@@ -138,7 +150,7 @@ def _value_below(descending: np.ndarray, midpoint: float) -> float:
     return 0.0
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _partition(
     data: Columns,
     classes: np.ndarray,

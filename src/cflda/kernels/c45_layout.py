@@ -19,6 +19,10 @@ AVERAGE_SLACK = 1e-3
 
 LEAF = -1
 
+# Options for a step that only other kernels call, but that is too large to inline. Code to unpack
+# these tuples from Python would only lengthen the compilation.
+SUBROUTINE = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+
 
 class Columns(NamedTuple):
     """The training matrix, sorted once for all trees. Its non-zeros are known by *position*.
@@ -47,6 +51,8 @@ class Node(NamedTuple):
     members_before: np.ndarray  # by word of `members`
     gaps_before: np.ndarray  # the same, for members that are before a gap
     columns: np.ndarray  # those that may have two members, in order
+    met_once: np.ndarray  # bits by column, used only to list them
+    met_twice: np.ndarray
     # Its entries outside the majority class, by column: those that the bounds must visit.
     minority: np.ndarray  # bits by position, used only to sort them
     minority_start: np.ndarray
@@ -96,7 +102,10 @@ def sort_columns(X: csr_matrix) -> Columns:
     lengths = X.getnnz(axis=0)
     word = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths >= MIN_LEAF)]
     kept = X[:, word]
-    entry = np.lexsort((-kept.data, kept.indices))
+    # Two plain sorts are several times faster than np.lexsort.
+    by_value = np.argsort(-kept.data)
+    keys = kept.indices[by_value].astype(np.uint64) << 32 | np.arange(kept.nnz, dtype=np.uint64)
+    entry = by_value[np.sort(keys).astype(np.uint32)]
     row_positions = np.empty(kept.nnz, np.uint32)
     row_positions[entry] = np.arange(kept.nnz)
     start = np.append(0, np.cumsum(lengths[word]))
@@ -113,7 +122,7 @@ def sort_columns(X: csr_matrix) -> Columns:
         document=np.repeat(sizes[:-1].astype(np.uint32), np.diff(kept.indptr))[entry],
         column=kept.indices[entry].astype(np.uint32),
         before_gap=np.packbits(before_gap, bitorder="little").view("<u8"),
-        row_start=kept.indptr.astype(np.uint32),
+        row_start=kept.indptr.astype(np.uint64),
         row_positions=row_positions,
         row_columns=kept.indices.astype(np.uint32),
         row_values=kept.data,
@@ -126,11 +135,13 @@ def make_room(columns: Columns, n_classes: int) -> tuple[Node, Search, Tree]:
     n_documents, n_columns = len(columns.row_start) - 1, len(columns.word)
     n_words, n_entries = len(columns.before_gap), len(columns.value)
     node = Node(
-        members=np.zeros(n_words, np.uint64),
+        members=np.empty(n_words, np.uint64),
         members_before=np.empty(n_words, np.uint32),
         gaps_before=np.empty(n_words, np.uint32),
         columns=np.empty(n_columns, np.uint32),
-        minority=np.zeros(n_words, np.uint64),
+        met_once=np.empty(n_columns // 64 + 1, np.uint64),
+        met_twice=np.empty(n_columns // 64 + 1, np.uint64),
+        minority=np.empty(n_words, np.uint64),
         minority_start=np.empty(n_columns, np.uint32),
         minority_stop=np.empty(n_columns, np.uint32),
         minority_position=np.empty(n_entries, np.uint32),

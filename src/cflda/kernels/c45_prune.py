@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cflda.kernels.c45_layout import LEAF, TOLERANCE, Columns, Tree
-from cflda.kernels.jit import kernel
+from cflda.kernels.c45_layout import LEAF, SUBROUTINE, TOLERANCE, Columns, Tree
+from cflda.kernels.jit import inlined, kernel
 
 CONFIDENCE = 0.25
 DEVIATIONS = NormalDist().inv_cdf(1 - CONFIDENCE)
@@ -32,7 +32,7 @@ class Pruning(NamedTuple):
 def make_pruning_room(data: Columns) -> Pruning:
     n_documents = len(data.row_start) - 1
     indices = (np.full(n_documents, END) for _ in range(6))
-    return Pruning(np.zeros(n_documents), *indices, np.zeros(len(data.word)))  # type: ignore[call-arg]
+    return Pruning._make([np.zeros(n_documents), *indices, np.zeros(len(data.word))])
 
 
 @kernel(_nrt=False)
@@ -85,7 +85,7 @@ def list_preorder(tree: Tree, room: Pruning) -> int:
     return count
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _collapse(tree: Tree, n_nodes: int, room: Pruning) -> None:
     """Cut the subtrees that save no training error, and list each leaf's documents."""
     errors = room.errors
@@ -104,7 +104,7 @@ def _collapse(tree: Tree, n_nodes: int, room: Pruning) -> None:
                 room.link[document], room.head[at] = room.head[at], document
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _gather(tree: Tree, top: int, room: Pruning) -> int:
     """Put a subtree's documents in `room.gathered`, and count them."""
     stack = room.stack
@@ -124,7 +124,7 @@ def _gather(tree: Tree, top: int, room: Pruning) -> int:
     return count
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _try_moving(
     data: Columns, classes: np.ndarray, tree: Tree, top: int, n_moved: int, room: Pruning
 ) -> float:
@@ -147,11 +147,11 @@ def _try_moving(
     return change
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _raise_branch(
     data: Columns, classes: np.ndarray, tree: Tree, at: int, top: int, n_moved: int, room: Pruning
 ) -> None:
-    """Put the branch `top` in its parent's place. The nodes that gain documents are pruned again."""
+    """Put the branch `top` in its parent's place. Nodes that gain documents are pruned again."""
     for document in room.gathered[:n_moved]:
         _spread_row(data, document, room.row, 1.0)
         below = top
@@ -168,15 +168,13 @@ def _raise_branch(
     tree.left[at], tree.right[at], room.head[at] = tree.left[top], tree.right[top], room.head[top]
 
 
-@kernel(_nrt=False, forceinline=True)
+@inlined()
 def _spread_row(data: Columns, document: int, row: np.ndarray, scale: float) -> None:
-    for entry in range(
-        np.uint64(data.row_start[document]), np.uint64(data.row_start[document + 1])
-    ):
+    for entry in range(data.row_start[document], data.row_start[document + 1]):
         row[data.row_columns[entry]] = scale * data.row_values[entry]
 
 
-@kernel(_nrt=False)
+@kernel(**SUBROUTINE)
 def _estimated_errors(class_size: np.ndarray) -> float:
     """The upper confidence limit of a leaf's errors: exact for none, else Wilson's, corrected."""
     n = _total(class_size)
@@ -188,7 +186,7 @@ def _estimated_errors(class_size: np.ndarray) -> float:
     return n * (share + z * z / (2 * n) + spread) / (1 + z * z / n)
 
 
-@kernel(_nrt=False)
+@inlined()
 def _total(class_size: np.ndarray) -> int:
     total = 0
     for size in class_size:
@@ -196,7 +194,7 @@ def _total(class_size: np.ndarray) -> int:
     return total
 
 
-@kernel(_nrt=False)
+@inlined()
 def _largest(class_size: np.ndarray) -> int:
     largest = 0
     for size in class_size:

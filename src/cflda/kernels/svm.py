@@ -29,10 +29,11 @@ def descend(
     tolerance: float,
     max_passes: int,
     seed: int,
-) -> bool:
-    """Improve `alpha` (documents × lanes) and `weights` (words × lanes); say if they converged.
+) -> tuple[int, bool]:
+    """Improve `alpha` (documents × lanes) and `weights` (words × lanes).
 
-    They have when no projected gradient exceeds `tolerance`. A lane whose signs are 0 is idle.
+    Returns the work done, in whole passes, and whether every projected gradient fell below
+    `tolerance`. A lane whose signs are 0 is idle.
     `documents` lists those to train on, and is shuffled.
     """
     zero, one = spread(0.0, LANES), spread(1.0, LANES)
@@ -72,9 +73,9 @@ def descend(
         shrink_beyond = worst
         if total(where(worst < tolerance, zero, one)) == 0:
             if whole_pass:
-                return True
+                return max_passes - max(visits_left, 0) // len(documents), True
             n_active = len(documents)
-    return False
+    return max_passes, False
 
 
 @kernel(_nrt=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csc_matrix, csr_matrix
 from sklearn.utils.validation import check_is_fitted
 
 from cflda.errors import InputError
@@ -132,7 +132,7 @@ class RAkEL(TfidfClassifier):
         )
 
         def fit_label_set(labels: np.ndarray) -> tuple[FittedTree, np.ndarray]:
-            subsets, classes = label_powerset(by_label[:, labels].toarray())
+            subsets, classes = label_powerset(by_label, labels)
             return fit_tree(data, classes), subsets
 
         fitted = map_threads(fit_label_set, self.label_sets_, self.n_jobs)
@@ -239,8 +239,11 @@ def draw_label_sets(n_labels: int, size: int, count: int | None, seed: int) -> n
     return np.array(list(drawn), np.int64)
 
 
-def label_powerset(Y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows of a narrow 0/1 matrix, the empty one first, and which each row is."""
-    places = 1 << np.arange(Y.shape[1])
-    codes, classes = np.unique(Y @ places, return_inverse=True)
-    return (codes[:, None] & places) != 0, classes
+def label_powerset(Y: csc_matrix, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The subsets of `labels` that documents have, any empty one first, and each document's."""
+    places = 1 << np.arange(len(labels))
+    codes = np.zeros(Y.shape[0], np.int64)
+    for label, place in zip(labels, places, strict=True):
+        codes[Y.indices[Y.indptr[label] : Y.indptr[label + 1]]] += place
+    occurs = np.bincount(codes) > 0
+    return (np.flatnonzero(occurs)[:, None] & places) != 0, (np.cumsum(occurs) - 1)[codes]

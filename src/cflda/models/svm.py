@@ -48,6 +48,8 @@ class LinearSVM(TfidfClassifier):
     intercept_ : float32 array, one a label
     cost_ : float
         The cost that was used.
+    n_iter_ : int
+        Passes over the documents, for the slowest labels.
 
     Examples
     --------
@@ -106,9 +108,10 @@ class LinearSVM(TfidfClassifier):
         features, squared = self._fit_features(X, Y), self.loss == "squared-hinge"
         solver = Solver(features, Y, squared=squared, seed=self.seed_, n_jobs=self.n_jobs)
         self.cost_ = solver.best_cost() if self.cost == "auto" else float(self.cost)
-        weights, self.intercept_, converged = solver.solve(self.cost_, self.tol, self.max_iter)
-        self.coef_ = weights.T
-        if not converged:
+        solution = solver.solve(self.cost_, self.tol, self.max_iter)
+        self.coef_, self.intercept_ = solution.weights.T, solution.intercepts
+        self.n_iter_ = solution.passes
+        if not solution.converged:
             warnings.warn(
                 f"The SVM had not converged after {self.max_iter} passes. "
                 "Raise max_iter or lower the cost.",

@@ -1,5 +1,7 @@
 """Training one SVM a label, in blocks of labels, and the search for their shared cost."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
@@ -19,6 +21,13 @@ SEARCH_PASSES = 10
 # Sums of squares of larger values overflow the solver's single precision.
 LARGEST_VALUE = 1e12
 CACHE_LINE = 64
+
+
+class Solution(NamedTuple):
+    weights: np.ndarray  # words × labels
+    intercepts: np.ndarray
+    passes: int
+    converged: bool
 
 
 class Solver:
@@ -41,20 +50,17 @@ class Solver:
         self.squared, self.seed, self.n_jobs = squared, seed, n_jobs
         self.blocks = [slice(start, start + LANES) for start in range(0, Y.shape[1], LANES)]
 
-    def solve(
-        self, cost: float, tolerance: float, max_passes: int
-    ) -> tuple[np.ndarray, np.ndarray, bool]:
-        """Return the weights (words × labels), the intercepts, and whether all converged."""
+    def solve(self, cost: float, tolerance: float, max_passes: int) -> Solution:
         weights = np.empty((self.X.shape[1], self.Y.shape[1]), np.float32)
 
-        def solve_block(labels: slice) -> bool:
+        def solve_block(labels: slice) -> tuple[int, bool]:
             block = _Block(self, labels, np.arange(self.X.shape[0]))
-            converged = block.improve(cost, tolerance, max_passes)
+            progress = block.improve(cost, tolerance, max_passes)
             weights[:, labels] = block.weights[:, : block.truth.shape[1]]
-            return converged
+            return progress
 
-        converged = all(map_threads(solve_block, self.blocks, self.n_jobs))
-        return weights[:-1], weights[-1].copy(), converged
+        passes, converged = zip(*map_threads(solve_block, self.blocks, self.n_jobs), strict=True)
+        return Solution(weights[:-1], weights[-1].copy(), max(passes), all(converged))
 
     def best_cost(self) -> float:
         """The cost with the best Micro-F1 on held-out documents; of equals, the highest."""
@@ -101,9 +107,9 @@ class _Block:
         self.signs = _aligned_rows(n_documents)
         self.signs[:, :n_labels] = np.where(self.truth, 1, -1) * ~(never | always)
 
-    def improve(self, cost: float, tolerance: float, max_passes: int) -> bool:
+    def improve(self, cost: float, tolerance: float, max_passes: int) -> tuple[int, bool]:
         solver = self.solver
-        cost = min(max(cost, 1e-30), 1e30)
+        cost = min(max(cost, 1e-30), 1e30)  # Within single precision.
         limit, ridge = (np.inf, 0.5 / cost) if solver.squared else (cost, 0.0)
         return descend(
             solver.indptr,

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.sparse import csr_matrix
+from sklearn.utils import Tags
 
 from cflda.errors import InputError
 from cflda.models.base import MultiLabelClassifier
@@ -60,3 +61,9 @@ class TfidfClassifier(MultiLabelClassifier):
             raise ValueError("unit_length_ is not True or False")
         if not isinstance(self.classes_, np.ndarray) or self.classes_.ndim != 1:
             raise ValueError("classes_ is not a vector")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        # scikit-learn's accuracy check uses points in a plane, which unit length puts on one arc.
+        tags.classifier_tags.poor_score = True
+        return tags
