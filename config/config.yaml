@@ -1,0 +1,115 @@
+# The study of Zou, Ouyang and Li (2018). README.md in this folder explains each key.
+title: Supervised topic models with weighted words
+results: results
+seed: 2018
+splits: 10
+train_share: 0.66
+
+datasets:
+  yahoo-arts:
+    data:
+      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_arts.rda
+      sha256: d8f68d6c1f78bcc60dbdd5c954e39007afb7254bc20e5f9a1104db64e1298ed1
+  yahoo-health:
+    data:
+      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_health.rda
+      sha256: 727f3c20adfb582c8ba7b3008c791bf80d90728a9501be69566674fac1aac852
+  medical:
+    data:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.arff
+      sha256: ad0630a9a409ed0023c3bb56a0be7610b635c1ca185c6035e3b198b01167aac4
+    xml:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.xml
+      sha256: 51fa9d5c09e48caff3f0a0c75db1c9aa85944f8e35451f3ad8bd56fc422286ce
+  enron:
+    data:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.arff
+      sha256: d0889ef0576d4e7b5ec0df3b3e4760e476ac11a6e7d7ddeee4c4a34470dedf97
+    xml:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.xml
+      sha256: ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b
+    drop_empty: true
+  rcv1subset1:
+    data: &rcv1
+      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/rcv1sub1.rda
+      sha256: 6a1d636e37f96d4c145237798ab8fad3e483dab30b80beb9bcf1d2a88c2e9419
+    values: tfidf
+  # In the file's last 3,000 documents every label stands one column too far left.
+  rcv1subset1-repaired:
+    data: *rcv1
+    values: tfidf
+    move_labels_right_from: 3000
+    main_only: true
+  bibtex:
+    data:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex.arff
+      sha256: a282a6d1fb3cdaf39bde3f81cd4e6079850a7a538a6bc44f8b4ed95dfe1e5014
+    xml:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex.xml
+      sha256: 08fe20013c1e75dcf1888c185f5187c95e76495b8518ce289b4d3afce38d1232
+  bookmarks:
+    data:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bookmarks/bookmarks.arff
+      git_blob: a48113203c301a7ee4ff55865a66b57b96be9873
+    xml:
+      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bookmarks/bookmarks.xml
+      sha256: 710acecc1aa359f357df8766e9359190e2788c05e4927bc73dc280d3b80c9d97
+    sample: 15000
+
+# The paper's topic models are judged by cutoffs on θ. A fixed threshold spares them learning one.
+methods:
+  wl-lda-v:
+    params: {weight_scale: 2, threshold: 0.5}
+    headline: proportional
+    variants: &weight-stages
+      weights-in-training:
+        params: {weight_stage: training}
+      weights-in-testing:
+        params: {weight_stage: testing}
+  wl-lda-g:
+    params: {weight_scale: 2, threshold: 0.5}
+    headline: proportional
+    variants: *weight-stages
+  l-lda:
+    params: {threshold: 0.5}
+    headline: proportional
+  wd-lda:
+    params: {weight_scale: 3, threshold: 0.5}
+    headline: proportional
+    variants: *weight-stages
+  dep-lda:
+    params: {threshold: 0.5}
+    headline: proportional
+  svm: {}
+  rakel: {}
+  svm-selected:
+    variants_only: true
+    variants: &selectors
+      information-gain:
+        params: {selector: information-gain}
+      chi-square:
+        params: {selector: chi-square}
+  rakel-selected:
+    variants_only: true
+    variants: *selectors
+
+# Table 7
+eta_study:
+  datasets: [yahoo-arts, enron, rcv1subset1, bookmarks]
+  methods: [wl-lda-v, wl-lda-g, wd-lda]
+  values: [1, 2, 3, 4, 5, 6, 7, 8]
+
+# What `./run verify` trains again, and how far an F1 may then be from the committed one.
+verify:
+  every_method:
+    medical: [0, 1]
+    enron: [0]
+  one_method:
+    yahoo-arts: wl-lda-v
+    yahoo-health: wd-lda
+    rcv1subset1: wl-lda-g
+    rcv1subset1-repaired: l-lda
+    bibtex: dep-lda
+    bookmarks: wl-lda-g
+  tolerance: 0.03
+  mean_tolerance: 0.005

@@ -1,0 +1,11 @@
+# conda env create -f environment.yml && conda activate cflda && snakemake
+name: cflda
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - --requirement requirements.txt
+      - --editable .

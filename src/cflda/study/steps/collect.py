@@ -1,0 +1,96 @@
+"""Gathering what the report is made from: scores.csv, datasets.csv and provenance.json."""
+
+import csv
+import json
+import platform
+import subprocess
+import sys
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import psutil
+
+from cflda.atomic import write_text
+from cflda.study.job import run_job
+from cflda.study.steps.download import file_checksum
+from cflda.study.steps.evaluate import COLUMNS, write_csv
+from cflda.study.store import read_corpus
+from cflda.study.timing import read_records, summarise_times
+
+PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "snakemake")
+
+
+def collect(
+    evaluations: list[Path],
+    corpora: list[Path],
+    frequencies: list[Path],
+    files: list[Path],
+    records: Path,
+    study: dict[str, Any],
+    timed: list[Path],
+    output: Path,
+) -> None:
+    """Write the scores to `output`, and the other two files beside it.
+
+    `study` has the config's own facts, and `timed` the outputs of the jobs whose time counts.
+    """
+    rows: list[list[str]] = []
+    for path in evaluations:
+        rows += list(csv.reader(path.read_text().splitlines()))[1:]
+    write_csv(output, COLUMNS, rows)
+
+    generated = study["generated"]
+    write_csv(
+        output.with_name("datasets.csv"),
+        ("dataset", "documents", "words", "labels", "cardinality", "generated"),
+        [(path.stem, *_statistics(path), int(path.stem in generated)) for path in corpora],
+    )
+
+    provenance = study | {
+        "generated": bool(generated),
+        "checksums": {path.name: _sha256(path) for path in sorted(files)},
+        "scores_sha256": _sha256(output),
+        "mean_weights": {path.stem: read_mean_weight(path) for path in frequencies},
+        "packages": {name: version(name) for name in PACKAGES},
+        "python": platform.python_version(),
+        "hardware": {
+            "cpu": _cpu_name(),
+            "cores": joblib.cpu_count(),
+            "memory_gb": round(psutil.virtual_memory().total / 2**30),
+        },
+        **summarise_times(read_records(records), set(map(str, timed))),
+    }
+    write_text(output.with_name("provenance.json"), json.dumps(provenance, indent=2) + "\n")
+
+
+def read_mean_weight(frequencies: Path) -> float:
+    """The mean of Eq. (2) that the class-frequency step stored."""
+    with np.load(frequencies) as stored:
+        return float(stored["mean_weight"])
+
+
+def _statistics(path: Path) -> tuple[int, int, int, str]:
+    corpus = read_corpus(path)
+    documents, words = corpus.X.shape
+    return documents, words, len(corpus.labels), f"{corpus.cardinality:.6f}"
+
+
+def _sha256(path: Path) -> str:
+    return file_checksum(path).removeprefix("sha256:")
+
+
+def _cpu_name() -> str:
+    if sys.platform == "darwin":
+        return subprocess.getoutput("/usr/sbin/sysctl -n machdep.cpu.brand_string")
+    cpuinfo = Path("/proc/cpuinfo")
+    for line in cpuinfo.read_text().splitlines() if cpuinfo.exists() else []:
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return platform.machine()
+
+
+if __name__ == "__main__":
+    run_job("collect", collect)

@@ -1,0 +1,55 @@
+"""Turning a data set's files into the corpus that the study uses."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cflda.corpus.corpus import Corpus
+from cflda.corpus.counts import load_counts
+from cflda.corpus.options import ReadOptions
+from cflda.errors import DataError, InputError
+from cflda.study.generate import generate_corpus
+from cflda.study.job import run_job
+from cflda.study.repair import move_labels_right
+from cflda.study.store import write_corpus
+
+
+def prepare(
+    options: dict[str, Any],
+    seed: int,
+    output: Path,
+    data: Path | None = None,
+    xml: Path | None = None,
+) -> None:
+    """Read or generate a corpus, and then repair, filter and sample it as `options` say."""
+    if data is None:
+        corpus = generate_corpus(**options["generate"], seed=seed)
+    else:
+        corpus = load_counts(data, ReadOptions(xml=xml))
+    try:
+        corpus = _adjusted(corpus, options, seed)
+    except InputError as error:
+        raise DataError(data or output.stem, str(error)) from None
+    write_corpus(output, corpus)
+
+
+def _adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
+    if "move_labels_right_from" in options:
+        corpus = move_labels_right(corpus, options["move_labels_right_from"])
+    rows = np.arange(corpus.X.shape[0])
+    if options.get("drop_empty"):
+        rows = rows[(corpus.X != 0).getnnz(axis=1) > 0]
+    if size := options.get("sample"):
+        if size > len(rows):
+            raise InputError(f"a sample of {size} can't be drawn from {len(rows)} documents.")
+        rows = np.sort(np.random.RandomState(seed).permutation(rows)[:size])
+    X, Y = corpus.X[rows], corpus.Y[rows]
+    X.eliminate_zeros()
+    Y.eliminate_zeros()
+    return replace(corpus, X=X, Y=Y)
+
+
+if __name__ == "__main__":
+    run_job("prepare", prepare)

@@ -1,0 +1,41 @@
+"""Compiling the kernels once, so that parallel training jobs find them in numba's cache."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from joblib import Parallel, delayed
+
+from cflda.atomic import write_text
+from cflda.errors import InputError
+from cflda.models.registry import RECIPES
+from cflda.study.generate import generate_corpus
+from cflda.study.job import run_job
+from cflda.study.steps.split import draw_split
+from cflda.study.steps.train import score_split
+
+
+def warm_up(runs: list[Any], processes: int, output: Path) -> None:
+    """Fit each [name, model, grid] on a tiny corpus. A bad parameter value shows here, early."""
+    # Models of one family share kernels, so one process takes them all.
+    families = defaultdict(list)
+    for run in runs:
+        families[RECIPES[run[1]].estimator in ("LinearSVM", "RAkEL")].append(run)
+    parallel = Parallel(n_jobs=min(processes, len(families)))
+    parallel(delayed(_fit_all)(family) for family in families.values())
+    write_text(output, "".join(f"{name}\n" for name, _, _ in runs))
+
+
+def _fit_all(runs: list[Any]) -> None:
+    corpus = generate_corpus(documents=60, words=40, labels=5, cardinality=2, length=10, seed=0)
+    split = draw_split(60, 0.9, seed=0, index=0)
+    for name, model, grid in runs:
+        try:
+            for params in grid:
+                score_split(corpus, split, model, params, "counts", 0, None)
+        except InputError as error:
+            raise InputError(f"Error in the config, in the parameters of {name}: {error}") from None
+
+
+if __name__ == "__main__":
+    run_job("compile", warm_up)

@@ -1,0 +1,12 @@
+# With these, `snakemake demo` does what `./run demo` does, and so on.
+for command in ("demo", "publish", "test", "verify", "bench"):
+
+    rule:
+        name:
+            command
+        localrule: True
+        handover: True
+        params:
+            command=command,
+        shell:
+            "python -m cflda.study.launch {params.command}"

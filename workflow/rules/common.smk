@@ -1,0 +1,107 @@
+import json
+import re
+import sys
+
+from cflda.errors import CfldaError
+from cflda.study.config import check_unique_keys
+from cflda.study.fingerprint import code_hash, data_hash
+from cflda.study.invocation import Invocation
+from cflda.study.plan import Study
+
+try:
+    for path in workflow.configfiles:
+        check_unique_keys(path)
+    STUDY = Study(config)
+except CfldaError as error:
+    sys.exit(str(error))
+
+DATASETS = list(STUDY.datasets)
+RESULTS = STUDY.results
+INVOCATION = Invocation(RESULTS)
+
+ENVIRONMENT = str(ROOT / "environment.yml")
+PUBLISHED = str(ROOT / "config" / "published.csv")
+
+LOGS = f"{RESULTS}/logs"
+DOWNLOAD = f"{RESULTS}/downloads/{{file}}"
+CORPUS = f"{RESULTS}/corpora/{{dataset}}.npz"
+SPLITS = f"{RESULTS}/splits/{{dataset}}.npz"
+FREQUENCY = f"{RESULTS}/class-frequency/{{dataset}}.npz"
+COMPILED = f"{RESULTS}/compiled.txt"
+RUN = f"{RESULTS}/runs/{{dataset}}/{{run}}.npz"
+EVALUATION = f"{RESULTS}/evaluations/{{dataset}}.csv"
+OVERRIDES = f"{RESULTS}/overrides.json"
+REPORT = f"{RESULTS}/report"
+SCORES = f"{REPORT}/scores.csv"
+DATASETS_TABLE = f"{REPORT}/datasets.csv"
+PROVENANCE = f"{REPORT}/provenance.json"
+
+# Downloading and then compiling come first, and take every turn; other jobs take one. That orders
+# them without an edge in the graph, through which a new data set would retrain all the others.
+ALL_TURNS = 100_000
+workflow.register_resource("turn", ALL_TURNS)
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    dataset=one_of(DATASETS),
+    file=one_of(STUDY.downloads),
+    run=one_of(run.name for run in STUDY.distinct_runs()),
+
+
+def as_json(value):
+    return json.dumps(value, sort_keys=True)
+
+
+def untracked(function):
+    """A parameter whose change reruns nothing: Snakemake ignores those that look at `output`."""
+    return lambda wildcards, output: function(wildcards)
+
+
+def run_of(wildcards):
+    return STUDY.runs(wildcards.dataset)[wildcards.run]
+
+
+def run_files(dataset):
+    return expand(RUN, dataset=dataset, run=STUDY.runs(dataset))
+
+
+def source_files():
+    return sorted({path for dataset in DATASETS for path in STUDY.files(dataset).values()})
+
+
+def timed_files():
+    """The outputs of all jobs before the report."""
+    files = [COMPILED, *EVIDENCE, *expand(DOWNLOAD, file=STUDY.downloads)]
+    for dataset in DATASETS:
+        files += expand([CORPUS, SPLITS, FREQUENCY, EVALUATION], dataset=dataset)
+        files += run_files(dataset)
+    return files
+
+
+def study_facts():
+    generated = [name for name in DATASETS if "generate" in STUDY.datasets[name]]
+    facts = {key: config[key] for key in ("title", "seed", "splits", "train_share")}
+    # A study of generated corpora alone doesn't list the real sets as not run.
+    listed = DATASETS if generated == DATASETS else list(config["datasets"])
+    return facts | {"datasets": listed, "generated": generated}
+
+
+def begin_invocation():
+    try:
+        INVOCATION.begin(None if workflow.non_local_exec else workflow.cores)
+    except CfldaError as error:
+        sys.exit(str(error))
+
+
+def show_summary():
+    summary = Path(REPORT, "summary.txt")
+    if summary.exists() and summary.stat().st_mtime >= INVOCATION.started:
+        print(f"\n{summary.read_text(encoding='utf-8')}\nThe report is {REPORT}/index.html")
+
+
+def show_failures():
+    print(f"\n{INVOCATION.failures()}\n", file=sys.stderr)

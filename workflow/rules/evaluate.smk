@@ -1,0 +1,64 @@
+rule evaluate:
+    input:
+        corpus=CORPUS,
+        splits=SPLITS,
+        runs=lambda wildcards: run_files(wildcards.dataset),
+    output:
+        EVALUATION,
+    log:
+        f"{LOGS}/evaluate/{{dataset}}.log",
+    priority: 10
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        turn=1,
+    params:
+        cells=lambda wildcards: as_json(
+            [cell._replace(run=cell.run.name) for cell in STUDY.cells[wildcards.dataset]]
+        ),
+        code=code_hash("cflda.study.steps.evaluate"),
+    message:
+        "Evaluating the runs on {wildcards.dataset}"
+    shell:
+        "python -m cflda.study.steps.evaluate --corpus {input.corpus:q} --splits {input.splits:q}"
+        " --runs {input.runs:q} --cells {params.cells:q} --output {output:q} 2> {log:q}"
+
+
+rule collect:
+    input:
+        # These two are here to be timed.
+        compiled=COMPILED,
+        evidence=lambda _: EVIDENCE,
+        evaluations=expand(EVALUATION, dataset=DATASETS),
+        corpora=expand(CORPUS, dataset=DATASETS),
+        frequencies=expand(FREQUENCY, dataset=DATASETS),
+        files=source_files(),
+    output:
+        scores=SCORES,
+        datasets=DATASETS_TABLE,
+        provenance=PROVENANCE,
+        # `./run publish` reads these options, to ask whether the same study is up to date.
+        overrides=OVERRIDES,
+    log:
+        f"{LOGS}/collect.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=500,
+    params:
+        study=lambda _: json.dumps(study_facts()),
+        code=code_hash("cflda.study.steps.collect"),
+        timed=untracked(lambda _: timed_files()),
+        records=untracked(lambda _: str(INVOCATION.records)),
+        overrides=untracked(lambda _: json.dumps(workflow.config_settings.overwrite_config)),
+    message:
+        "Collecting the scores"
+    shell:
+        "python -m cflda.study.steps.collect --evaluations {input.evaluations:q}"
+        " --corpora {input.corpora:q} --frequencies {input.frequencies:q} --files {input.files:q}"
+        " --records {params.records:q} --study {params.study:q} --timed {params.timed:q}"
+        " --output {output.scores:q} 2> {log:q}"
+        " && printf %s {params.overrides:q} > {output.overrides:q}"

@@ -1,0 +1,125 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The study's config. config/README.md explains each key.
+type: object
+additionalProperties: false
+required: [title, results, seed, splits, train_share, datasets, methods]
+properties:
+  title: {type: string, minLength: 1}
+  results: {type: string, pattern: "^[^{}]+$"}
+  seed: {type: integer, minimum: 0, maximum: 2147483647}
+  splits: {type: integer, minimum: 1}
+  train_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+  only_datasets: {$ref: "#/$defs/picks"}
+  skip_datasets: {$ref: "#/$defs/picks"}
+  only_methods: {$ref: "#/$defs/picks"}
+  main_only: {type: boolean}
+  datasets:
+    type: object
+    minProperties: 1
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/dataset"}
+  methods:
+    type: object
+    minProperties: 1
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/method"}
+  eta_study:
+    type: object
+    additionalProperties: false
+    required: [datasets, methods, values]
+    properties:
+      datasets: {$ref: "#/$defs/names"}
+      methods: {$ref: "#/$defs/names"}
+      values: {type: array, uniqueItems: true, items: {type: number, exclusiveMinimum: 0}}
+  verify:
+    type: object
+    additionalProperties: false
+    required: [every_method, one_method, tolerance, mean_tolerance]
+    properties:
+      every_method:
+        type: object
+        additionalProperties: {type: array, uniqueItems: true, items: {type: integer, minimum: 0}}
+      one_method:
+        type: object
+        additionalProperties: {$ref: "#/$defs/name"}
+      tolerance: {type: number, minimum: 0}
+      mean_tolerance: {type: number, minimum: 0}
+
+$defs:
+  name:
+    description: a name starts with a letter, and has only letters, digits, "-" and "_"
+    type: string
+    pattern: "^[A-Za-z][A-Za-z0-9_-]*(?![\\s\\S])"
+  names: {type: array, uniqueItems: true, items: {$ref: "#/$defs/name"}}
+  picks: {type: [string, array, "null"], items: {type: string}}
+  params: {type: object, propertyNames: {type: string}}
+  headline: {enum: [native, proportional]}
+
+  file:
+    type: [string, object]
+    minLength: 1
+    additionalProperties: false
+    required: [url]
+    properties:
+      url:
+        description: an address starts with http:// or https:// and ends in the file's name
+        type: string
+        pattern: "^https?://[^/]+/([^?#]*/)?[A-Za-z0-9_][A-Za-z0-9_.+-]*(\\?.*)?$"
+      sha256:
+        description: a SHA-256 is 64 hexadecimal digits
+        type: string
+        pattern: "^[0-9a-fA-F]{64}$"
+      git_blob:
+        description: a git blob id is 40 hexadecimal digits
+        type: string
+        pattern: "^[0-9a-fA-F]{40}$"
+    if: {type: object}
+    then:
+      description: give one checksum, sha256 or git_blob
+      oneOf: [{required: [sha256]}, {required: [git_blob]}]
+
+  dataset:
+    description: give either data or generate
+    type: object
+    additionalProperties: false
+    oneOf: [{required: [data]}, {required: [generate]}]
+    dependentRequired: {xml: [data]}
+    properties:
+      data: {$ref: "#/$defs/file"}
+      xml: {$ref: "#/$defs/file"}
+      generate:
+        type: object
+        additionalProperties: false
+        required: [documents, words, labels, cardinality, length]
+        properties:
+          documents: {type: integer, minimum: 10}
+          words: {type: integer, minimum: 10}
+          labels: {type: integer, minimum: 2}
+          cardinality: {type: number, minimum: 1}
+          length: {type: integer, minimum: 1}
+      values: {enum: [counts, tfidf]}
+      drop_empty: {type: boolean}
+      sample: {type: integer, minimum: 2}
+      move_labels_right_from: {type: integer, minimum: 0}
+      main_only: {type: boolean}
+
+  method:
+    type: object
+    additionalProperties: false
+    dependentRequired: {variants_only: [variants]}
+    properties:
+      model: {type: string}
+      params: {$ref: "#/$defs/params"}
+      headline: {$ref: "#/$defs/headline"}
+      variants_only: {type: boolean}
+      variants:
+        type: object
+        propertyNames: {$ref: "#/$defs/name"}
+        additionalProperties:
+          type: object
+          additionalProperties: false
+          required: [params]
+          properties:
+            params: {$ref: "#/$defs/params"}
+            headline: {$ref: "#/$defs/headline"}
+            datasets: {$ref: "#/$defs/names"}
