@@ -196,3 +196,9 @@ def test_composed_and_decomposed_accents_are_one_label():
 def test_ambiguous_label_cells(cells, cause):
     content = "text,labels\n" + "".join(f'w,"{cell}"\n' for cell in cells)
     assert_refused(content, len(cells) + 1, cause)
+
+
+def test_nothing_is_reported_where_nothing_is_guessed():
+    assert read("ID,Text,Labels\n1,w,a\n")[0].notices == []
+    assert read("story,labels\nw,a\n", text_columns="story")[0].notices == []
+    assert read("body,labels\nw,a\n")[0].notices == ["Text: 'body'. Labels: 'labels'."]

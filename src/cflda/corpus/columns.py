@@ -38,7 +38,7 @@ class Columns(NamedTuple):
 
 def header_key(name: str) -> str:
     """Give one spelling to headers that differ only in case, spacing or Unicode form."""
-    name = unicodedata.normalize("NFKC", name).casefold()
+    name = unicodedata.normalize("NFKC", name[: limits.MAX_LABEL_LENGTH]).casefold()
     return re.sub(r"[\s_\-\u200b\ufeff]+", "_", name).strip("_")
 
 
@@ -68,6 +68,7 @@ class ColumnChooser:
         self.source, self.line, self.request = source, line, request
         self.names, self.sample = names, sample
         self.keys = [header_key(name) for name in names]
+        self._named: set[int] = set()
         self._known_by_key = {header_key(name): name for name in sorted(request.known_labels)}
         self.free = dict.fromkeys(
             c for c, key in enumerate(self.keys) if not _ROW_NUMBERS.fullmatch(key)
@@ -94,7 +95,8 @@ class ColumnChooser:
                 "name their column with --label-column"
             )
         columns = Columns(texts, ids[0] if ids else None, *self._label_form(labels))
-        self._tell(columns)
+        if self._is_guess(columns):
+            self._tell(columns)
         return columns
 
     def _given(self, wanted: Sequence[str], may_lack: bool = False) -> list[int]:
@@ -110,6 +112,7 @@ class ColumnChooser:
                 columns = self._list(range(len(self.names)))
                 raise self._error(f"there is no column {shown(name)} among {columns}")
             chosen += self._take(found)
+        self._named.update(chosen)
         return list(dict.fromkeys(chosen))
 
     def _guess_text(self) -> list[int]:
@@ -178,6 +181,12 @@ class ColumnChooser:
             raise self._error(str(fault)) from None
         is_known = name in self.request.known_labels
         return name if is_known else self._known_by_key.get(self.keys[column], name)
+
+    def _is_guess(self, columns: Columns) -> bool:
+        """False where each column was named by an option, or is plainly text, labels or id."""
+        used = {*columns.texts, columns.id, columns.names, *columns.marks} - self._named
+        plain = all(c is None or self.keys[c] in ("text", "labels", "id") for c in used)
+        return not plain or (bool(self.free) and self.request.labels != "ignored")
 
     def _tell(self, columns: Columns) -> None:
         parts = [f"Text: {self._list(columns.texts)}."]

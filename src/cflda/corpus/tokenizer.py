@@ -29,6 +29,7 @@ _DECORATION = re.compile(f"[{_INVISIBLE}]")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _ASCII_WORD = re.compile(r"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)*+")
 _ASCII_SPACES = bytes(byte if chr(byte).isalnum() else 32 for byte in range(256))
+_LONGEST = 1000  # normalising a run of combining marks takes quadratic time
 _CONTRACTIONS = ("d", "ll", "m", "s", "t", "ve")
 
 
@@ -137,7 +138,7 @@ class Tokenizer:
     def _normal(self, word: str) -> str:
         if word.isascii():
             return word.lower() if self.lowercase else word
-        word = unicodedata.normalize("NFKD", _DECORATION.sub("", word))
+        word = unicodedata.normalize("NFKD", _DECORATION.sub("", word[:_LONGEST]))
         if self.lowercase:
             word = word.casefold().replace("i\u0307", "i")  # Turkish İ
         if self.strip_accents:

@@ -53,7 +53,9 @@ class Vectorizer:
     def _match(self, documents: Documents) -> list[int]:
         matches = self._matches.setdefault(documents, [])
         for word in documents.vocabulary[len(matches) :]:
-            spellings = [word, *(unicodedata.normalize(form, word) for form in ("NFC", "NFD"))]
+            spellings = [word]
+            if len(word) <= limits.MAX_LABEL_LENGTH:
+                spellings += unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word)
             if self.tokenizer is not None and len(tokens := self.tokenizer.tokens(word)) == 1:
                 spellings += tokens
             matches.append(next((self.index[s] for s in spellings if s in self.index), _UNKNOWN))
