@@ -30,18 +30,18 @@ rule weight_evidence:
         WEIGHT_EVIDENCE,
     log:
         f"{LOGS}/weight-evidence/{{dataset}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        turn=1,
     params:
         kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
         seed=config["seed"],
         code=code_hash("cflda.study.report.evidence.word_weights"),
     message:
         "Examining the word weights of {wildcards.dataset}"
-    threads: 1
-    resources:
-        mem_mb=2000,
-        turn=1,
-    conda:
-        ENVIRONMENT
     shell:
         "python -m cflda.study.report.evidence.word_weights --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
@@ -55,17 +55,17 @@ rule fault_evidence:
         FAULT_EVIDENCE,
     log:
         f"{LOGS}/fault-evidence.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        turn=1,
     params:
         options=f"--first-row {FAULT_ROW} --seed {config['seed']}",
         code=code_hash("cflda.study.report.evidence.label_fault"),
     message:
         "Examining the labels of rcv1subset1"
-    threads: 1
-    resources:
-        mem_mb=2000,
-        turn=1,
-    conda:
-        ENVIRONMENT
     shell:
         "python -m cflda.study.report.evidence.label_fault --corpus {input.corpus:q}"
         " {params.options} --output {output:q} 2> {log:q}"
@@ -78,17 +78,17 @@ rule gather_evidence:
         directory(STORED["evidence"]),
     log:
         f"{LOGS}/gather-evidence.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=200,
     params:
         parts=lambda _: as_json(EVIDENCE),
         code=code_hash("cflda.study.report.evidence.gather"),
     message:
         "Gathering the evidence"
-    localrule: True
-    threads: 1
-    resources:
-        mem_mb=200,
-    conda:
-        ENVIRONMENT
     shell:
         "python -m cflda.study.report.evidence.gather --parts {input:q} --output {output:q}"
         " 2> {log:q}"
@@ -108,16 +108,16 @@ rule figures:
         ),
     log:
         f"{LOGS}/figures.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
     params:
         published=untracked(lambda _: PUBLISHED),
         code=RENDERER,
     message:
         "Drawing the figures"
-    threads: 1
-    resources:
-        mem_mb=1000,
-    conda:
-        ENVIRONMENT
     shell:
         "python -m cflda.study.report.render figures {input.scores:q} {params.published:q}"
         " 2> {log:q}"
@@ -145,16 +145,16 @@ rule tables:
         summary=f"{REPORT}/summary.txt",
     log:
         f"{LOGS}/tables.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
     params:
         published=untracked(lambda _: PUBLISHED),
         code=RENDERER,
     message:
         "Writing the tables and the report"
-    threads: 1
-    resources:
-        mem_mb=1000,
-    conda:
-        ENVIRONMENT
     shell:
         "python -m cflda.study.report.render tables {input.scores:q} {params.published:q}"
         " 2> {log:q}"

@@ -65,7 +65,7 @@ def read_scores(path: Path) -> Scores:
         "split": int,
         "cutoff": str,
     }
-    columns = key | {"headline": flag} | dict.fromkeys(metrics, optional_score)
+    columns: dict[str, Any] = {**key, "headline": flag, **dict.fromkeys(metrics, optional_score)}
     series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
     headline_cutoffs = {}
     for row in read_records(path, columns, key=list(key)):

@@ -47,7 +47,8 @@ def blocks(study: Study) -> Iterator[Block]:
     outside = {claim: claim.outside(study) for claim in CLAIMS}
     if study.judged:
         yield Heading("Verdicts")
-        yield f"**Of the paper's {len(CLAIMS)} claims, {_tally(judged)}.**{_stability(study, judged)}"
+        tally = f"**Of the paper's {len(CLAIMS)} claims, {_tally(judged)}.**"
+        yield tally + _stability(study, judged)
         yield _verdict_table(judged)
     elif any(outside.values()):
         yield Heading("Comparisons")
@@ -58,8 +59,8 @@ def blocks(study: Study) -> Iterator[Block]:
         yield Figure(
             "weight-effect",
             "The class-frequency weight's effect. Each point is a weighted model's F1 less its "
-            "plain form's, with a 95% interval; right of zero the weight helps. "
-            "Significance is after Holm's correction, which is stricter than one interval.",
+            "plain form's, with a 95% interval; right of zero the weight helps. Significance is "
+            "after Holm's correction, which is stricter than one interval.",
             partial(intervals, study, Family(cells), "F1 with the weight − F1 without"),
         )
     if any(judged.values()) or any(outside.values()):
