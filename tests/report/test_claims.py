@@ -102,6 +102,12 @@ def test_differences_pair_by_split_whatever_the_order_of_the_rows(tmp_path):
     assert cell.contrast.differences == {k: f1["wd-lda", k] - f1["dep-lda", k] for k in (0, 2, 3)}
 
 
+def test_a_part_of_a_curve_says_nothing_of_its_peak(tmp_path):
+    study = write_study(tmp_path, datasets=["enron"], runs=[("wd-lda", "", e) for e in (2, 3, 8)])
+    assert CLAIM["best-eta"].judge(study).verdict == Verdict.NOT_RUN
+    assert len(CLAIM["large-eta-hurts"].judge(study)) == 1
+
+
 def test_mean_ranks_on_the_papers_figures():
     # WD-LDA, SVM and RAkEL rank 1, 3, 2 on medical and 3, 2, 1 on enron.
     runs = [Run("wd-lda"), Run("svm"), Run("rakel")]

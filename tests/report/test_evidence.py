@@ -60,10 +60,10 @@ def test_each_probe_changes_one_thing():
     ("scores", "finding"),
     [
         ((0.6, 0.6, 0.6), "lowers Micro-F1 on no data set"),
-        ((0.4, 0.48, 0.42), "wins back 80% of that, which points to the high weight of rare words"),
-        ((0.4, 0.41, 0.52), "wins back all of that, which points to the weight's overall size"),
-        ((0.4, 0.41, 0.4), "wins back 10% of that, so none explains most of it"),
-        ((0.4, 0.3, 0.3), "None of the three changes wins any of that back"),
+        ((0.4, 0.48, 0.42), "high weight of rare words: medical (80% of 0.100)"),
+        ((0.4, 0.41, 0.52), "overall size: medical (all of 0.100)"),
+        ((0.4, 0.41, 0.4), "No one change wins back most of it: medical (10% of 0.100)"),
+        ((0.4, 0.3, 0.3), "No one change wins back most of it: medical (0% of 0.100)"),
     ],
 )
 def test_the_stated_cause_follows_the_probes(tmp_path, scores, finding):

@@ -145,7 +145,7 @@ def test_a_verdict_that_moves_is_named(tmp_path):
     text = rendered(tmp_path, level, datasets=["medical"], runs=MAIN_RUNS[2:5])
     assert "Dependency-LDA** goes from “Holds” to “Does not hold” with the top-k cutoff." in text
     assert "Of the paper's 10 claims, 2 hold and 8 were not run." in text
-    assert "(#sensitivity) changes 2 of them" in text
+    assert "(#sensitivity) change 2 of them" in text
     assert "Beyond the paper" not in text
 
 

@@ -78,12 +78,14 @@ def _mean_by_split(group: list[Series]) -> Series:
 
 def _peak_of_eta(view: View, datasets: Sequence[str]) -> Iterator[Contrast]:
     def highest(group: list[Series]) -> Series:
-        return max(filter(None, group), key=lambda series: fmean(series.values()), default={})
+        return max(group, key=lambda series: fmean(series.values()))
 
     for method in WEIGHTED:
         title = f"{run_title(Run(method))}: best of η = 2, 3 − best other η"
         for dataset in datasets:
             curve = {eta: view.series(dataset, Run(method, eta=eta), MICRO) for eta in ETAS}
+            if not all(curve.values()):  # a part of a curve may miss its peak
+                continue
             claimed = highest([curve[eta] for eta in BEST_ETAS])
             other = highest([curve[eta] for eta in ETAS if eta not in BEST_ETAS])
             yield Contrast((dataset,), title, MICRO, paired(claimed, other))

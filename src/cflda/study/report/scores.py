@@ -65,7 +65,7 @@ def read_scores(path: Path) -> Scores:
         "split": int,
         "cutoff": str,
     }
-    columns: dict[str, Any] = {**key, "headline": flag, **dict.fromkeys(metrics, optional_score)}
+    columns = {**key, "headline": flag, **dict.fromkeys(metrics, optional_score)}
     series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
     headline_cutoffs = {}
     for row in read_records(path, columns, key=list(key)):
@@ -81,11 +81,9 @@ def read_scores(path: Path) -> Scores:
 
 def read_published(path: Path) -> tuple[Scores, Scores]:
     """The paper's means and deviations. Each is kept as one split, so one code reads all scores."""
-    rows = read_records(
-        path,
-        {"dataset": str, "method": str, "eta": optional_number, "metric": str}
-        | {"mean": optional_score, "std": optional_score},
-    )
+    columns: dict[str, Callable[[str], Any]] = dict.fromkeys(("dataset", "method", "metric"), str)
+    columns |= {"eta": optional_number, "mean": optional_score, "std": optional_score}
+    rows = read_records(path, columns)
 
     def column(name: str) -> Scores:
         return Scores(

@@ -50,5 +50,6 @@ def weight_by_frequency(bins: dict[str, list[Record]]) -> Figure:
         panel.set_ylim(0, 1.04)
         panel.yaxis.set_major_formatter(PercentFormatter(1))
     figure.supxlabel("Training documents that hold the word")
-    legend(figure, keys, across=4)
+    if keys:
+        legend(figure, keys, across=4)
     return figure

@@ -122,9 +122,9 @@ def _ranks(study: Study) -> Iterator[Block]:
         return listing(run_title(run) for run in ranks if ranks[run] == min(ranks.values()))
 
     yield Heading("Mean ranks", 3)
-    yield " ".join(
-        f"The best mean rank in {METRICS[metric]} goes to {leaders(ours[metric])}"
-        + (f"; in the paper, to {leaders(theirs[metric])}." if theirs[metric] else ".")
+    yield "\n".join(
+        f"- Best in {METRICS[metric]}: {leaders(ours[metric])}."
+        + (f" In the paper: {leaders(theirs[metric])}." if theirs[metric] else "")
         for metric in BOTH
     )
     names = listing(map(study.title_of, datasets))
@@ -183,7 +183,9 @@ def _eta(study: Study) -> Iterator[Block]:
 def _peaks(curves: list[list[Record]]) -> str:
     curves = [[point for point in curve if point["splits"]] for curve in curves]
     peaks = [max(curve, key=lambda point: point["mean"])["eta"] for curve in curves]
-    places = listing(f"at η = {eta:g} on {peaks.count(eta)}" for eta in sorted(set(peaks)))
+    places = listing(
+        f"at η = {eta:g} on {counted(peaks.count(eta), 'curve')}" for eta in sorted(set(peaks))
+    )
 
     def change(key: str) -> float | None:
         ends = [(curve[0][key], curve[-1][key]) for curve in curves]
@@ -192,8 +194,8 @@ def _peaks(curves: list[list[Record]]) -> str:
 
     theirs = change("published_mean")
     return (
-        f"Of our {counted(len(curves), 'curve')}, the peak is {places}. "
-        "From the least η to the greatest, Micro-F1 changes by "
+        f"Our Micro-F1 peaks {places}. "
+        "From the least η to the greatest, it changes by "
         f"{signed(change('mean'))} on the mean"
         + ("." if theirs is None else f"; in the paper, by {signed(theirs)}.")
     )

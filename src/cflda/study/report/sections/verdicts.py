@@ -103,7 +103,7 @@ def _stability(study: Study, judged: dict[Claim, Family]) -> str:
     ]
     if not moved:
         return ""
-    return f" [Another reading of the paper](#sensitivity) changes {sum(moved) or 'none'} of them."
+    return f" [Other readings of the paper](#sensitivity) change {sum(moved) or 'none'} of them."
 
 
 def _verdict_table(judged: dict[Claim, Family]) -> Table:

@@ -28,6 +28,12 @@ _SHARES = {
     "held_out_reliability": "Right held out",
     "commonest_label_reliability": "Commonest label right",
 }
+_CAUSES = {
+    "rare-capped": "The high weight of rare words",
+    "low-raised": "The low weight of words that occur with many labels",
+    "rescaled": "The weight's overall size",
+}
+_LEAST_WORDS_DRAWN = 10  # a mean over fewer is mostly noise
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -51,11 +57,16 @@ def _words(study: Study) -> Iterator[Block]:
     yield " ".join(
         _findings([bins[name] for name in study.judged if name in bins] or [*bins.values()])
     )
+    drawn = {
+        study.title_of(name): [row for row in rows if row["words"] >= _LEAST_WORDS_DRAWN]
+        for name, rows in bins.items()
+    }
     yield Figure(
         "weight-by-frequency",
         f"The weight against word frequency. It is Eq. (2) with η = {ETA:g}. A word's label is the "
-        "one that it shares most training documents with; it is right where a document has it.",
-        partial(weight_by_frequency, {study.title_of(name): rows for name, rows in bins.items()}),
+        "one that it shares most training documents with; it is right where a document has it. "
+        f"Groups of under {_LEAST_WORDS_DRAWN} words aren't drawn.",
+        partial(weight_by_frequency, {title: rows for title, rows in drawn.items() if rows}),
     )
     titles = {least: title for title, least in FREQUENCY_BINS.items()}
     rows = [
@@ -128,7 +139,7 @@ def _probes(study: Study) -> Iterator[Block]:
         "weight to that mean. Both are then scaled to keep the mean. The third only divides by "
         "it, which restores the balance between counts and priors."
     )
-    yield _cause({name: effects[name] for name in study.judged if name in effects} or effects)
+    yield _causes({name: effects[name] for name in study.judged if name in effects} or effects)
     yield Table(
         ["Data set", "No weight", *PROBES.values()],
         [
@@ -143,27 +154,20 @@ def _probes(study: Study) -> Iterator[Block]:
     )
 
 
-def _cause(effects: dict[str, dict[str, float]]) -> str:
-    hurt = [name for name in effects if effects[name][AS_PUBLISHED] < 0]
-    if not hurt:
-        return (
-            "In these runs Eq. (2) lowers Micro-F1 on no data set, so there is no loss to explain."
-        )
-    means = {probe: fmean(effects[name][probe] for name in hurt) for probe in PROBES}
-    loss = -means.pop(AS_PUBLISHED)
-    best = max(means, key=means.__getitem__)
-    regained = means[best] + loss
-    text = (
-        f"In these runs Eq. (2) lowers Micro-F1 on {listing(map(markdown_text, hurt))}, by "
-        f"{score(loss)} on the mean. "
+def _causes(effects: dict[str, dict[str, float]]) -> str:
+    """For each data set that loses by Eq. (2), the change that wins most of the loss back."""
+    found = defaultdict(list)
+    for dataset, effect in effects.items():
+        if (loss := -effect[AS_PUBLISHED]) > 0:
+            best = max(_CAUSES, key=effect.__getitem__)
+            share = 1 + effect[best] / loss
+            regained = "all" if share >= 1 else percent(max(share, 0))
+            cause = _CAUSES[best] if share > 0.5 else "No one change wins back most of it"
+            found[cause].append(f"{markdown_text(dataset)} ({regained} of {score(loss)})")
+    if not found:
+        return "In these runs Eq. (2) lowers Micro-F1 on no data set."
+    return (
+        f"In these runs Eq. (2) lowers Micro-F1 on {sum(map(len, found.values()))} of "
+        f"{counted(len(effects), 'data set')}. The change that wins most of the loss back points "
+        "to its cause:\n\n" + "\n".join(f"- {cause}: {listing(found[cause])}." for cause in found)
     )
-    if regained <= 0:
-        return text + "None of the three changes wins any of that back."
-    cause = {
-        "rare-capped": "the high weight of rare words",
-        "low-raised": "the low weight of words that occur with many labels",
-        "rescaled": "the weight's overall size",
-    }[best]
-    share = "all" if regained >= loss else percent(regained / loss)
-    ending = f"which points to {cause}" if regained > loss / 2 else "so none explains most of it"
-    return text + f"The best change there, “{PROBES[best]}”, wins back {share} of that, {ending}."
