@@ -26,6 +26,12 @@ def test_help_imports_nothing_slow():
     assert not imported & {"numpy", "scipy", "sklearn", "numba", "jinja2", "matplotlib"}
 
 
+@posix_only
+def test_a_closed_standard_output_is_no_error():
+    done = subprocess.run(["sh", "-c", '"$@" >&-', "sh", *PROGRAM, "--version"], stderr=PIPE)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
 def test_version_and_bare_help():
     assert cflda("--version").out == f"cflda {library.__version__}\n"
     assert cflda().out == cflda("--help").out

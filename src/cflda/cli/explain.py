@@ -33,10 +33,10 @@ class Selection(NamedTuple):
     limit: int | None
     words: int
 
-    def batches(self, documents: Documents) -> Iterator[list[Document]]:
+    def batches(self, documents: Documents, size: int) -> Iterator[list[Document]]:
         """Yield the chosen documents, and read no further than the limit."""
         wanted, found, room = set(self.ids), set(), self.limit or sys.maxsize
-        for batch in documents.batches(min(room, 1000)):
+        for batch in documents.batches(min(room, size)):
             if wanted:
                 batch = [document for document in batch if str(document.id) in wanted]
                 found |= {str(document.id) for document in batch}

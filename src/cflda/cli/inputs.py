@@ -1,6 +1,6 @@
 """Reading data files for the verbs, with progress and a word on whatever was guessed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
@@ -10,11 +10,13 @@ from cflda.cli.options import Counting, Reading
 from cflda.cli.terminal import progress_bar
 from cflda.corpus.collect import collect
 from cflda.corpus.corpus import Corpus
-from cflda.corpus.documents import Documents
+from cflda.corpus.documents import Document, Documents
 from cflda.corpus.options import LabelUse, ReadOptions
 from cflda.corpus.reading import open_documents
 from cflda.corpus.tokenizer import Tokenizer, read_stop_words
 from cflda.errors import DataError
+
+ROWS_PER_REPORT = 200
 
 
 @contextmanager
@@ -37,7 +39,11 @@ def read_corpus(data: str, reading: Reading, counting: Counting, *, labels: Labe
         keep_numbers=not counting.drop_numbers,
         stop_words=() if counting.stop_words is None else read_stop_words(counting.stop_words),
     )
-    with open_data(data, reading, labels=labels) as documents, progress_bar("Reading"):
+    with (
+        open_data(data, reading, labels=labels) as documents,
+        progress_bar("Reading", documents.size) as update,
+    ):
+        documents.rows = _watched(documents.rows, lambda: update(completed=documents.position()))
         if documents.kind == "counts" and tokenizer != Tokenizer():
             raise DataError(
                 documents.source,
@@ -51,3 +57,10 @@ def read_corpus(data: str, reading: Reading, counting: Counting, *, labels: Labe
             min_documents=counting.min_documents,
             max_words=counting.max_words,
         )
+
+
+def _watched(rows: Iterator[Document], report: Callable[[], None]) -> Iterator[Document]:
+    for number, document in enumerate(rows):
+        if number % ROWS_PER_REPORT == 0:
+            report()
+        yield document

@@ -15,7 +15,7 @@ from cflda.corpus.options import LabelUse
 from cflda.corpus.vectorizer import Vectorizer
 from cflda.errors import DataError
 from cflda.storage.model_file import TrainedModel
-from cflda.tagging.decisions import check_rule, tag_rows
+from cflda.tagging.decisions import batch_size, check_rule, tag_rows
 
 
 class Batch(NamedTuple):
@@ -35,7 +35,7 @@ def tagged_batches(
     *,
     labels: LabelUse = "ignored",
     show_progress: bool = True,
-    choose: Callable[[Documents], Iterator[list[Document]]] = lambda file: file.batches(),
+    choose: Callable[[Documents, int], Iterator[list[Document]]] = Documents.batches,
 ) -> Iterator[Iterator[Batch]]:
     """Open a file and yield an iterator that holds one batch at a time."""
     check_rule(rule.top_k, rule.threshold)
@@ -44,7 +44,7 @@ def tagged_batches(
     def batches() -> Iterator[Batch]:
         nonlocal wordless
         done = 0
-        for batch in choose(documents):
+        for batch in choose(documents, batch_size(model)):
             X = model.vectorizer.transform_documents(batch, documents)
             wordless += int((X.getnnz(axis=1) == 0).sum())
             yield Batch(batch, X, tag_rows(model, X, rule.top_k, rule.threshold))

@@ -7,6 +7,14 @@ from cflda.metrics import cutoffs
 from cflda.models.validation import check_number
 from cflda.storage.model_file import TrainedModel
 
+MAX_BATCH = 1000
+MAX_SCORES = 2_000_000
+
+
+def batch_size(model: TrainedModel) -> int:
+    """Documents to score at once. The scores are dense, so more labels mean fewer documents."""
+    return max(min(MAX_BATCH, MAX_SCORES // len(model.labels)), 1)
+
 
 def check_rule(top_k: int | None, threshold: float | None) -> None:
     """Raise `InputError` unless these can replace a model's own thresholds."""

@@ -18,15 +18,13 @@ from cflda.models.registry import make_model
 from cflda.models.validation import check_number
 from cflda.storage.model_file import TrainedModel, load_model, save_model
 from cflda.tagging import DEFAULT_MODEL
-from cflda.tagging.decisions import check_rule, tag_rows
+from cflda.tagging.decisions import batch_size, check_rule, tag_rows
 from cflda.tagging.evaluation import Evaluation, evaluate_tags
 from cflda.tagging.explanation import Explanation, explain_rows
 from cflda.tagging.words import WordRanker, best_named
 
 Texts = Iterable[str] | Corpus
 LabelSets = Iterable[Iterable[str]]
-# Documents scored at once: the scores are dense, with one column a label.
-BATCH = 1000
 
 
 class Tagger:
@@ -182,15 +180,15 @@ class Tagger:
 
     def _batches(self, texts: Texts) -> Iterator[tuple[csr_matrix, list[str | None]]]:
         """Counts in the model's columns, with the texts that they came from."""
-        vectorizer = self._model.vectorizer
+        vectorizer, size = self._model.vectorizer, batch_size(self._model)
         if isinstance(texts, Corpus):
             X = _match_words(texts, vectorizer)
-            for start in range(0, X.shape[0], BATCH):
-                rows = X[start : start + BATCH]
+            for start in range(0, X.shape[0], size):
+                rows = X[start : start + size]
                 yield rows, [None] * rows.shape[0]
         else:
             documents = from_texts(texts)
-            for batch in documents.batches(BATCH):
+            for batch in documents.batches(size):
                 X = vectorizer.transform_documents(batch, documents)
                 yield X, [document.text for document in batch]
 
