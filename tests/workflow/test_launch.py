@@ -1,0 +1,71 @@
+"""`./run` and the files that set the project up."""
+
+import re
+import shutil
+import subprocess
+import sys
+import tomllib
+
+import yaml
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from support.workflow import launch, scheduled, write_yaml
+
+from cflda.study.config import ROOT
+
+PAPERS_METHODS = {"l-lda", "wl-lda-v", "wl-lda-g", "dep-lda", "wd-lda", "svm", "rakel"}
+
+
+def test_the_demo_has_all_seven_methods_and_no_download(tmp_path):
+    write_yaml(tmp_path / "mine.yaml", {"results": "elsewhere"})
+    output = launch(tmp_path, "demo", "--configfile", "mine.yaml", "--dry-run")
+    rules, runs = scheduled(output)
+    assert {"tables", "figures"} < rules
+    assert "download" not in rules
+    assert {(m, d) for m in PAPERS_METHODS for d in ("demo-few", "demo-many")} < runs
+    assert "elsewhere/report/index.html" in output
+
+
+def test_a_mistyped_name_stops_at_once(tmp_path):
+    output = launch(tmp_path, "--config", "only_datasets=medcal", succeeds=False)
+    assert "there is no data set 'medcal'. Did you mean 'medical'?" in output
+    assert "Traceback" not in output
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_bad_parameter_value_stops_before_any_training(tmp_path):
+    write_yaml(tmp_path / "mine.yaml", {"methods": {"svm": {"params": {"cost": -1}}}})
+    options = ["--configfile", "mine.yaml", "--config", "only_methods=svm"]
+    output = launch(tmp_path, "demo", *options, succeeds=False)
+    assert "Error in the config, in the parameters of svm: cost" in output
+    assert "Training" not in output
+
+
+def test_help_needs_no_environment(tmp_path):
+    script = shutil.copy(ROOT / "run", tmp_path)
+    text = subprocess.check_output([sys.executable, "-S", script, "--help"], text=True)
+    assert "./run demo" in text
+    assert [path.name for path in tmp_path.iterdir()] == ["run"]
+
+
+def test_the_pins_are_plain_and_satisfy_the_package():
+    pins = {}
+    for line in (ROOT / "requirements.txt").read_text().splitlines():
+        pin = re.fullmatch(r"([\w.-]+)==([\w.]+)( ; [^/]+)?", line)
+        assert pin, line
+        pins[canonicalize_name(pin[1])] = pin[2]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    extras = project["optional-dependencies"]
+    for line in project["dependencies"] + extras["plot"] + extras["study"] + extras["dev"]:
+        needed = Requirement(line)
+        if needed.name != "cflda":
+            assert pins[canonicalize_name(needed.name)] in needed.specifier, line
+
+
+def test_the_slurm_profile_keeps_the_default_settings():
+    default, slurm = (
+        yaml.safe_load((ROOT / "workflow/profiles" / name / "config.yaml").read_bytes())
+        for name in ("default", "slurm")
+    )
+    del default["cores"]
+    assert default.items() <= slurm.items()
