@@ -1,0 +1,33 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+concurrency:
+  group: ${{ github.workflow }}-${{ github.ref }}
+  cancel-in-progress: true
+
+jobs:
+  checks:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - name: Fetch the data sets, by the addresses and checksums in the config
+        run: ./run data --config skip_datasets=bookmarks splits=1 results=results/ci
+      - name: Fetch the reference scores
+        run: bash .ci/fetch-reference results/ci/reference
+      - name: Lint, test and verify
+        run: bash .ci/checks
+        env:
+          CFLDA_DATA_MIRROR: ${{ github.workspace }}/results/ci/downloads
+          CFLDA_REFERENCE_DATA: ${{ github.workspace }}/results/ci/reference
