@@ -73,6 +73,8 @@ def score_split(
         weights = class_frequency_weight(frequency, len(corpus.labels), scale, smoothing)
         estimator.set_params(weighting=weights)
     train_rows, test_rows = split
+    labelled = train_rows[corpus.Y[train_rows].getnnz(axis=1) > 0]
+    X = X.multiply(X[labelled].getnnz(axis=0) > 0).tocsr()  # one vocabulary for all methods
     scores = estimator.fit(X[train_rows], corpus.Y[train_rows]).label_scores(X[test_rows])
     return scores.astype(np.float32), estimator.margins(scores) > 0
 
