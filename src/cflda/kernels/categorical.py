@@ -27,7 +27,7 @@ def draw_in_chains(
     mass: np.ndarray,
     n_choices: int,
     uniforms: Any,
-    weight: float,
+    weight: Any,
     expected: np.ndarray,
 ) -> Any:
     """For each chain, draw c with probability proportional to `rows[row, c] * mass[c, chain]`.

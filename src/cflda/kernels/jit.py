@@ -36,7 +36,7 @@ def inlined() -> Callable[[Function], Function]:
 
     It neither allocates nor counts references, which would cost more than a draw does.
     """
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return numba.njit(forceinline=True, error_model="numpy", **options)
 
 

@@ -10,12 +10,15 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
 
 # The lanes of a vector that runs along labels or topics. Their rows are padded to a multiple.
 WIDTH = 8
+
+# An intrinsic is called without its first argument, which a type checker can't know.
+intrinsic: Any = extending.intrinsic
 
 _INDEX = ir.IntType(32)
 

@@ -10,7 +10,7 @@ from cflda.kernels.lanes import padded
 from cflda.kernels.random import derive_key
 from cflda.models.dependency_settings import table_3_settings
 from cflda.models.threads import map_threads
-from cflda.models.topic_model import TopicModel, check_prior, check_repeats
+from cflda.models.topic_model import Sweeps, TopicModel, check_prior, check_repeats
 from cflda.models.topic_training import TrainingSet
 from cflda.models.validation import check_fitted_array
 
@@ -18,8 +18,8 @@ from cflda.models.validation import check_fitted_array
 class DependencyLDA(TopicModel):
     """L-LDA under a second topic model, whose topics are groups of labels that occur together.
 
-    The parameters of `LabeledLDA` with the same names mean the same here. Those that default to
-    None follow the row of the paper's Table 3 that is nearest in label count.
+    The parameters of `LabeledLDA` with the same names mean the same here. Priors and sizes
+    left at None follow the row of the paper's Table 3 that is nearest in label count.
 
     Parameters
     ----------
@@ -74,11 +74,11 @@ class DependencyLDA(TopicModel):
         test_label_prior_sum: float = 1.0,
         test_topic_prior_sum: float | None = None,
         threshold: str | float = "auto",
-        n_sweeps: int = 16,
+        n_sweeps: int | None = None,
         n_chains: int = 8,
-        n_topic_sweeps: int = 128,
-        n_topic_chains: int = 4,
-        n_test_sweeps: int = 16,
+        n_topic_sweeps: int = 64,
+        n_topic_chains: int = 2,
+        n_test_sweeps: int | None = None,
         n_test_chains: int = 16,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
@@ -149,6 +149,9 @@ class DependencyLDA(TopicModel):
             _with_padded_rows(self.topic_sets_.transpose(0, 2, 1)),
         )
 
+    def _default_sweeps(self) -> Sweeps:
+        return Sweeps(training=16, testing=32)
+
     def _setting(self, name: str) -> float:
         value = getattr(self, name)
         return float(
@@ -161,9 +164,12 @@ class DependencyLDA(TopicModel):
         check_repeats("n_topic_chains", self.n_topic_chains)
         if self.n_topics is not None:
             check_repeats("n_topics", self.n_topics)
-        for name in ("prior_strength", "doc_topic_prior"):
-            check_prior(name, getattr(self, name))
-        for name in ("test_prior_strength", "test_label_prior_sum"):
+        for name in (
+            "prior_strength",
+            "doc_topic_prior",
+            "test_prior_strength",
+            "test_label_prior_sum",
+        ):
             check_prior(name, getattr(self, name))
         for name in ("topic_label_prior", "test_topic_prior_sum"):
             if getattr(self, name) is not None:

@@ -8,11 +8,13 @@ from scipy.sparse import csr_matrix
 
 from cflda.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.kernels.variational_inference import infer_documents
-from cflda.models.topic_model import TopicModel, check_prior
+from cflda.models.topic_model import Sweeps, TopicModel, check_prior
 from cflda.models.topic_training import TrainingSet, train_variational
 from cflda.models.validation import check_choice
 
 PAPER_PRIOR_SUM = 50.0
+GIBBS_SWEEPS = Sweeps(training=64, testing=8)
+VARIATIONAL_SWEEPS = Sweeps(training=8, testing=32)
 
 
 class LabeledLDA(TopicModel):
@@ -40,7 +42,8 @@ class LabeledLDA(TopicModel):
     threshold : "auto" or float
         The cut on θ. "auto" learns the one with the best Micro-F1 on held-out training documents.
     n_sweeps, n_chains : int
-        Passes over the training documents, and Gibbs chains. Eight chains cost as much as one.
+        Passes over the training documents, and Gibbs chains. None is as many passes as the
+        algorithm needs to settle. Eight chains cost as much as one.
     n_test_sweeps, n_test_chains : int
         The same for each test document. Sixteen chains cost as much as one.
     random_state : int, RandomState or None
@@ -75,9 +78,9 @@ class LabeledLDA(TopicModel):
         doc_label_prior: float | None = None,
         label_word_prior: float = 0.01,
         threshold: str | float = "auto",
-        n_sweeps: int = 16,
+        n_sweeps: int | None = None,
         n_chains: int = 8,
-        n_test_sweeps: int = 16,
+        n_test_sweeps: int | None = None,
         n_test_chains: int = 16,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
@@ -102,7 +105,7 @@ class LabeledLDA(TopicModel):
         alpha, beta = self._alpha(), self.label_word_prior
         if self.algorithm == "variational":
             return train_variational(
-                training, alpha, beta, n_iterations=self.n_sweeps, n_jobs=self.n_jobs
+                training, alpha, beta, n_iterations=self._sweeps().training, n_jobs=self.n_jobs
             )
         return self._sample_words(training, np.full(Y.shape[0], alpha))
 
@@ -110,13 +113,22 @@ class LabeledLDA(TopicModel):
         self, documents: Documents, table: WordTable, theta: np.ndarray
     ) -> Callable[[int, int], None]:
         if self.algorithm == "variational" and self.inference == "auto":
-            settings = (self._alpha(), int(self.n_test_sweeps))
-            return lambda *rows: infer_documents(documents, *rows, table, *settings, theta)
+            settings = (self._alpha(), self._sweeps().testing)
+            return lambda start, stop: infer_documents(
+                documents, start, stop, table, *settings, theta
+            )
         return super()._inference(documents, table, theta)
 
     def _label_prior(self) -> LabelPrior:
         no_topics = np.zeros((0, 0, 0), np.float32)
         return LabelPrior(self._alpha(), 0.0, 0.0, no_topics, no_topics)
+
+    def _default_sweeps(self) -> Sweeps:
+        if self.algorithm == "gibbs":
+            return GIBBS_SWEEPS
+        if self.inference == "gibbs":
+            return VARIATIONAL_SWEEPS._replace(testing=GIBBS_SWEEPS.testing)
+        return VARIATIONAL_SWEEPS
 
     def _alpha(self) -> float:
         if self.doc_label_prior is None:

@@ -1,7 +1,7 @@
 """What L-LDA and Dependency-LDA share: weights, the words of each label, inference and the cut."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,6 +24,14 @@ from cflda.models.weights import MAX_WEIGHT, word_weights
 # Documents that are enough to place one cut.
 THRESHOLD_DOCUMENTS = 1000
 MAX_REPEATS = 10**6
+EXPECTED_SWEEPS = 16
+
+
+class Sweeps(NamedTuple):
+    """Passes over the documents. docs/performance.md shows how the defaults were set."""
+
+    training: int
+    testing: int
 
 
 def check_prior(name: str, value: Any) -> None:
@@ -46,9 +54,9 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
     label_word_prior: float
     inference: str
     threshold: str | float
-    n_sweeps: int
+    n_sweeps: int | None
     n_chains: int
-    n_test_sweeps: int
+    n_test_sweeps: int | None
     n_test_chains: int
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -118,7 +126,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
             training,
             document_priors,
             self.label_word_prior,
-            n_sweeps=self.n_sweeps,
+            n_sweeps=self._sweeps().training,
             n_chains=self.n_chains,
             seed=self.seed_,
             n_jobs=self.n_jobs,
@@ -126,6 +134,15 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
 
     def _label_prior(self) -> LabelPrior:
         raise NotImplementedError
+
+    def _default_sweeps(self) -> Sweeps:
+        raise NotImplementedError
+
+    def _sweeps(self) -> Sweeps:
+        training, testing = self._default_sweeps()
+        if self.inference == "expected":
+            testing = EXPECTED_SWEEPS
+        return Sweeps(int(self.n_sweeps or training), int(self.n_test_sweeps or testing))
 
     def _learn_threshold(self, X: csr_matrix, Y: csr_matrix) -> float:
         scores, truth = [], []
@@ -148,11 +165,15 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         self, documents: Documents, table: WordTable, theta: np.ndarray
     ) -> Callable[[int, int], None]:
         """A function that fills a range of θ's rows."""
-        prior, n_sweeps = self._label_prior(), int(self.n_test_sweeps)
+        prior, n_sweeps = self._label_prior(), self._sweeps().testing
         if self.inference == "expected":
-            return lambda *rows: expect_documents(documents, *rows, table, prior, n_sweeps, theta)
+            return lambda start, stop: expect_documents(
+                documents, start, stop, table, prior, n_sweeps, theta
+            )
         schedule = (int(self.n_test_chains), n_sweeps, n_sweeps // 2, self.seed_)
-        return lambda *rows: sample_documents(documents, *rows, table, prior, *schedule, theta)
+        return lambda start, stop: sample_documents(
+            documents, start, stop, table, prior, *schedule, theta
+        )
 
     def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
         """Each word's weighted count, shared out in proportion to θ_c φ_c,w."""
@@ -181,7 +202,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         scale[:n_labels] = self._label_scale()
         arrays = (counts.indptr, counts.indices, counts.data)
         # A read-only array, as from a memory map, would be another type to numba.
-        starts, labels, values = (np.require(array, requirements="CW") for array in arrays)
+        starts, labels, values = (np.require(array, requirements=["C", "W"]) for array in arrays)
         return WordTable(starts, labels, values, scale, float(self.label_word_prior), n_labels)
 
     def _check_params(self) -> None:
@@ -192,8 +213,11 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         check_choice("inference", self.inference, ("auto", "gibbs", "expected"))
         if not (isinstance(self.threshold, str) and self.threshold == "auto"):
             check_number("threshold, unless 'auto',", self.threshold, least=0, most=1)
-        for name in ("n_sweeps", "n_chains", "n_test_sweeps", "n_test_chains"):
+        for name in ("n_chains", "n_test_chains"):
             check_repeats(name, getattr(self, name))
+        for name in ("n_sweeps", "n_test_sweeps"):
+            if getattr(self, name) is not None:
+                check_repeats(name, getattr(self, name))
 
     @property
     def _n_features_out(self) -> int:

@@ -107,7 +107,7 @@ def check_fitted_array(name: str, array: Any, shape: tuple[int, ...], dtype: typ
 
 def _is_matrix(y: Any) -> bool:
     """One column of zeros and ones is a single label; any other column holds classes."""
-    return issparse(y) or (y.ndim == 2 and (y.shape[1] > 1 or np.isin(y, (0, 1)).all()))
+    return issparse(y) or (y.ndim == 2 and (y.shape[1] > 1 or bool(np.isin(y, (0, 1)).all())))
 
 
 def _from_matrix(y: Any) -> Labels:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.errors import InputError
+from cflda.models.selection import chi_square
 
 SCHEMES = ("class-frequency", "idf", "chi-square")
 MAX_WEIGHT = 1e6  # keeps the kernels' float32 sums far from overflow
@@ -38,15 +39,12 @@ def chi_square_weight(X: csr_matrix, Y: csr_matrix, smoothing: float) -> np.ndar
 
     Unlike class frequency, χ² grows with the number of documents that bear it out.
     """
-    n_documents = float(X.shape[0])
     shared = shared_documents(X, Y)
     pairs = shared.tocoo()
     with_word = X.getnnz(axis=0).astype(float)[pairs.row]
     with_label = Y.getnnz(axis=0).astype(float)[pairs.col]
-    spread = with_word * (n_documents - with_word) * with_label * (n_documents - with_label)
-    excess = n_documents * pairs.data - with_word * with_label
-    trusted = (pairs.data >= MIN_SHARED_DOCUMENTS) & (spread > 0)
-    shared.data = np.where(trusted, n_documents * excess**2 / spread.clip(1), 0.0)
+    statistic = chi_square(pairs.data.astype(float), with_word, with_label, X.shape[0])
+    shared.data = np.where(pairs.data >= MIN_SHARED_DOCUMENTS, statistic, 0.0)
     return _unit_mean(np.sqrt(shared.max(axis=1).toarray().ravel()) + smoothing, X)
 
 

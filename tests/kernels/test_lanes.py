@@ -1,0 +1,97 @@
+"""The vector operations and the random numbers, here and on a CPU with only the baseline set."""
+
+import os
+import platform
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import numba
+import numpy as np
+import pytest
+from scipy import stats
+from support.corpora import small_corpus
+
+import cflda
+from cflda.kernels import lanes
+from cflda.kernels.categorical import draw_in_chains
+from cflda.kernels.random import derive_key, uniform
+
+
+@numba.njit
+def operate(a, b, out):
+    x, y = lanes.load(a, 1, 8), lanes.load(b, 0, 8)
+    lanes.store(out, 0, lanes.multiply_add(x, y, 2.0) / (1.0 + y) - x)
+    lanes.store(out, 8, lanes.where(x < y, lanes.maximum(x, 0.5), 7.0))
+    lanes.store(out, 16, lanes.running_total(x))
+    return lanes.total(x), lanes.last(x), lanes.count_true(x < y)
+
+
+@numba.njit
+def uniforms(key, out):
+    for at in range(0, len(out), 16):
+        lanes.store(out, at, uniform(key, at, lanes.spread(0, 16)))
+
+
+def test_operations_match_numpy():
+    random = np.random.default_rng(0)
+    a, y, out = random.random(9, np.float32), random.random(8, np.float32), np.zeros((3, 8), "f4")
+    x, scalars = a[1:], operate(a, y, out)
+    expected = [(x * y + 2) / (1 + y) - x, np.where(x < y, np.maximum(x, 0.5), 7), x.cumsum()]
+    np.testing.assert_allclose(out, expected, rtol=1e-6)
+    assert scalars == pytest.approx((x.sum(), x[-1], (x < y).sum()))
+
+
+def test_random_numbers_are_uniform_and_unrelated_across_lanes_tokens_and_keys():
+    draws = np.empty((2, 2**18), np.float32)
+    for key, row in enumerate(draws):
+        uniforms(derive_key(0, key), row)
+    assert 0 < draws.min() < draws.max() < 1
+    assert stats.kstest(draws[0], "uniform").pvalue > 0.001
+    neighbours = [(draws[0, :-lag], draws[0, lag:]) for lag in (1, 8, 16)]
+    for pair in [*neighbours, draws]:
+        assert stats.chisquare(np.histogram2d(*pair, bins=32)[0].ravel()).pvalue > 0.001
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="reads x86 assembly")
+def test_the_draw_is_compiled_to_vector_instructions():
+    @numba.njit
+    def draw(rows, mass, n_labels, targets, expected):
+        targets = lanes.load(targets, 0, 16)
+        return lanes.total(draw_in_chains(rows, 0, mass, n_labels, targets, 0.0, expected))
+
+    rows, mass = np.ones((1, 8), "f4"), np.ones((8, 16), "f4")
+    assert draw(rows, mass, 8, np.full(16, 0.3, "f4"), mass.copy()) == 2 * 16
+    assembly = draw.inspect_asm(draw.signatures[0])
+    assert re.search(r"(fmadd\d+|mul)ps", assembly)
+    assert not re.search(r"(fmadd\d+|mul)ss", assembly)
+
+
+def thetas():
+    X, Y = small_corpus()
+    models = [("wl-lda-v", "auto"), ("wd-lda", "auto"), ("wd-lda", "expected")]
+    settings = {"threshold": 0.5, "random_state": 0, "n_topic_chains": 16}
+    return np.array(
+        [
+            model.set_params(**{k: v for k, v in settings.items() if k in model.get_params()})
+            .fit(X, Y)
+            .transform(X)
+            for model in (cflda.make_model(name, inference=how) for name, how in models)
+        ]
+    )
+
+
+def test_a_cpu_without_wide_vectors_gives_the_same_answers(tmp_path):
+    """A generic x86-64 has SSE2 and no fused multiply-add, so its draws differ by rounding."""
+    program = "import sys, numpy, test_lanes; numpy.save(sys.argv[1], test_lanes.thetas())"
+    here = Path(__file__).parent
+    environment = os.environ | {
+        "NUMBA_CPU_NAME": "generic",
+        "NUMBA_CPU_FEATURES": "",
+        "PYTHONPATH": os.pathsep.join([str(here), str(here.parent)]),
+    }
+    subprocess.run([sys.executable, "-c", program, tmp_path / "theta"], env=environment, check=True)
+    generic, native = np.load(tmp_path / "theta.npy"), thetas()
+    np.testing.assert_allclose(generic[0], native[0], atol=1e-4)
+    assert np.abs(generic - native).mean(axis=(1, 2)).max() < 0.02
