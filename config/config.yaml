@@ -92,6 +92,10 @@ methods:
   rakel-selected:
     variants_only: true
     variants: *selectors
+  # Beyond the paper
+  chi-lda:
+    params: {threshold: 0.5}
+    headline: proportional
 
 # Table 7
 eta_study:

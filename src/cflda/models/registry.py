@@ -32,6 +32,7 @@ RECIPES = {
     "rakel": Recipe(*_RAKEL, {}),
     "svm-selected": Recipe(*_SVM, {"selector": "chi-square"}),
     "rakel-selected": Recipe(*_RAKEL, {"selector": "chi-square"}),
+    "chi-lda": Recipe(*_DEPENDENCY, {"weighting": "chi-square"}),
 }
 MODEL_NAMES = tuple(RECIPES)
 
