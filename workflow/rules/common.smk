@@ -5,7 +5,7 @@ import sys
 from cflda.errors import CfldaError
 from cflda.study.config import check_unique_keys
 from cflda.study.fingerprint import code_hash, data_hash
-from cflda.study.invocation import Invocation
+from cflda.study.invocation import Invocation, show_results
 from cflda.study.plan import Study
 
 try:
@@ -100,7 +100,7 @@ def begin_invocation():
 def show_summary():
     summary = Path(REPORT, "summary.txt")
     if summary.exists() and summary.stat().st_mtime >= INVOCATION.started:
-        print(f"\n{summary.read_text(encoding='utf-8')}\nThe report is {REPORT}/index.html")
+        show_results(summary)
 
 
 def show_failures():

@@ -13,6 +13,11 @@ from cflda.study.job import RECORDS_VARIABLE, process_age
 from cflda.study.timing import INVOCATION, read_records
 
 
+def show_results(summary: Path) -> None:
+    """Print a report's table of results, and where its page is."""
+    print(f"\n{summary.read_text('utf-8')}\nThe report is {summary.with_name('index.html')}")
+
+
 class Invocation:
     """One run of the workflow on a results folder."""
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import subprocess
 import sys
 from pathlib import Path
 from typing import NoReturn
@@ -10,6 +11,8 @@ from cflda.errors import CfldaError
 
 ROOT = Path(__file__).parents[3]
 REPORTS = Path("reports")
+DEMO_CONFIG = ROOT / "config" / "demo.yaml"
+MAX_TEST_WORKERS = 8
 SNAKEMAKE = ("-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"))
 
 
@@ -17,9 +20,9 @@ def main(arguments: list[str]) -> None:
     """Run a command, or hand everything to Snakemake."""
     command, options = (arguments[0], arguments[1:]) if arguments else ("", [])
     if command == "demo":
-        _become_python(*SNAKEMAKE, *_with_config_file(options, ROOT / "config" / "demo.yaml"))
+        _demo(options)
     elif command == "test":
-        _become_python("-m", "pytest", "--numprocesses=logical", "--dist=loadgroup", *options)
+        _test(options)
     elif command == "bench":
         _become_python("-m", "benchmarks", *options)
     elif command == "publish":
@@ -28,6 +31,29 @@ def main(arguments: list[str]) -> None:
         _verify(options)
     else:
         _become_python(*SNAKEMAKE, *arguments)
+
+
+def _demo(options: list[str]) -> None:
+    from cflda.study.config import read_config
+    from cflda.study.invocation import show_results
+
+    command = (*SNAKEMAKE, *_with_config_file(options, DEMO_CONFIG))
+    summary = Path(read_config(DEMO_CONFIG)["results"], "report", "summary.txt")
+    if options or not summary.exists():
+        _become_python(*command)
+    # With nothing to do, Snakemake wouldn't show the results again.
+    written = summary.stat().st_mtime
+    status = subprocess.call([sys.executable, *command])
+    if status == 0 and summary.stat().st_mtime == written:
+        show_results(summary)
+    sys.exit(status)
+
+
+def _test(options: list[str]) -> None:
+    import joblib
+
+    workers = min(joblib.cpu_count(), MAX_TEST_WORKERS)  # heeds a container's limit
+    _become_python("-m", "pytest", f"--numprocesses={workers}", "--dist=loadgroup", *options)
 
 
 def _publish(options: list[str]) -> None:
@@ -73,3 +99,5 @@ if __name__ == "__main__":
         main(sys.argv[1:])
     except CfldaError as error:
         sys.exit(str(error))
+    except KeyboardInterrupt:
+        sys.exit(130)
