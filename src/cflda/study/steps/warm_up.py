@@ -1,10 +1,9 @@
 """Compiling the kernels once, so that parallel training jobs find them in numba's cache."""
 
 from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
-
-from joblib import Parallel, delayed
 
 from cflda.atomic import write_text
 from cflda.errors import InputError
@@ -21,8 +20,8 @@ def warm_up(runs: list[Any], processes: int, output: Path) -> None:
     families = defaultdict(list)
     for run in runs:
         families[RECIPES[run[1]].estimator in ("LinearSVM", "RAkEL")].append(run)
-    parallel = Parallel(n_jobs=min(processes, len(families)))
-    parallel(delayed(_fit_all)(family) for family in families.values())
+    with ProcessPoolExecutor(min(processes, len(families))) as pool:
+        list(pool.map(_fit_all, families.values()))
     write_text(output, "".join(f"{name}\n" for name, _, _ in runs))
 
 
