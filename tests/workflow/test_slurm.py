@@ -20,6 +20,8 @@ def test_the_demo_gives_the_same_scores_through_slurm(tmp_path):
         *("demo", "--workflow-profile", "slurm", "--slurm-no-account"),
         *("--slurm-status-command", "squeue", "--slurm-init-seconds-before-status-checks", "2"),
         *("--seconds-between-status-checks", "2"),
+        # One corpus takes every rule and method through Slurm, in a third of the jobs.
+        *("--config", "only_datasets=demo-many"),
         timeout=TIME_LIMIT,
     )
     assert "The report is results/demo/report/index.html" in output
@@ -30,4 +32,4 @@ def test_the_demo_gives_the_same_scores_through_slurm(tmp_path):
     launch(tmp_path, "demo", "scores", "--config", *picks)
     local = read_rows(tmp_path / "local/report/scores.csv")
     on_slurm = read_rows(tmp_path / "results/demo/report/scores.csv")
-    assert local == [r for r in on_slurm if (r["dataset"], r["method"]) == ("demo-many", "wd-lda")]
+    assert local == [row for row in on_slurm if row["method"] == "wd-lda"]
