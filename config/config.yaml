@@ -96,6 +96,19 @@ methods:
   chi-lda:
     params: {threshold: 0.5}
     headline: proportional
+  tuned-lda:
+    variants:
+      no-weight: &no-weight
+        params: {weighting: null}
+      no-damping:
+        params: {damping: false}
+      fixed-priors:
+        params: {label_word_prior: 0.01, test_prior_strength: 100}
+  fused:
+    variants:
+      svm-only:
+        params: {topics: false}
+      no-weight: *no-weight
 
 # Table 7
 eta_study:

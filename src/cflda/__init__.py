@@ -11,6 +11,7 @@ _HOMES = {
     "Corpus": "cflda.corpus.corpus",
     "DataError": "cflda.errors",
     "DependencyLDA": "cflda.models.dependency_lda",
+    "FusedLDA": "cflda.models.fused",
     "InputError": "cflda.errors",
     "LabeledLDA": "cflda.models.labeled_lda",
     "LinearSVM": "cflda.models.svm",
@@ -19,6 +20,7 @@ _HOMES = {
     "RAkEL": "cflda.models.rakel",
     "Tagger": "cflda.tagging.tagger",
     "Tokenizer": "cflda.corpus.tokenizer",
+    "TunedLDA": "cflda.models.tuned_lda",
     "load_corpus": "cflda.corpus.load",
     "make_model": "cflda.models.registry",
 }
@@ -33,11 +35,13 @@ if TYPE_CHECKING:
     from cflda.errors import InputError as InputError
     from cflda.errors import ModelFileError as ModelFileError
     from cflda.models.dependency_lda import DependencyLDA as DependencyLDA
+    from cflda.models.fused import FusedLDA as FusedLDA
     from cflda.models.labeled_lda import LabeledLDA as LabeledLDA
     from cflda.models.rakel import RAkEL as RAkEL
     from cflda.models.registry import MODEL_NAMES as MODEL_NAMES
     from cflda.models.registry import make_model as make_model
     from cflda.models.svm import LinearSVM as LinearSVM
+    from cflda.models.tuned_lda import TunedLDA as TunedLDA
     from cflda.tagging.tagger import Tagger as Tagger
 
 

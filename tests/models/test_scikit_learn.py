@@ -1,16 +1,26 @@
 import numpy as np
 import pytest
+from sklearn.datasets import make_blobs
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from support.corpora import small_corpus
 
 import cflda
 
 
+def non_negative_blobs(**options):
+    X, y = make_blobs(**options)
+    return X - X.min(), y
+
+
 @parametrize_with_checks([cflda.make_model(name) for name in cflda.MODEL_NAMES])
-def test_estimator_checks(estimator, check):
+def test_estimator_checks(estimator, check, monkeypatch):
+    if check.func is estimator_checks.check_decision_proba_consistency:
+        # This check alone ignores the tag that asks for non-negative data.
+        monkeypatch.setattr(estimator_checks, "make_blobs", non_negative_blobs)
     check(estimator)
 
 

@@ -33,6 +33,8 @@ RECIPES = {
     "svm-selected": Recipe(*_SVM, {"selector": "chi-square"}),
     "rakel-selected": Recipe(*_RAKEL, {"selector": "chi-square"}),
     "chi-lda": Recipe(*_DEPENDENCY, {"weighting": "chi-square"}),
+    "tuned-lda": Recipe("cflda.models.tuned_lda", "TunedLDA", {}),
+    "fused": Recipe("cflda.models.fused", "FusedLDA", {}),
 }
 MODEL_NAMES = tuple(RECIPES)
 

@@ -15,7 +15,7 @@ from cflda.models.registry import RECIPES
 from cflda.storage.archive import ARRAY_KINDS
 
 # Estimators that occur only inside others, and their modules.
-PARTS: dict[str, str] = {}
+PARTS = {"DecisionStage": "cflda.models.decision_stage"}
 FITTED_NAME = re.compile(r"[A-Za-z]\w*_", re.ASCII)
 # Words in the state of NumPy's Mersenne Twister.
 TWISTER_WORDS = 624

@@ -1,3 +1,3 @@
 """Texts and label names in, named tags with reasons out. The command is a thin layer over this."""
 
-DEFAULT_MODEL = "dep-lda"
+DEFAULT_MODEL = "fused"
