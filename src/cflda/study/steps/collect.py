@@ -56,14 +56,16 @@ def collect(
         "mean_weights": {path.stem: read_mean_weight(path) for path in frequencies},
         "packages": {name: version(name) for name in PACKAGES},
         "python": platform.python_version(),
-        "hardware": {
-            "cpu": _cpu_name(),
-            "cores": joblib.cpu_count(),
-            "memory_gb": round(psutil.virtual_memory().total / 2**30),
-        },
+        "hardware": hardware(),
         **summarise_times(read_records(records), set(map(str, timed))),
     }
     write_text(output.with_name("provenance.json"), json.dumps(provenance, indent=2) + "\n")
+
+
+def hardware() -> dict[str, Any]:
+    """This machine, for a record of timings."""
+    memory = round(psutil.virtual_memory().total / 2**30)
+    return {"cpu": _cpu_name(), "cores": joblib.cpu_count(), "memory_gb": memory}
 
 
 def read_mean_weight(frequencies: Path) -> float:

@@ -1,0 +1,1 @@
+"""cflda beside its peers. `./run bench --help` lists the benchmarks."""

@@ -1,0 +1,123 @@
+"""Run the benchmarks, record them in reports/benchmarks/, and refresh their tables in docs/."""
+
+import argparse
+import json
+import os
+import platform
+import re
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.metadata import version
+from typing import NamedTuple
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from benchmarks import (
+    accuracy,
+    convergence,
+    ensembles,
+    plots,
+    reuters,
+    scale,
+    tables,
+    threads,
+    topics,
+)
+from benchmarks.data import ROOT
+from benchmarks.harness import Row
+from cflda.atomic import write_text
+from cflda.errors import CfldaError
+from cflda.study.report.figures import style
+from cflda.study.steps.collect import hardware
+
+RECORDS = ROOT / "reports" / "benchmarks"
+TABLE_IN_DOCS = re.compile(r"(<!-- bench: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+class Benchmark(NamedTuple):
+    """How to measure, given a number of rounds, and how to show the records."""
+
+    measure: Callable[[int], Iterator[Row]]
+    table: Callable[[pd.DataFrame], tables.Table] | None
+    plot: Callable[[pd.DataFrame], Figure] | None = None
+
+
+BENCHMARKS = {
+    "topics": Benchmark(topics.measure, tables.topics, plots.speed),
+    "trees": Benchmark(ensembles.measure, tables.trees),
+    "threads": Benchmark(threads.measure, tables.threads),
+    "scale": Benchmark(scale.measure, tables.scale),
+    "convergence": Benchmark(convergence.measure, tables.convergence, plots.convergence),
+    "default-model": Benchmark(accuracy.measure_choice, tables.choice),
+    "libmultilabel": Benchmark(
+        accuracy.measure_peer, partial(tables.libmultilabel, scores=RECORDS.parent / "scores.csv")
+    ),
+    "reuters": Benchmark(reuters.measure, tables.reuters),
+    "calibration": Benchmark(reuters.measure_calibration, None, plots.reliability),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; by default all")
+    parser.add_argument("--rounds", type=int, default=3, help="alternating runs of each timing")
+    parser.add_argument("--render", action="store_true", help="only redraw from the records")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(BENCHMARKS):
+        parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    # Contenders inherit this, so that no library starts threads of its own.
+    os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1"))
+
+    for name in options.names or BENCHMARKS:
+        print(f"{name}:", file=sys.stderr)
+        if not options.render:
+            record(name, pd.DataFrame(BENCHMARKS[name].measure(options.rounds)))
+        if (RECORDS / f"{name}.csv").exists():
+            render(name)
+
+
+def record(name: str, rows: pd.DataFrame) -> None:
+    """Store the rows and the machine. A benchmark that could not run keeps its old record."""
+    if rows.empty:
+        return
+    write_text(RECORDS / f"{name}.csv", rows.to_csv(index=False, float_format="%.5g"))
+    packages = {package: version(package) for package in ("numba", "numpy", "scikit-learn")}
+    machine = {"hardware": hardware(), "python": platform.python_version(), "packages": packages}
+    write_text(RECORDS / f"{name}.json", json.dumps(machine, indent=2) + "\n")
+
+
+def table_text(name: str) -> str:
+    """A benchmark's table, with the machine where the table has timings."""
+    rows, table = pd.read_csv(RECORDS / f"{name}.csv"), BENCHMARKS[name].table
+    if table is None:
+        return ""
+    machine = json.loads((RECORDS / f"{name}.json").read_text(encoding="utf-8"))["hardware"]
+    where = (
+        f" on {machine['cpu']}, {machine['cores']} cores"
+        if {"seconds", "fit_s"} & set(rows)
+        else ""
+    )
+    return f"{tables.markdown(table(rows))}\nFrom `./run bench {name}`{where}.\n"
+
+
+def render(name: str) -> None:
+    """Draw the figure, print the table, and put it between its markers in docs/."""
+    if plot := BENCHMARKS[name].plot:
+        style.save(partial(plot, pd.read_csv(RECORDS / f"{name}.csv")), RECORDS / f"{name}.svg")
+    print(text := table_text(name))
+    for page in (ROOT / "docs").glob("*.md"):
+        old = page.read_text(encoding="utf-8")
+        new = TABLE_IN_DOCS.sub(lambda m: m[1] + text + m[3] if m[2] == name else m[0], old)
+        if new != old:
+            write_text(page, new)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CfldaError as error:
+        sys.exit(str(error))

@@ -1,0 +1,94 @@
+"""The command on Reuters-21578 (ModApte, 90 labels), and how well fused is calibrated there.
+
+CFLDA_REUTERS_DATA names a folder with train.jsonl.gz and test.jsonl.gz, whose lines have `text` and
+`labels`.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import cflda
+from benchmarks.harness import Row, timed
+from cflda.corpus.collect import label_matrix
+from cflda.corpus.reading import open_documents
+
+OPTIONS = (
+    "",
+    "--optimize macro",
+    "--set topics=false",
+    "--model tuned-lda",
+    "--model chi-lda",
+    "--model dep-lda",
+    "--model wd-lda",
+    "--model svm",
+)
+BIN_EDGES = (0, 0.01, 0.05, *np.linspace(0.1, 0.9, 9), 0.97, 1)
+
+
+def measure(_: int) -> Iterator[Row]:
+    """`cflda train` and `cflda evaluate` as a user runs them. The first starts with no cache."""
+    if (folder := _folder()) is None:
+        return
+    with TemporaryDirectory() as work:
+        environment = os.environ | {"NUMBA_CACHE_DIR": work}
+        for options, compiled in [("", False), *((options, True) for options in OPTIONS)]:
+            model = Path(work, "reuters.cflda")
+            verbs = (
+                ["train", folder / "train.jsonl.gz", "-o", model, *options.split()],
+                ["evaluate", model, folder / "test.jsonl.gz", "--json"],
+            )
+            runs = [
+                timed(
+                    subprocess.check_output,
+                    [sys.executable, "-m", "cflda", *verb],
+                    env=os.environ if compiled else environment,
+                )
+                for verb in verbs
+            ]
+            scores = json.loads(runs[1][0])
+            yield {
+                "options": options or "none",
+                "compiled": compiled,
+                "seconds": runs[0][1] + runs[1][1],
+                "micro_f1": scores["micro_f1"],
+                "macro_f1": scores["macro_f1"],
+            }
+
+
+def measure_calibration(_: int) -> Iterator[Row]:
+    """For bins of predicted probability, the share of test pairs that are true."""
+    if (folder := _folder()) is None:
+        return
+    train = cflda.load_corpus(folder / "train.jsonl.gz")
+    with open_documents(folder / "test.jsonl.gz", labels="required") as documents:
+        texts, labels = zip(
+            *((document.text, document.labels) for document in documents), strict=True
+        )
+    truth = label_matrix(labels, train.labels).toarray().ravel()
+    for name in ("fused", "tuned-lda"):
+        tagger = cflda.Tagger(name, random_state=0, n_jobs=-1).fit(train)
+        tags = tagger.tag(texts, top_k=len(train.labels))
+        chances = np.array([[scores[label] for label in train.labels] for scores in tags]).ravel()
+        bins = np.digitize(chances, BIN_EDGES)
+        for number in np.unique(bins):
+            inside = bins == number
+            yield {
+                "model": name,
+                "pairs": inside.sum(),
+                "predicted": chances[inside].mean(),
+                "observed": truth[inside].mean(),
+            }
+
+
+def _folder() -> Path | None:
+    if "CFLDA_REUTERS_DATA" not in os.environ:
+        print("Going on without Reuters: CFLDA_REUTERS_DATA is not set.", file=sys.stderr)
+        return None
+    return Path(os.environ["CFLDA_REUTERS_DATA"])
