@@ -14,7 +14,6 @@ import java.util.*;
  */
 public class MalletLabeled {
     public static void main(String[] args) throws Exception {
-        java.util.logging.LogManager.getLogManager().reset();
         Alphabet words = numbered(Integer.parseInt(args[2]));
         Alphabet labels = numbered(Integer.parseInt(args[3]));
         InstanceList train = read(args[0], words, labels), test = read(args[1], words, labels);

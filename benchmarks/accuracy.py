@@ -1,5 +1,6 @@
 """Our own models: the choice of a default, and fused beside LibMultiLabel on the ten splits."""
 
+import sys
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -72,6 +73,7 @@ def run_ours(dataset: str, task: Task, name: str, seed: int, n_jobs: int) -> Row
 def run_libmultilabel(dataset: str, split: int) -> Row:
     """`train_thresholding` with a bias term, on one thread, on TF-IDF of damped counts."""
     peers.use_python_peers()
+    sys.modules["sparsekmeans"] = mock.Mock()  # imported for its label trees, which aren't used
     from libmultilabel.linear import linear
 
     task = study_split(dataset, split)

@@ -15,7 +15,7 @@ MALLET = WORK / "peers" / "mallet"
 # Without their dependencies, which would bring a second NumPy. Those that ours lack are listed.
 PACKAGES = {
     "tomotopy": ["tomotopy==0.14.0"],
-    "libmultilabel": ["libmultilabel==0.10.0", "liblinear-multicore", "sparsekmeans", "tqdm"],
+    "libmultilabel": ["libmultilabel==0.10.0", "liblinear-multicore==2.50.0", "tqdm"],
 }
 
 

@@ -80,7 +80,7 @@ def run_tomotopy(dataset: str) -> Row:
     task = study_split(dataset)
     n_labels = task.Y.shape[1]
     with warnings.catch_warnings(action="ignore"):
-        model = tomotopy.LLDAModel(k=n_labels, alpha=50 / n_labels, eta=0.01, seed=0)
+        model = tomotopy.LLDAModel(alpha=50 / n_labels, eta=0.01, seed=0)
     for words, labels in zip(_tokens(task.X), _tokens(task.Y), strict=True):
         if words:
             model.add_doc(words, labels)
@@ -107,8 +107,11 @@ def run_mallet(dataset: str) -> Row:
         train.write_text("".join(f"{' '.join(y)}\t{' '.join(x)}\n" for y, x in pairs))
         test.write_text("".join(f"\t{' '.join(x)}\n" for x in _known_tests(task)))
         driver = Path(__file__).with_name("MalletLabeled.java")
-        output = subprocess.check_output([*java, driver, train, test, *map(str, sizes)], text=True)
-    first, *thetas = output.splitlines()
+        command = [*java, driver, train, test, *map(str, sizes)]
+        done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"MALLET failed:\n{done.stderr[-2000:]}")
+    first, *thetas = done.stdout.splitlines()
     fitting, inference, peak_kb = map(float, first.split())
     per_token = _per_token(task, fitting / PEER_SWEEPS, inference / PEER_TEST_SWEEPS)
     row = _row(task, fitting, np.loadtxt(thetas), inference)
@@ -123,7 +126,8 @@ def run_scikit_learn(dataset: str) -> Row:
     model = LatentDirichletAllocation(
         n_labels, doc_topic_prior=None, max_iter=0, mean_change_tol=0, n_jobs=1
     )
-    model.set_params(max_doc_update_iter=VARIATIONAL_SWEEPS.testing).fit(task.X[:2, known])
+    with np.errstate(over="ignore"):  # in the perplexity of a fit that only sets the model up
+        model.set_params(max_doc_update_iter=VARIATIONAL_SWEEPS.testing).fit(task.X[:2, known])
     model.exp_dirichlet_component_ = np.ascontiguousarray(ours.components_[:, known])
     model.doc_topic_prior_ = 50 / n_labels  # the constructor takes only values up to 1
     return _row(task, np.nan, *timed(model.transform, task.X_test[:, known]))
