@@ -41,6 +41,12 @@ PROVENANCE = f"{REPORT}/provenance.json"
 ALL_TURNS = 100_000
 workflow.register_resource("turn", ALL_TURNS)
 
+# Under its default limit of 100 jobs a second, each finished job leaves Snakemake a timer that
+# reschedules every second, and soon that takes a good part of a core. A user's own limit stays.
+_limit = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
+if _limit and (_limit.max_jobs, _limit.timespan) == (100, 1):
+    workflow.scheduling_settings.max_jobs_per_timespan = None
+
 
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
