@@ -25,6 +25,8 @@ def operate(a, b, out):
     lanes.store(out, 0, lanes.multiply_add(x, y, 2.0) / (1.0 + y) - x)
     lanes.store(out, 8, lanes.where(x < y, lanes.maximum(x, 0.5), 7.0))
     lanes.store(out, 16, lanes.running_total(x))
+    lanes.store(out, 24, lanes.four_totals(x, y, x * y, x - y))
+    lanes.store(out, 28, lanes.fold(x))
     return lanes.total(x), lanes.last(x), lanes.count_true(x < y)
 
 
@@ -36,10 +38,11 @@ def uniforms(key, out):
 
 def test_operations_match_numpy():
     random = np.random.default_rng(0)
-    a, y, out = random.random(9, np.float32), random.random(8, np.float32), np.zeros((3, 8), "f4")
+    a, y, out = random.random(9, np.float32), random.random(8, np.float32), np.zeros((4, 8), "f4")
     x, scalars = a[1:], operate(a, y, out)
     expected = [(x * y + 2) / (1 + y) - x, np.where(x < y, np.maximum(x, 0.5), 7), x.cumsum()]
-    np.testing.assert_allclose(out, expected, rtol=1e-6)
+    expected.append([*np.sum([x, y, x * y, x - y], axis=1), *(x[:4] + x[4:])])
+    np.testing.assert_allclose(out, expected, rtol=1e-5)
     assert scalars == pytest.approx((x.sum(), x[-1], (x < y).sum()))
 
 
@@ -59,7 +62,9 @@ def test_the_draw_is_compiled_to_vector_instructions():
     @numba.njit
     def draw(rows, mass, n_labels, targets, expected):
         targets = lanes.load(targets, 0, 16)
-        return lanes.total(draw_in_chains(rows, 0, mass, n_labels, targets, 0.0, expected))
+        return lanes.total(
+            draw_in_chains(rows, 0, mass, n_labels, targets, False, targets, expected)
+        )
 
     rows, mass = np.ones((1, 8), "f4"), np.ones((8, 16), "f4")
     assert draw(rows, mass, 8, np.full(16, 0.3, "f4"), mass.copy()) == 2 * 16

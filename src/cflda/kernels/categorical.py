@@ -8,6 +8,7 @@ from cflda.kernels.jit import inlined
 from cflda.kernels.lanes import (
     WIDTH,
     count_true,
+    fold,
     last,
     load,
     multiply_add,
@@ -27,48 +28,35 @@ def draw_in_chains(
     mass: np.ndarray,
     n_choices: int,
     uniforms: Any,
-    weight: Any,
+    kept: bool,
+    weights: Any,
     expected: np.ndarray,
 ) -> Any:
     """For each chain, draw c with probability proportional to `rows[row, c] * mass[c, chain]`.
 
-    Unless `weight` is 0, `expected[c, chain]` gains `weight` times that probability. A running sum
+    If `kept`, the row `expected[c]` gains those probabilities times `weights` in all. A running sum
     would wait on its own last addition, so the four quarters of the range advance side by side.
     """
     step = (n_choices + 3) // 4
-    stride = step * TEST_CHAINS
     first = second = third = fourth = spread(0.0, TEST_CHAINS)
     for c in range(step):
-        at = c * TEST_CHAINS
-        first = multiply_add(_entry(rows, row, c), _chains(mass, at), first)
-        second = multiply_add(_entry(rows, row, c + step), _chains(mass, at + stride), second)
-        third = multiply_add(_entry(rows, row, c + 2 * step), _chains(mass, at + 2 * stride), third)
-        fourth = multiply_add(
-            _entry(rows, row, c + 3 * step), _chains(mass, at + 3 * stride), fourth
-        )
+        first = multiply_add(_entry(rows, row, c), _chains(mass, c), first)
+        second = multiply_add(_entry(rows, row, c + step), _chains(mass, c + step), second)
+        third = multiply_add(_entry(rows, row, c + 2 * step), _chains(mass, c + 2 * step), third)
+        fourth = multiply_add(_entry(rows, row, c + 3 * step), _chains(mass, c + 3 * step), fourth)
     half = first + second
     norm = half + (third + fourth)
 
     # Each quarter starts at its cumulative sum less the target. The draw is the count of negatives.
     start = (0.0 - uniforms) * norm
     first, second, third, fourth = start, start + first, start + half, start + half + third
-    drawn = spread(0, TEST_CHAINS)
+    drawn, scale = spread(0, TEST_CHAINS), weights / norm
     for c in range(step):
-        at = c * TEST_CHAINS
-        first = multiply_add(_entry(rows, row, c), _chains(mass, at), first)
-        second = multiply_add(_entry(rows, row, c + step), _chains(mass, at + stride), second)
-        third = multiply_add(_entry(rows, row, c + 2 * step), _chains(mass, at + 2 * stride), third)
-        fourth = multiply_add(
-            _entry(rows, row, c + 3 * step), _chains(mass, at + 3 * stride), fourth
-        )
+        first = _pass_over(rows, row, c, mass, first, kept, scale, expected)
+        second = _pass_over(rows, row, c + step, mass, second, kept, scale, expected)
+        third = _pass_over(rows, row, c + 2 * step, mass, third, kept, scale, expected)
+        fourth = _pass_over(rows, row, c + 3 * step, mass, fourth, kept, scale, expected)
         drawn = drawn + (first < 0.0) + (second < 0.0) + (third < 0.0) + (fourth < 0.0)
-
-    if weight > 0:
-        scale = weight / norm
-        for c in range(n_choices):
-            at = c * TEST_CHAINS
-            product = _entry(rows, row, c) * _chains(mass, at)
-            store(expected, at, multiply_add(product, scale, _chains(expected, at)))
     return drawn
 
 
@@ -155,10 +143,28 @@ def _accumulate(
 
 
 @inlined()
+def _pass_over(
+    rows: np.ndarray,
+    row: int,
+    c: int,
+    mass: np.ndarray,
+    running: Any,
+    kept: bool,
+    scale: Any,
+    expected: np.ndarray,
+) -> Any:
+    entry, masses = _entry(rows, row, c), _chains(mass, c)
+    if kept:
+        at = c * WIDTH
+        store(expected, at, multiply_add(fold(masses * scale), entry, load(expected, at, WIDTH)))
+    return multiply_add(entry, masses, running)
+
+
+@inlined()
 def _entry(rows: np.ndarray, row: int, column: int) -> Any:
     return rows[np.uintp(row), np.uintp(column)]
 
 
 @inlined()
-def _chains(array: np.ndarray, at: int) -> Any:
-    return load(array, at, TEST_CHAINS)
+def _chains(array: np.ndarray, c: int) -> Any:
+    return load(array, c * TEST_CHAINS, TEST_CHAINS)

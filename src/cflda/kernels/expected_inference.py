@@ -14,7 +14,7 @@ from cflda.kernels.documents import (
 )
 from cflda.kernels.jit import inlined, kernel
 from cflda.kernels.lanes import WIDTH, load, maximum, multiply_add, spread, store, total
-from cflda.kernels.mixture import share_out
+from cflda.kernels.mixture import TILE, share_out
 
 
 @kernel()
@@ -36,14 +36,14 @@ def expect_documents(
     n_sets, _, topic_width = prior.by_label.shape
     most = most_words(documents, start, stop)
     rows, beliefs = aligned_zeros(most, width), aligned_zeros(most, width)
-    vectors = aligned_zeros(5, width + WIDTH)
+    vectors = aligned_zeros(4, width)
     alpha, weighted, unweighted = vectors[0], vectors[1], vectors[2]
-    norms, first_alpha = vectors[3], vectors[4]
+    first_alpha, ratios = vectors[3], aligned_zeros(1, TILE)[0]
     topic_mass = aligned_zeros(n_sets, topic_width)  # N_d,t + α′
     shares = aligned_zeros(1, topic_width)[0]
 
     fill(topic_mass, prior.topic_prior)
-    _update_prior(prior, unweighted, 0.0, topic_mass, norms, shares, first_alpha)
+    _update_prior(prior, unweighted, 0.0, topic_mass, ratios, shares, first_alpha)
     for d in range(start, stop):
         n_words = expand_rows(documents, d, table, rows)
         fill(beliefs[:n_words], 0.0)
@@ -57,7 +57,7 @@ def expect_documents(
         for _ in range(n_sweeps):
             _sweep_words(documents, d, rows, alpha, beliefs, weighted, unweighted)
             if n_sets:
-                _update_prior(prior, unweighted, length, topic_mass, norms, shares, alpha)
+                _update_prior(prior, unweighted, length, topic_mass, ratios, shares, alpha)
         for c in range(n_labels):
             theta[d, c] = weighted[c] + alpha[c]
         normalise(theta, d)
@@ -109,7 +109,7 @@ def _update_prior(
     label_counts: np.ndarray,
     length: float,
     topic_mass: np.ndarray,
-    norms: np.ndarray,
+    ratios: np.ndarray,
     shares: np.ndarray,
     alpha: np.ndarray,
 ) -> None:
@@ -119,7 +119,7 @@ def _update_prior(
     fill(alpha, prior.smoothing)
     for topic_set in range(n_sets):
         topics, mass = prior.by_label[topic_set], topic_mass[topic_set]
-        share_out(topics, n_labels, label_counts, mass, norms, shares)
+        share_out(topics, n_labels, label_counts, mass, ratios, shares)
         for t in range(0, topic_width, WIDTH):
             share = load(shares, t, WIDTH)
             store(mass, t, multiply_add(load(mass, t, WIDTH), share, prior.topic_prior))

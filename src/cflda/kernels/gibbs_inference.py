@@ -1,6 +1,6 @@
 """Gibbs sampling of test documents: Eqs. (12) and (13), and (17) to (20)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,7 +16,17 @@ from cflda.kernels.documents import (
     normalise,
 )
 from cflda.kernels.jit import inlined, kernel
-from cflda.kernels.lanes import WIDTH, lane_numbers, load, multiply_add, spread, store, total, where
+from cflda.kernels.lanes import (
+    WIDTH,
+    fold,
+    lane_numbers,
+    load,
+    multiply_add,
+    spread,
+    store,
+    total,
+    where,
+)
 from cflda.kernels.random import derive_key, uniform
 
 
@@ -67,7 +77,7 @@ def sample_documents(
     rows = aligned_zeros(most_words(documents, start, stop), width)
     alpha = aligned_zeros(width, TEST_CHAINS)
     mass = aligned_zeros(width, TEST_CHAINS)  # SN_d,c + α_d,c
-    expected = aligned_zeros(width, TEST_CHAINS)
+    expected = aligned_zeros(width, WIDTH)
     upper = _allocate_upper_level(prior)
     fill(alpha, prior.smoothing)
 
@@ -77,6 +87,8 @@ def sample_documents(
         for c in range(n_labels):
             theta[d, c] = 0.0
         for first_chain in range(0, n_chains, TEST_CHAINS):
+            live = lane_numbers(spread(0, TEST_CHAINS)) < n_chains - first_chain
+            shares = where(live, spread(1.0, TEST_CHAINS), 0.0)  # of each lane in the average
             if n_sets:
                 for chain in range(TEST_CHAINS):
                     upper.sets[chain] = (first_chain + chain) % n_sets
@@ -89,14 +101,24 @@ def sample_documents(
                 if kept:
                     fill(expected, 0.0)
                 _sweep_labels(
-                    tokens, n_tokens, rows, n_labels, prior, placed, kept, key, mass, expected
+                    tokens,
+                    n_tokens,
+                    rows,
+                    n_labels,
+                    prior,
+                    placed,
+                    kept,
+                    shares,
+                    key,
+                    mass,
+                    expected,
                 )
                 if n_sets:
                     key = derive_key(key, 0)
                     _sweep_topics(tokens, n_tokens, prior, placed, key, upper)
                     _set_prior(prior, upper, length, alpha)
                 if kept:
-                    _add_sample(expected, alpha, n_chains - first_chain, theta[d])
+                    _add_sample(expected, alpha, shares, theta[d])
         normalise(theta, d)
 
 
@@ -109,6 +131,7 @@ def _sweep_labels(
     prior: LabelPrior,
     placed: bool,
     kept: bool,
+    shares: Any,
     key: int,
     mass: np.ndarray,
     expected: np.ndarray,
@@ -122,8 +145,12 @@ def _sweep_labels(
                 old = tokens.label[n, chain]
                 mass[old, chain] = max(mass[old, chain] - weight, floor)
         uniforms = uniform(key, n * TEST_CHAINS, spread(0, TEST_CHAINS))
-        credit = weight if kept else np.float32(0)
-        drawn = draw_in_chains(rows, tokens.row[n], mass, n_labels, uniforms, credit, expected)
+        row, weights = tokens.row[n], shares * weight
+        # A constant `kept` gives each of the two its own loop.
+        if kept:
+            drawn = draw_in_chains(rows, row, mass, n_labels, uniforms, True, weights, expected)
+        else:
+            drawn = draw_in_chains(rows, row, mass, n_labels, uniforms, False, weights, expected)
         store(tokens.label, n * TEST_CHAINS, where(drawn < n_labels, drawn, n_labels - 1))
         for chain in range(TEST_CHAINS):
             mass[tokens.label[n, chain], chain] += weight
@@ -194,13 +221,11 @@ def _recount(tokens: Tokens, n_tokens: int, alpha: np.ndarray, mass: np.ndarray)
 
 
 @inlined()
-def _add_sample(expected: np.ndarray, alpha: np.ndarray, n_live: int, theta: np.ndarray) -> None:
+def _add_sample(expected: np.ndarray, alpha: np.ndarray, shares: Any, theta: np.ndarray) -> None:
     """The numerator of Eqs. (13) and (20), summed over the chains that were asked for."""
-    live = lane_numbers(spread(0, TEST_CHAINS)) < n_live
     for c in range(len(theta)):
-        at = c * TEST_CHAINS
-        numerator = load(expected, at, TEST_CHAINS) + load(alpha, at, TEST_CHAINS)
-        theta[c] += total(where(live, numerator, 0.0))
+        priors = fold(load(alpha, c * TEST_CHAINS, TEST_CHAINS) * shares)
+        theta[c] += total(load(expected, c * WIDTH, WIDTH) + priors)
 
 
 @inlined()

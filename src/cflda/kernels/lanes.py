@@ -214,6 +214,34 @@ def total(_: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def four_totals(_: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any:
+    """The `total` of each of four vectors of eight floats, as four lanes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def add(left: Any, right: Any, order: list[int], distance: int) -> Any:
+            partners = _shuffle(builder, left, right, [lane + distance for lane in order])
+            return builder.fadd(_shuffle(builder, left, right, order), partners)
+
+        fours = [add(args[i], args[i + 2], [0, 1, 2, 3, 8, 9, 10, 11], 4) for i in (0, 1)]
+        twos = add(fours[0], fours[1], [0, 1, 8, 9, 4, 5, 12, 13], 2)
+        return add(twos, twos, [0, 2, 4, 6], 1)
+
+    return Lanes(types.float32, 4)(first, second, third, fourth), emit
+
+
+@intrinsic
+def fold(_: Any, lanes: Any) -> Any:
+    """The first half of the lanes plus the second half."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        order = list(range(lanes.width))
+        parts = (order[: lanes.width // 2], order[lanes.width // 2 :])
+        return builder.fadd(*(_shuffle(builder, args[0], args[0], part) for part in parts))
+
+    return Lanes(types.float32, lanes.width // 2)(lanes), emit
+
+
+@intrinsic
 def count_true(_: Any, mask: Any) -> Any:
     """The number of lanes in which a comparison holds."""
 

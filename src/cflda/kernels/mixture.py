@@ -3,10 +3,10 @@
 import numpy as np
 
 from cflda.kernels.jit import inlined
-from cflda.kernels.lanes import WIDTH, load, multiply_add, spread, store, total
+from cflda.kernels.lanes import WIDTH, four_totals, load, multiply_add, spread, store
 
-# Rows that go through `share_out` together. `norms` needs this many spare places.
-ROW_BLOCK = 4
+# Rows that are used twice while they are in the cache.
+TILE = 32
 
 
 @inlined()
@@ -15,35 +15,62 @@ def share_out(
     n_rows: int,
     amounts: np.ndarray,
     factors: np.ndarray,
-    norms: np.ndarray,
+    ratios: np.ndarray,
     shares: np.ndarray,
 ) -> None:
     """Split each row's amount over the columns in proportion to `row * factors`.
 
-    Column c receives `factors[c] * shares[c]` in all. `norms[i]` becomes `row · factors`. A block
-    of rows is used twice while it is in the cache, and shares its loads and stores.
+    Column c receives `factors[c] * shares[c]` in all. `ratios` is room for one tile. `amounts` is
+    read in whole vectors.
     """
-    width = rows.shape[1]
-    for c in range(0, width, WIDTH):
+    for c in range(0, rows.shape[1], WIDTH):
         store(shares, c, spread(0.0, WIDTH))
-    for i in range(0, n_rows, ROW_BLOCK):
-        # Past the end, repeat the last row with an amount of 0.
-        j, k, m = min(i + 1, n_rows - 1), min(i + 2, n_rows - 1), min(i + 3, n_rows - 1)
-        dot_i = dot_j = dot_k = dot_m = spread(0.0, WIDTH)
-        for c in range(0, width, WIDTH):
-            factor = load(factors, c, WIDTH)
-            dot_i = multiply_add(load(rows, i * width + c, WIDTH), factor, dot_i)
-            dot_j = multiply_add(load(rows, j * width + c, WIDTH), factor, dot_j)
-            dot_k = multiply_add(load(rows, k * width + c, WIDTH), factor, dot_k)
-            dot_m = multiply_add(load(rows, m * width + c, WIDTH), factor, dot_m)
-        norm_i, norm_j, norm_k, norm_m = total(dot_i), total(dot_j), total(dot_k), total(dot_m)
-        norms[i], norms[i + 1], norms[i + 2], norms[i + 3] = norm_i, norm_j, norm_k, norm_m
-        ratio_i = amounts[i] / norm_i
-        ratio_j = amounts[j] / norm_j if j > i else np.float32(0)
-        ratio_k = amounts[k] / norm_k if k > j else np.float32(0)
-        ratio_m = amounts[m] / norm_m if m > k else np.float32(0)
-        for c in range(0, width, WIDTH):
-            share = multiply_add(load(rows, i * width + c, WIDTH), ratio_i, load(shares, c, WIDTH))
-            share = multiply_add(load(rows, j * width + c, WIDTH), ratio_j, share)
-            share = multiply_add(load(rows, k * width + c, WIDTH), ratio_k, share)
-            store(shares, c, multiply_add(load(rows, m * width + c, WIDTH), ratio_m, share))
+    for start in range(0, n_rows, TILE):
+        size = min(TILE, n_rows - start)
+        _dot_rows(rows, start, size, factors, ratios)
+        for i in range(0, size, WIDTH):
+            store(ratios, i, load(amounts, start + i, WIDTH) / load(ratios, i, WIDTH))
+        _add_rows(rows, start, size, ratios, shares)
+
+
+@inlined()
+def _dot_rows(
+    rows: np.ndarray, start: int, size: int, factors: np.ndarray, dots: np.ndarray
+) -> None:
+    """Four rows at a time share each load of the factors. Past the end, the last row repeats."""
+    width = rows.shape[1]
+    last = (start + size - 1) * width
+    for i in range(0, size, 4):
+        a = (start + i) * width
+        b, c, d = min(a + width, last), min(a + 2 * width, last), min(a + 3 * width, last)
+        first = second = third = fourth = spread(0.0, WIDTH)
+        for at in range(0, width, WIDTH):
+            factor = load(factors, at, WIDTH)
+            first = multiply_add(load(rows, a + at, WIDTH), factor, first)
+            second = multiply_add(load(rows, b + at, WIDTH), factor, second)
+            third = multiply_add(load(rows, c + at, WIDTH), factor, third)
+            fourth = multiply_add(load(rows, d + at, WIDTH), factor, fourth)
+        store(dots, i, four_totals(first, second, third, fourth))
+
+
+@inlined()
+def _add_rows(
+    rows: np.ndarray, start: int, size: int, ratios: np.ndarray, sums: np.ndarray
+) -> None:
+    """Four vectors of columns at a time stay in registers. Past the end, the last one repeats."""
+    width = rows.shape[1]
+    last = width - WIDTH
+    for a in range(0, width, 4 * WIDTH):
+        b, c, d = min(a + WIDTH, last), min(a + 2 * WIDTH, last), min(a + 3 * WIDTH, last)
+        first, second = load(sums, a, WIDTH), load(sums, b, WIDTH)
+        third, fourth = load(sums, c, WIDTH), load(sums, d, WIDTH)
+        for i in range(size):
+            row, ratio = (start + i) * width, ratios[i]
+            first = multiply_add(load(rows, row + a, WIDTH), ratio, first)
+            second = multiply_add(load(rows, row + b, WIDTH), ratio, second)
+            third = multiply_add(load(rows, row + c, WIDTH), ratio, third)
+            fourth = multiply_add(load(rows, row + d, WIDTH), ratio, fourth)
+        store(sums, a, first)
+        store(sums, b, second)
+        store(sums, c, third)
+        store(sums, d, fourth)

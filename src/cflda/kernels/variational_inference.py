@@ -15,7 +15,7 @@ from cflda.kernels.documents import (
 )
 from cflda.kernels.jit import inlined, kernel
 from cflda.kernels.lanes import WIDTH, load, maximum, multiply_add, spread, store
-from cflda.kernels.mixture import ROW_BLOCK, share_out
+from cflda.kernels.mixture import TILE, share_out
 
 # Factors stay above exp(-50) of the largest. Smaller ones change nothing, and denormals are slow.
 LOWEST_EXPONENT = -50.0
@@ -35,7 +35,7 @@ def infer_documents(
     n_labels, width = table.n_labels, len(table.scale)
     most = most_words(documents, start, stop)
     rows = aligned_zeros(most, width)
-    amounts, norms = aligned_zeros(1, most)[0], aligned_zeros(1, most + ROW_BLOCK)[0]
+    amounts, ratios = aligned_zeros(1, most + WIDTH)[0], aligned_zeros(1, TILE)[0]
     vectors = aligned_zeros(3, width)
     alpha, factors, shares = vectors[0], vectors[1], vectors[2]
 
@@ -46,7 +46,7 @@ def infer_documents(
             amounts[i] = documents.counts[entry] * documents.weights[documents.words[entry]]
         fill(factors, 1.0)  # α̂ starts equal for all labels
         for _ in range(n_iterations):
-            share_out(rows, n_words, amounts, factors, norms, shares)
+            share_out(rows, n_words, amounts, factors, ratios, shares)
             for c in range(0, width, WIDTH):
                 factor, share = load(factors, c, WIDTH), load(shares, c, WIDTH)
                 store(alpha, c, multiply_add(factor, share, prior))
