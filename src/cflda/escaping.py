@@ -12,10 +12,11 @@ _MARKDOWN = re.compile(
     r"""[\\`*\[\]<>|&~$#]
     | (?<![^\W_])_ | _(?![^\W_])  # an underscore within a word is no emphasis
     | :(?=\S) | (?<=www)\.        # bare addresses and emoji codes
-    | ^[-+=] | (?<=\d)[.)](?=\ |$)  # what would start a list or underline a heading
+    | ^[-+=](?!\d)                # what would start a list or underline a heading
     """,
     re.VERBOSE,
 )
+_LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_{}"}
     | {
@@ -58,7 +59,8 @@ def spreadsheet_text(text: str) -> str:
 
 def markdown_text(text: str) -> str:
     """One line of Markdown that shows the text as it is, in a paragraph or a table cell."""
-    return _MARKDOWN.sub(r"\\\g<0>", terminal_text(text).strip())
+    escaped = _MARKDOWN.sub(r"\\\g<0>", terminal_text(text).strip())
+    return _LIST_NUMBER.sub(r"\1\\\2", escaped)
 
 
 def latex_text(text: str) -> str:

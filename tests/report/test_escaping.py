@@ -24,6 +24,11 @@ def test_ordinary_text_is_left_alone(escape):
         assert escape(text) == text
 
 
+def test_figures_stay_readable_in_the_markdown_source():
+    for text in ("+0.012", "978 (978)", "Mulan scores it 1. We score it 0."):
+        assert markdown_text(text) == text
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-x", "@SUM(A1)", " =1", "\tx"])
 def test_a_formula_becomes_text(text):
     assert spreadsheet_text(text) == f"'{text}"

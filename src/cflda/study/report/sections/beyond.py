@@ -163,7 +163,7 @@ def _ablation(study: Study) -> Iterator[Block]:
         ),
         "tuned-lda: all of its additions (over chi-lda)": (TUNED_LDA, CHI_LDA),
         "fused: SVM scores (over tuned-lda)": (FUSED, TUNED_LDA),
-        "svm-only: decision stage (over SVM)": (SVM_ONLY, SVM),
+        "svm-only: all of its additions (over SVM)": (SVM_ONLY, SVM),
     }
     ordered = dict(sorted(pairs.items(), key=lambda item: OUR_METHODS.index(item[1][0].method)))
     family = compare(study, titled(ordered), study.judged or study.run)
@@ -188,7 +188,8 @@ def _ablation(study: Study) -> Iterator[Block]:
         rows,
         name="ablation",
         caption="Each part's mean gain over the data sets, and on how many of them F1 goes "
-        "significantly up or down. The svm-only variant is the SVM with the decision stage alone.",
+        "significantly up or down. The svm-only variant is fused without its topic model: the "
+        "decision stage alone, on an SVM with damped counts, the word weight and a squared loss.",
         records=records,
     )
     yield Figure(
