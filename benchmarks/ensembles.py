@@ -18,39 +18,42 @@ from benchmarks.harness import Contender, Row, alternate, timed
 from cflda.metrics.f1 import micro_f1
 
 SKLEARN_TREES = 8
-J48_TREES = 1
+# One J48 tree on all of yahoo-arts takes minutes.
+J48_TREES, J48_DOCUMENTS = 2, 1000
 
 
 def measure(rounds: int) -> Iterator[Row]:
     """J48 runs in one round only, being slow."""
     for dataset in SPEED_SETS:
-        contenders: dict[str, Contender] = {
-            "rakel": partial(run_ours, dataset, SKLEARN_TREES),
-            "scikit-learn trees": partial(
-                run_peer, dataset, SKLEARN_TREES, trees.fit_sklearn_trees
-            ),
-        }
-        yield from alternate(contenders, rounds, dataset=dataset, trees=SKLEARN_TREES)
+        sizes = (SKLEARN_TREES, study_split(dataset).X.shape[0])
+        yield from _compare(dataset, *sizes, "scikit-learn trees", trees.fit_sklearn_trees, rounds)
         if peers.available("weka"):
-            contenders = {
-                "rakel": partial(run_ours, dataset, J48_TREES),
-                "J48": partial(run_peer, dataset, J48_TREES, trees.fit_j48),
-            }
-            yield from alternate(contenders, 1, dataset=dataset, trees=J48_TREES)
+            yield from _compare(dataset, J48_TREES, J48_DOCUMENTS, "J48", trees.fit_j48, 1)
 
 
-def run_ours(dataset: str, n_trees: int) -> Row:
-    """A whole fit with this many label sets."""
+def _compare(
+    dataset: str, n_trees: int, n_documents: int, peer: str, fit: Any, rounds: int
+) -> Iterator[Row]:
     task = study_split(dataset)
+    rows = np.linspace(0, task.X.shape[0] - 1, n_documents).round().astype(int)
+    task = task._replace(X=task.X[rows], Y=task.Y[rows])
+    contenders: dict[str, Contender] = {
+        "rakel": partial(run_ours, task, n_trees),
+        peer: partial(run_peer, task, n_trees, fit),
+    }
+    return alternate(contenders, rounds, dataset=dataset, trees=n_trees, documents=n_documents)
+
+
+def run_ours(task: Task, n_trees: int) -> Row:
+    """A whole fit with this many label sets."""
     model = cflda.make_model("rakel", n_label_sets=n_trees, random_state=0)
     model.fit(task.X[:20], task.Y[:20])
     _, seconds = timed(model.fit, task.X, task.Y)
     return _row(task, model, seconds, model.predict(task.X_test))
 
 
-def run_peer(dataset: str, n_trees: int, fit: Any) -> Row:
+def run_peer(task: Task, n_trees: int, fit: Any) -> Row:
     """The peer's trees for the same label sets."""
-    task = study_split(dataset)
     model = cflda.make_model("rakel", n_label_sets=n_trees, random_state=0).fit(task.X, task.Y)
     ensemble = fit(model, task.X, task.Y, task.X_test)
     row = _row(task, model, ensemble.seconds, ensemble.predictions)

@@ -38,6 +38,15 @@ def timed(function: Callable[..., Result], *args: Any, **options: Any) -> tuple[
     return result, time.perf_counter() - start
 
 
+def timed_steadily(function: Callable[..., Result], *args: Any) -> tuple[Result, float]:
+    """As `timed`, but a short call is repeated for two seconds, and gives its mean."""
+    result, seconds = timed(function, *args)
+    times = [seconds]
+    while sum(times) < 2:
+        times.append(timed(function, *args)[1])
+    return result, sum(times) / len(times)
+
+
 def proportional_f1(task: Task, theta: np.ndarray) -> float:
     """Micro-F1 under the study's cutoff for topic models, which needs no fitting."""
     return micro_f1(task.Y_test, proportional(theta, task.Y))

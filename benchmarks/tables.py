@@ -24,8 +24,10 @@ class Comparison(NamedTuple):
 TOPIC_COMPARISONS = (
     Comparison("Fit and transform, s", "l-lda", "tomotopy", "total_s"),
     Comparison("Fit and transform, s", "l-lda", "MALLET", "total_s"),
-    Comparison("Training sweep, ns a token", "l-lda", "tomotopy", "sweep_ns"),
-    Comparison("Training sweep, ns a token", "l-lda", "MALLET", "sweep_ns"),
+    Comparison("Training sweep of a chain, ns a token", "l-lda", "tomotopy", "chain_sweep_ns"),
+    Comparison("Training sweep of a chain, ns a token", "l-lda", "MALLET", "chain_sweep_ns"),
+    Comparison("Our eight chains to their one, ns a token", "l-lda", "tomotopy", "sweep_ns"),
+    Comparison("Our eight chains to their one, ns a token", "l-lda", "MALLET", "sweep_ns"),
     Comparison("Inference draw, ns", "l-lda", "tomotopy", "draw_ns"),
     Comparison("Inference draw, ns", "l-lda", "MALLET", "draw_ns"),
     Comparison(
@@ -59,10 +61,10 @@ def topics(rows: pd.DataFrame) -> Table:
 
 def trees(rows: pd.DataFrame) -> Table:
     body = []
-    for n_trees, part in rows.groupby("trees", sort=False):
+    for sizes, part in rows.groupby(["trees", "documents"], sort=False):
         peers = [Comparison("", "rakel", peer, "fit_s") for peer in ("scikit-learn trees", "J48")]
-        body += [[n_trees, *_pair(*found)] for found in compared(part, peers)]
-    return [["Trees", *PAIR_HEADER], *body]
+        body += [[*sizes, *_pair(*found)] for found in compared(part, peers)]
+    return [["Trees", "Documents", *PAIR_HEADER], *body]
 
 
 def threads(rows: pd.DataFrame) -> Table:

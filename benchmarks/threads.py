@@ -10,7 +10,7 @@ import numpy as np
 
 import cflda
 from benchmarks.data import SPEED_SETS, study_split
-from benchmarks.harness import PROCESSES, Contender, Row, alternate, timed
+from benchmarks.harness import PROCESSES, Contender, Row, alternate, timed, timed_steadily
 from benchmarks.topics import warm
 
 JOBS = {"l-lda": "l-lda inference", "dep-lda": "dep-lda inference", "rakel": "rakel fit"}
@@ -39,7 +39,7 @@ def run(dataset: str, name: str, n_jobs: int, wait: Callable[[], Any] = lambda: 
     else:
         model = warm(name, task, n_jobs=n_jobs).fit(task.X, task.Y)
         wait()
-        scores, seconds = timed(model.transform, task.X_test)
+        scores, seconds = timed_steadily(model.transform, task.X_test)
     digest = hashlib.sha256(np.ascontiguousarray(scores)).hexdigest()
     return {"seconds": seconds, "result": f"sha256:{digest[:12]}"}
 

@@ -20,13 +20,14 @@ from sklearn.decomposition import LatentDirichletAllocation
 import cflda
 from benchmarks import peers
 from benchmarks.data import SPEED_SETS, Task, study_split
-from benchmarks.harness import Contender, Row, alternate, proportional_f1, timed
+from benchmarks.harness import Contender, Row, alternate, proportional_f1, timed, timed_steadily
+from cflda.kernels.gibbs_training import CHAINS
 from cflda.models.labeled_lda import GIBBS_SWEEPS, VARIATIONAL_SWEEPS
 from cflda.models.topic_training import GibbsSampler, TrainingSet
 
 PEER_SWEEPS = 200
 PEER_TEST_SWEEPS = 100  # the default of both tomotopy and MALLET
-TIMED_SWEEPS = 40
+TIMED_SWEEPS = 100
 
 
 def measure(rounds: int) -> Iterator[Row]:
@@ -59,7 +60,7 @@ def run_ours(dataset: str, name: str, **params: Any) -> Row:
     task = study_split(dataset)
     model = warm(name, task, **params)
     _, fitting = timed(model.fit, task.X, task.Y)
-    return _row(task, fitting, *timed(model.transform, task.X_test))
+    return _row(task, fitting, *timed_steadily(model.transform, task.X_test))
 
 
 def run_l_lda(dataset: str) -> Row:
@@ -67,9 +68,9 @@ def run_l_lda(dataset: str) -> Row:
     task, row = study_split(dataset), run_ours(dataset, "l-lda")
     training = TrainingSet(task.X, task.Y, np.sign(task.X.getnnz(axis=0)))
     sampler = GibbsSampler(training, np.full(task.X.shape[0], 50 / task.Y.shape[1]), 0.01, key=0)
-    _, seconds = timed(lambda: [sampler.sweep(8 * (i % 2)) for i in range(TIMED_SWEEPS)])
+    _, seconds = timed(lambda: [sampler.sweep(CHAINS * (i % 2)) for i in range(TIMED_SWEEPS)])
     draws = GIBBS_SWEEPS.testing * cflda.make_model("l-lda").n_test_chains
-    return row | _per_token(task, seconds / TIMED_SWEEPS, row["inference_s"] / draws)
+    return row | _per_token(task, seconds / TIMED_SWEEPS, row["inference_s"] / draws, CHAINS)
 
 
 def run_tomotopy(dataset: str) -> Row:
@@ -130,7 +131,7 @@ def run_scikit_learn(dataset: str) -> Row:
         model.set_params(max_doc_update_iter=VARIATIONAL_SWEEPS.testing).fit(task.X[:2, known])
     model.exp_dirichlet_component_ = np.ascontiguousarray(ours.components_[:, known])
     model.doc_topic_prior_ = 50 / n_labels  # the constructor takes only values up to 1
-    return _row(task, np.nan, *timed(model.transform, task.X_test[:, known]))
+    return _row(task, np.nan, *timed_steadily(model.transform, task.X_test[:, known]))
 
 
 def _row(task: Task, fitting: float, theta: np.ndarray, inference: float) -> Row:
@@ -142,9 +143,10 @@ def _row(task: Task, fitting: float, theta: np.ndarray, inference: float) -> Row
     }
 
 
-def _per_token(task: Task, sweep: float, test_sweep: float) -> Row:
+def _per_token(task: Task, sweep: float, test_sweep: float, n_chains: int = 1) -> Row:
     n_test_tokens = task.X_test[:, task.X.getnnz(axis=0) > 0].sum()
-    return {"sweep_ns": 1e9 * sweep / task.X.sum(), "draw_ns": 1e9 * test_sweep / n_test_tokens}
+    sweep_ns, draw_ns = 1e9 * sweep / task.X.sum(), 1e9 * test_sweep / n_test_tokens
+    return {"sweep_ns": sweep_ns, "chain_sweep_ns": sweep_ns / n_chains, "draw_ns": draw_ns}
 
 
 def _known_tests(task: Task) -> list[list[str]]:
