@@ -13,7 +13,7 @@ from benchmarks.data import SPEED_SETS, study_split
 from benchmarks.harness import PROCESSES, Contender, Row, alternate, timed, timed_steadily
 from benchmarks.topics import warm
 
-JOBS = {"l-lda": "l-lda inference", "dep-lda": "dep-lda inference", "rakel": "rakel fit"}
+JOBS = {"l-lda": "l-lda inference", "rakel": "rakel fit"}
 
 
 def measure(rounds: int) -> Iterator[Row]:
@@ -37,7 +37,7 @@ def run(dataset: str, name: str, n_jobs: int, wait: Callable[[], Any] = lambda: 
         _, seconds = timed(model.fit, task.X, task.Y)
         scores = model.label_scores(task.X_test)
     else:
-        model = warm(name, task, n_jobs=n_jobs).fit(task.X, task.Y)
+        model = warm(name, task, n_jobs=n_jobs, n_sweeps=2).fit(task.X, task.Y)
         wait()
         scores, seconds = timed_steadily(model.transform, task.X_test)
     digest = hashlib.sha256(np.ascontiguousarray(scores)).hexdigest()

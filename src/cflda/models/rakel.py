@@ -135,7 +135,8 @@ class RAkEL(TfidfClassifier):
             subsets, classes = label_powerset(by_label, labels)
             return fit_tree(data, classes), subsets
 
-        fitted = map_threads(fit_label_set, self.label_sets_, self.n_jobs)
+        costs = np.diff(by_label.indptr)[self.label_sets_].sum(axis=1)  # common labels, large trees
+        fitted = map_threads(fit_label_set, self.label_sets_, self.n_jobs, costs)
         trees = [tree for tree, _ in fitted]
         self.roots_ = np.cumsum([0] + [len(tree.word) for tree in trees[:-1]])
         self.node_word_ = np.concatenate([tree.word for tree in trees])

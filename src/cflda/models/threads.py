@@ -16,23 +16,36 @@ BLOCKS_PER_THREAD = 16
 
 
 def map_threads(
-    function: Callable[[Item], Result], items: Iterable[Item], n_jobs: int | None
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    n_jobs: int | None,
+    costs: np.ndarray | None = None,
 ) -> list[Result]:
-    """Apply `function` to each item and keep their order. `n_jobs` is as in scikit-learn."""
+    """Apply `function` to each item and keep their order. `n_jobs` is as in scikit-learn.
+
+    Items with higher `costs` start first, so that no thread is left alone with one at the end.
+    """
     items = list(items)
     n_threads = min(effective_n_jobs(n_jobs), len(items))
     if n_threads <= 1:
         return [function(item) for item in items]
+    order = range(len(items)) if costs is None else np.argsort(costs)[::-1].tolist()
     with ThreadPoolExecutor(n_threads) as pool:
-        return list(pool.map(function, items))
+        results = dict(zip(order, pool.map(function, [items[i] for i in order]), strict=True))
+    return [results[i] for i in range(len(items))]
 
 
 def for_row_blocks(
-    function: Callable[[int, int], object], indptr: np.ndarray, n_jobs: int | None
+    function: Callable[[int, int], object], work_before: np.ndarray, n_jobs: int | None
 ) -> None:
-    """Call `function(start, stop)` on blocks of a CSR matrix's rows with about equal non-zeros."""
-    n_rows = len(indptr) - 1
+    """Call `function(start, stop)` on blocks of rows that hold about equal work.
+
+    `work_before` is a running total from 0, as a CSR matrix's `indptr` is of its non-zeros.
+    """
+    n_rows = len(work_before) - 1
     n_blocks = min(effective_n_jobs(n_jobs) * BLOCKS_PER_THREAD, n_rows)
-    cuts = np.searchsorted(indptr, np.linspace(0, indptr[-1], n_blocks + 1)[1:-1])
+    cuts = np.searchsorted(work_before, np.linspace(0, work_before[-1], n_blocks + 1)[1:-1])
     edges = sorted({0, *cuts.tolist(), n_rows})
-    map_threads(lambda block: function(*block), pairwise(edges), n_jobs)
+    map_threads(
+        lambda block: function(*block), pairwise(edges), n_jobs, np.diff(work_before[edges])
+    )

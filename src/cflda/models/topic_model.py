@@ -158,7 +158,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         documents = as_documents(X, self.word_weights_)
         theta = np.empty((X.shape[0], len(self.classes_)))
         infer = self._inference(documents, self._word_table(), theta)
-        for_row_blocks(infer, documents.starts, self.n_jobs)
+        tokens_before = np.append(0, documents.counts.cumsum(dtype=np.float64))[documents.starts]
+        for_row_blocks(infer, tokens_before, self.n_jobs)
         return theta
 
     def _inference(
