@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 from cflda.models.base import MultiLabelClassifier, WordCredit
 from cflda.models.svm import LinearSVM
 from cflda.models.tfidf import inverse_document_frequency, weigh_words
-from cflda.models.tuned_lda import TunedLDA, check_flag
-from cflda.models.validation import check_fitted_array
+from cflda.models.tuned_lda import TunedLDA
+from cflda.models.validation import check_fitted_array, check_flag
 from cflda.models.weights import MAX_WEIGHT, word_weights
 
 # Chosen once, for all corpora, on documents held out of training parts. The larger γ keeps the

@@ -4,10 +4,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.utils import Tags
 
-from cflda.errors import InputError
 from cflda.models.base import MultiLabelClassifier
 from cflda.models.selection import SELECTORS, select_words
-from cflda.models.validation import check_choice, check_fitted_array, check_number
+from cflda.models.validation import check_choice, check_fitted_array, check_flag, check_number
 
 
 def inverse_document_frequency(X: csr_matrix) -> np.ndarray:
@@ -40,8 +39,7 @@ class TfidfClassifier(MultiLabelClassifier):
     selected_share: float
 
     def _fit_features(self, X: csr_matrix, Y: csr_matrix) -> csr_matrix:
-        if not isinstance(self.tfidf, bool | np.bool_):
-            raise InputError(f"tfidf must be True or False, not {self.tfidf!r}.")
+        check_flag("tfidf", self.tfidf)
         check_choice("selector", self.selector, [None, *SELECTORS])
         check_number("selected_share", self.selected_share, above=0, most=1)
         weights = inverse_document_frequency(X)

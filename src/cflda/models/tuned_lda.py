@@ -10,7 +10,6 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from cflda.errors import InputError
 from cflda.models.base import MultiLabelClassifier, WordCredit
 from cflda.models.decision_stage import DecisionStage, Evidence, macro_thresholds, micro_thresholds
 from cflda.models.dependency_lda import DependencyLDA
@@ -18,7 +17,7 @@ from cflda.models.prior_search import search_priors
 from cflda.models.threads import map_threads
 from cflda.models.thresholds import held_out_folds
 from cflda.models.topic_model import check_prior
-from cflda.models.validation import check_choice, check_fitted_array
+from cflda.models.validation import check_choice, check_fitted_array, check_flag
 
 THRESHOLDS = {"micro": micro_thresholds, "macro": macro_thresholds}
 
@@ -247,9 +246,3 @@ class TunedLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelClas
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # on points in a plane, which are not counts
         return tags
-
-
-def check_flag(name: str, value: Any) -> None:
-    """Raise `InputError` unless a parameter is True or False."""
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {value!r}.")

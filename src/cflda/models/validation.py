@@ -97,6 +97,12 @@ def check_choice(name: str, value: Any, choices: Collection[str | None]) -> None
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
+def check_flag(name: str, value: Any) -> None:
+    """Raise `InputError` unless a parameter is True or False."""
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+
+
 def check_fitted_array(name: str, array: Any, shape: tuple[int, ...], dtype: type) -> None:
     """Raise `ValueError` unless a fitted attribute is a finite array of this shape and type."""
     if not isinstance(array, np.ndarray) or array.shape != shape or array.dtype != dtype:
