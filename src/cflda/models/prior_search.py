@@ -4,6 +4,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import clone
 
+from cflda.metrics.f1 import micro_f1
 from cflda.models.dependency_lda import DependencyLDA
 from cflda.models.thresholds import best_cut, held_out_folds
 
@@ -32,16 +33,15 @@ def search_priors(
     ]
     truth = np.vstack([Y[held].toarray() > 0 for _, held in folds])
 
-    def micro_f1(priors: dict[str, float]) -> float:
+    def held_out_f1(priors: dict[str, float]) -> float:
         theta = np.vstack([fold.set_params(**priors).transform(held) for fold, held in fitted])
         # Midway between θ and its share of the best θ, as the decision stage will see both.
         scores = theta / np.sqrt(theta.max(axis=1, keepdims=True))
-        predicted = scores > best_cut(scores, truth)
-        return 2 * (predicted & truth).sum() / max(predicted.sum() + truth.sum(), 1)
+        return micro_f1(truth, scores > best_cut(scores, truth))
 
-    highest = micro_f1(best)
+    highest = held_out_f1(best)
     for name in (name for name in GRIDS if name not in given):
         for value in GRIDS[name][1:]:
-            if (score := micro_f1(best | {name: value})) > highest:
+            if (score := held_out_f1(best | {name: value})) > highest:
                 best, highest = best | {name: value}, score
     return best

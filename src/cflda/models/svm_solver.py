@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, hstack
 
 from cflda.errors import InputError
+from cflda.kernels.documents import aligned_zeros
 from cflda.kernels.svm import LANES, descend
 from cflda.models.threads import map_threads
 
@@ -20,7 +21,6 @@ SEARCH_PASSES = 10
 
 # Sums of squares of larger values overflow the solver's single precision.
 LARGEST_VALUE = 1e12
-CACHE_LINE = 64
 
 
 class Solution(NamedTuple):
@@ -99,12 +99,12 @@ class _Block:
         self.solver, self.documents = solver, documents.astype(np.uint32)
         self.truth = solver.Y[:, labels].toarray() != 0
         n_documents, n_labels = self.truth.shape
-        self.alpha = _aligned_rows(n_documents)
-        self.weights = _aligned_rows(solver.X.shape[1])
+        self.alpha = aligned_zeros(n_documents, LANES)
+        self.weights = aligned_zeros(solver.X.shape[1], LANES)
         # A label on no document, or on all, has nothing to learn: it gets only an intercept.
         never, always = ~self.truth[documents].any(axis=0), self.truth[documents].all(axis=0)
         self.weights[-1, :n_labels] = always.astype(int) - never
-        self.signs = _aligned_rows(n_documents)
+        self.signs = aligned_zeros(n_documents, LANES)
         self.signs[:, :n_labels] = np.where(self.truth, 1, -1) * ~(never | always)
 
     def improve(self, cost: float, tolerance: float, max_passes: int) -> tuple[int, bool]:
@@ -126,10 +126,3 @@ class _Block:
             min(int(max_passes), 2**30),
             solver.seed,
         )
-
-
-def _aligned_rows(n_rows: int) -> np.ndarray:
-    """Zeros, with each row on one cache line."""
-    room = np.zeros((n_rows + 1) * LANES, np.float32)
-    skip = -room.ctypes.data % CACHE_LINE // room.itemsize
-    return room[skip : skip + n_rows * LANES].reshape(n_rows, LANES)
