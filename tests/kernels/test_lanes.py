@@ -27,6 +27,7 @@ def operate(a, b, out):
     lanes.store(out, 16, lanes.running_total(x))
     lanes.store(out, 24, lanes.four_totals(x, y, x * y, x - y))
     lanes.store(out, 28, lanes.fold(x))
+    lanes.store(out, 32, lanes.join(lanes.load(b, 4, 4), lanes.load(a, 0, 4)))
     return lanes.total(x), lanes.last(x), lanes.count_true(x < y)
 
 
@@ -38,10 +39,11 @@ def uniforms(key, out):
 
 def test_operations_match_numpy():
     random = np.random.default_rng(0)
-    a, y, out = random.random(9, np.float32), random.random(8, np.float32), np.zeros((4, 8), "f4")
+    a, y, out = random.random(9, np.float32), random.random(8, np.float32), np.zeros((5, 8), "f4")
     x, scalars = a[1:], operate(a, y, out)
     expected = [(x * y + 2) / (1 + y) - x, np.where(x < y, np.maximum(x, 0.5), 7), x.cumsum()]
     expected.append([*np.sum([x, y, x * y, x - y], axis=1), *(x[:4] + x[4:])])
+    expected.append([*y[4:], *a[:4]])
     np.testing.assert_allclose(out, expected, rtol=1e-5)
     assert scalars == pytest.approx((x.sum(), x[-1], (x < y).sum()))
 

@@ -3,12 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import extending, types
+from numba import types
 
-from cflda.kernels.jit import inlined
-
-# An intrinsic is called without its first argument, which a type checker can't know.
-intrinsic: Any = extending.intrinsic
+from cflda.kernels.jit import inlined, intrinsic
 
 # Unsigned indices spare numba's test for negative ones; mixed with signed, they'd become floats.
 ONE, SHIFT, WITHIN_WORD = np.uint64(1), np.uint64(6), np.uint64(63)

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cflda.kernels.jit import inlined, kernel
-from cflda.kernels.lanes import WIDTH, load, spread, store
+from cflda.kernels.jit import inlined, keep_loops_rolled, kernel
+from cflda.kernels.lanes import WIDTH, load, prefetch, spread, store
 
 CACHE_LINE = 64
+# A word's row is asked for this many words before its turn.
+LOOK_AHEAD = 4
 
 
 class Documents(NamedTuple):
@@ -28,6 +30,7 @@ class WordTable(NamedTuple):
     scale: np.ndarray  # float32, padded with zeros
     prior: float  # β
     n_labels: int
+    dense: np.ndarray  # float32 words × padded labels: all of φ, or no rows
 
 
 class LabelPrior(NamedTuple):
@@ -37,7 +40,7 @@ class LabelPrior(NamedTuple):
     strength: float  # η_d
     topic_prior: float  # α′ of one topic
     by_topic: np.ndarray  # float32 sets × topics × padded labels, Eq. (16)
-    by_label: np.ndarray  # the same, as sets × labels × padded topics
+    by_label: np.ndarray  # the same, as sets × padded labels × padded topics
 
 
 @kernel()
@@ -62,10 +65,19 @@ def most_words(documents: Documents, start: int, stop: int) -> int:
 def expand_rows(documents: Documents, d: int, table: WordTable, rows: np.ndarray) -> int:
     """Write φ[:, w] for each distinct word of document `d`, and return how many there are.
 
-    One document's rows stay in the cache through all its sweeps, and no dense table exists.
+    One document's rows stay in the cache through all its sweeps. Both ways give the same bits.
     """
+    keep_loops_rolled()
     first, width = documents.starts[d], len(table.scale)
     n_words = documents.starts[d + 1] - first
+    if len(table.dense):
+        for i in range(n_words):
+            word = np.int64(documents.words[first + i])
+            coming = documents.words[min(first + i + LOOK_AHEAD, len(documents.words) - 1)]
+            for c in range(0, width, WIDTH):
+                prefetch(table.dense, coming * width + c)
+                store(rows, i * width + c, load(table.dense, word * width + c, WIDTH))
+        return n_words
     for i in range(n_words):
         word = documents.words[first + i]
         for c in range(0, width, WIDTH):
@@ -79,6 +91,7 @@ def expand_rows(documents: Documents, d: int, table: WordTable, rows: np.ndarray
 @inlined()
 def fill(array: np.ndarray, value: float) -> None:
     """Set a whole array, whose size is a multiple of the vector width."""
+    keep_loops_rolled()
     for at in range(0, array.size, WIDTH):
         store(array, at, spread(value, WIDTH))
 

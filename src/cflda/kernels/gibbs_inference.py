@@ -166,7 +166,7 @@ def _sweep_topics(
     upper: UpperLevel,
 ) -> None:
     """Eq. (18), with one label token for each word token, whatever the word's weight."""
-    _, n_labels, width = prior.by_label.shape
+    _, n_rows, width = prior.by_label.shape
     n_topics, counts = prior.by_topic.shape[1], upper.counts
     for n in range(n_tokens):
         size = tokens.size[n]
@@ -175,9 +175,7 @@ def _sweep_topics(
                 old = tokens.topic[n, chain]
                 counts[chain, old] = max(counts[chain, old] - size, np.float32(0))
         for chain in range(TEST_CHAINS):
-            upper.row_starts[chain] = (
-                upper.sets[chain] * n_labels + tokens.label[n, chain]
-            ) * width
+            upper.row_starts[chain] = (upper.sets[chain] * n_rows + tokens.label[n, chain]) * width
         accumulate_rows(
             prior.by_label, upper.row_starts, counts, prior.topic_prior, upper.cumulative
         )

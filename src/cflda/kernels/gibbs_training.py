@@ -10,7 +10,7 @@ import numpy as np
 
 from cflda.kernels.cells import Cells
 from cflda.kernels.documents import Documents, aligned_zeros
-from cflda.kernels.jit import inlined, kernel
+from cflda.kernels.jit import inlined, keep_loops_rolled, kernel
 from cflda.kernels.lanes import (
     lane_numbers,
     load,
@@ -58,6 +58,7 @@ def sweep(
 
     `expected`, by cell, gains the conditional probabilities of the first `n_kept` chains.
     """
+    keep_loops_rolled()
     most = 0
     for d in range(len(document_priors)):
         most = max(most, cells.label_starts[d + 1] - cells.label_starts[d])

@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba import extending, types
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Lets sums be reordered, which they must be to vectorise, but keeps NaN and infinity meaningful.
 REORDER_SUMS = {"reassoc", "contract", "nsz", "arcp"}
+
+# An intrinsic is called without its first argument, which a type checker can't know.
+intrinsic: Any = extending.intrinsic
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
@@ -38,6 +42,19 @@ def inlined() -> Callable[[Function], Function]:
     """
     options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
     return numba.njit(forceinline=True, error_model="numpy", **options)
+
+
+@intrinsic
+def keep_loops_rolled(_: Any) -> Any:
+    """Don't unroll the calling function's loops. Short ones lose more by it than they gain.
+
+    A step is optimised by itself and again in its kernel, so both must ask.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.function.attributes.add("optsize")
+
+    return types.void(), emit
 
 
 @cache

@@ -10,19 +10,19 @@ import operator
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
-from numba.extending import lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_jitable, register_model, type_callable
+
+from cflda.kernels.jit import intrinsic
 
 # The lanes of a vector that runs along labels or topics. Their rows are padded to a multiple.
 WIDTH = 8
 
-# An intrinsic is called without its first argument, which a type checker can't know.
-intrinsic: Any = extending.intrinsic
-
 _INDEX = ir.IntType(32)
 
 
+@register_jitable
 def padded(length: int) -> int:
     """The length of a row that holds `length` values in whole vectors."""
     return -(-length // WIDTH) * WIDTH
@@ -116,13 +116,13 @@ def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
 
 @intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """Start fetching `array[index]` into the cache, to be written soon."""
+    """Start fetching `array[index]` into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         address = builder.bitcast(_pointer(context, builder, signature, args, 1), cgutils.voidptr_t)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INDEX(1), _INDEX(3), _INDEX(1)])
+        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
 
     return types.void(array, index), emit
 
@@ -227,6 +227,16 @@ def four_totals(_: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any
         return add(twos, twos, [0, 2, 4, 6], 1)
 
     return Lanes(types.float32, 4)(first, second, third, fourth), emit
+
+
+@intrinsic
+def join(_: Any, low: Any, high: Any) -> Any:
+    """The lanes of `low`, then those of `high`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _shuffle(builder, args[0], args[1], list(range(2 * low.width)))
+
+    return Lanes(low.dtype, 2 * low.width)(low, high), emit
 
 
 @intrinsic

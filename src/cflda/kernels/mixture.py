@@ -1,76 +1,65 @@
-"""The step that the deterministic kernels share."""
+"""The steps that the deterministic kernels share: mixing rows, and sharing amounts out by them.
+
+Each takes the eight rows from `start`, so a matrix has a multiple of eight. Eight sums in flight
+keep the CPU from waiting on any one of them.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from cflda.kernels.jit import inlined
-from cflda.kernels.lanes import WIDTH, four_totals, load, multiply_add, spread, store
+from cflda.kernels.jit import inlined, keep_loops_rolled
+from cflda.kernels.lanes import WIDTH, four_totals, join, load, maximum, multiply_add, spread, store
 
-# Rows that are used twice while they are in the cache.
-TILE = 32
-
-
-@inlined()
-def share_out(
-    rows: np.ndarray,
-    n_rows: int,
-    amounts: np.ndarray,
-    factors: np.ndarray,
-    ratios: np.ndarray,
-    shares: np.ndarray,
-) -> None:
-    """Split each row's amount over the columns in proportion to `row * factors`.
-
-    Column c receives `factors[c] * shares[c]` in all. `ratios` is room for one tile. `amounts` is
-    read in whole vectors.
-    """
-    for c in range(0, rows.shape[1], WIDTH):
-        store(shares, c, spread(0.0, WIDTH))
-    for start in range(0, n_rows, TILE):
-        size = min(TILE, n_rows - start)
-        _dot_rows(rows, start, size, factors, ratios)
-        for i in range(0, size, WIDTH):
-            store(ratios, i, load(amounts, start + i, WIDTH) / load(ratios, i, WIDTH))
-        _add_rows(rows, start, size, ratios, shares)
+# Below any real row's dot product. It gives a row of padding the ratio 0, not 0 / 0.
+SMALLEST_DOT = 1e-37
 
 
 @inlined()
-def _dot_rows(
-    rows: np.ndarray, start: int, size: int, factors: np.ndarray, dots: np.ndarray
-) -> None:
-    """Four rows at a time share each load of the factors. Past the end, the last row repeats."""
+def dot_rows(rows: np.ndarray, start: int, factors: np.ndarray) -> Any:
+    """`rows @ factors`, with one row in each lane."""
+    keep_loops_rolled()
+    width, zeros = rows.shape[1], spread(0.0, WIDTH)
+    low = high = (zeros, zeros, zeros, zeros)
+    for c in range(0, width, WIDTH):
+        factor = load(factors, c, WIDTH)
+        low = _dot_four(rows, start * width + c, factor, low)
+        high = _dot_four(rows, (start + 4) * width + c, factor, high)
+    return join(four_totals(*low), four_totals(*high))
+
+
+@inlined()
+def set_ratios(amounts: np.ndarray, start: int, dots: Any, ratios: np.ndarray) -> None:
+    """Each row's amount over its dot product. A row of padding must have the amount 0."""
+    store(ratios, start, load(amounts, start, WIDTH) / maximum(dots, SMALLEST_DOT))
+
+
+@inlined()
+def add_rows(rows: np.ndarray, start: int, ratios: np.ndarray, shares: np.ndarray) -> None:
+    """`shares += ratios @ rows`. Of the amounts, column c then has `factors[c] * shares[c]`."""
+    keep_loops_rolled()
+    width, by = rows.shape[1], ratios[start:]
+    low, high = (by[0], by[1], by[2], by[3]), (by[4], by[5], by[6], by[7])
+    for c in range(0, width, WIDTH):
+        share = _add_four(rows, start * width + c, low, load(shares, c, WIDTH))
+        store(shares, c, _add_four(rows, (start + 4) * width + c, high, share))
+
+
+@inlined()
+def _dot_four(rows: np.ndarray, at: int, factor: Any, sums: Any) -> Any:
     width = rows.shape[1]
-    last = (start + size - 1) * width
-    for i in range(0, size, 4):
-        a = (start + i) * width
-        b, c, d = min(a + width, last), min(a + 2 * width, last), min(a + 3 * width, last)
-        first = second = third = fourth = spread(0.0, WIDTH)
-        for at in range(0, width, WIDTH):
-            factor = load(factors, at, WIDTH)
-            first = multiply_add(load(rows, a + at, WIDTH), factor, first)
-            second = multiply_add(load(rows, b + at, WIDTH), factor, second)
-            third = multiply_add(load(rows, c + at, WIDTH), factor, third)
-            fourth = multiply_add(load(rows, d + at, WIDTH), factor, fourth)
-        store(dots, i, four_totals(first, second, third, fourth))
+    return (
+        multiply_add(load(rows, at, WIDTH), factor, sums[0]),
+        multiply_add(load(rows, at + width, WIDTH), factor, sums[1]),
+        multiply_add(load(rows, at + 2 * width, WIDTH), factor, sums[2]),
+        multiply_add(load(rows, at + 3 * width, WIDTH), factor, sums[3]),
+    )
 
 
 @inlined()
-def _add_rows(
-    rows: np.ndarray, start: int, size: int, ratios: np.ndarray, sums: np.ndarray
-) -> None:
-    """Four vectors of columns at a time stay in registers. Past the end, the last one repeats."""
+def _add_four(rows: np.ndarray, at: int, ratios: Any, share: Any) -> Any:
     width = rows.shape[1]
-    last = width - WIDTH
-    for a in range(0, width, 4 * WIDTH):
-        b, c, d = min(a + WIDTH, last), min(a + 2 * WIDTH, last), min(a + 3 * WIDTH, last)
-        first, second = load(sums, a, WIDTH), load(sums, b, WIDTH)
-        third, fourth = load(sums, c, WIDTH), load(sums, d, WIDTH)
-        for i in range(size):
-            row, ratio = (start + i) * width, ratios[i]
-            first = multiply_add(load(rows, row + a, WIDTH), ratio, first)
-            second = multiply_add(load(rows, row + b, WIDTH), ratio, second)
-            third = multiply_add(load(rows, row + c, WIDTH), ratio, third)
-            fourth = multiply_add(load(rows, row + d, WIDTH), ratio, fourth)
-        store(sums, a, first)
-        store(sums, b, second)
-        store(sums, c, third)
-        store(sums, d, fourth)
+    share = multiply_add(load(rows, at, WIDTH), ratios[0], share)
+    share = multiply_add(load(rows, at + width, WIDTH), ratios[1], share)
+    share = multiply_add(load(rows, at + 2 * width, WIDTH), ratios[2], share)
+    return multiply_add(load(rows, at + 3 * width, WIDTH), ratios[3], share)

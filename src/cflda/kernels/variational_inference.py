@@ -13,12 +13,14 @@ from cflda.kernels.documents import (
     most_words,
     normalise,
 )
-from cflda.kernels.jit import inlined, kernel
-from cflda.kernels.lanes import WIDTH, load, maximum, multiply_add, spread, store
-from cflda.kernels.mixture import TILE, share_out
+from cflda.kernels.jit import inlined, keep_loops_rolled, kernel
+from cflda.kernels.lanes import WIDTH, load, maximum, multiply_add, padded, spread, store
+from cflda.kernels.mixture import add_rows, dot_rows, set_ratios
 
 # Factors stay above exp(-50) of the largest. Smaller ones change nothing, and denormals are slow.
 LOWEST_EXPONENT = -50.0
+# exp Ψ is a long chain of steps, so four vectors go through it side by side.
+BLOCK = 4 * WIDTH
 
 
 @kernel()
@@ -32,21 +34,30 @@ def infer_documents(
     theta: np.ndarray,
 ) -> None:
     """Write θ of documents `start` to `stop`. All tokens of one word share their θ̂."""
+    keep_loops_rolled()
     n_labels, width = table.n_labels, len(table.scale)
-    most = most_words(documents, start, stop)
+    most = padded(most_words(documents, start, stop))
     rows = aligned_zeros(most, width)
-    amounts, ratios = aligned_zeros(1, most + WIDTH)[0], aligned_zeros(1, TILE)[0]
-    vectors = aligned_zeros(3, width)
+    amounts, ratios = aligned_zeros(1, most)[0], aligned_zeros(1, most)[0]
+    vectors = aligned_zeros(3, -(-width // BLOCK) * BLOCK)
     alpha, factors, shares = vectors[0], vectors[1], vectors[2]
+    fill(alpha, prior)
 
     for d in range(start, stop):
         n_words = expand_rows(documents, d, table, rows)
+        fill(amounts[: padded(n_words)], 0.0)
         for i in range(n_words):
             entry = documents.starts[d] + i
             amounts[i] = documents.counts[entry] * documents.weights[documents.words[entry]]
         fill(factors, 1.0)  # α̂ starts equal for all labels
         for _ in range(n_iterations):
-            share_out(rows, n_words, amounts, factors, ratios, shares)
+            fill(shares, 0.0)
+            # Rows are added one turn late: their ratios are ready, and they are still in the cache.
+            for i in range(0, n_words + WIDTH, WIDTH):
+                if i < n_words:
+                    set_ratios(amounts, i, dot_rows(rows, i, factors), ratios)
+                if i > 0:
+                    add_rows(rows, i - WIDTH, ratios, shares)
             for c in range(0, width, WIDTH):
                 factor, share = load(factors, c, WIDTH), load(shares, c, WIDTH)
                 store(alpha, c, multiply_add(factor, share, prior))
@@ -62,6 +73,7 @@ def _exp_digamma(values: np.ndarray, result: np.ndarray) -> None:
 
     Ψ(x) = Ψ(x + 4) − Σ 1 / (x + i), and exp Ψ(y) has a short series in y − ½, so no log is needed.
     """
+    keep_loops_rolled()
     highest = spread(0.0, WIDTH)
     for c in range(0, len(values), WIDTH):
         highest = maximum(highest, load(values, c, WIDTH))
@@ -69,9 +81,9 @@ def _exp_digamma(values: np.ndarray, result: np.ndarray) -> None:
     largest = result[0]
     for lane in range(1, WIDTH):
         largest = max(largest, result[lane])
-    offset = _four_reciprocals(spread(largest, WIDTH))
-    for c in range(0, len(values), WIDTH):
-        x = load(values, c, WIDTH)
+    offset = _four_reciprocals(spread(largest, BLOCK))
+    for c in range(0, len(values), BLOCK):
+        x = load(values, c, BLOCK)
         shifted = x + 3.5
         inverse = 1.0 / shifted
         series = multiply_add(inverse, multiply_add(inverse * inverse, -37 / 5760, 1 / 24), shifted)

@@ -145,8 +145,8 @@ class DependencyLDA(TopicModel):
             float(self.test_label_prior_sum) / n_labels,
             float(self.test_prior_strength),
             self._setting("test_topic_prior_sum") / n_topics,
-            _with_padded_rows(self.topic_sets_),
-            _with_padded_rows(self.topic_sets_.transpose(0, 2, 1)),
+            _laid_out(self.topic_sets_, n_topics),
+            _laid_out(self.topic_sets_.transpose(0, 2, 1), padded(n_labels)),
         )
 
     def _default_sweeps(self) -> Sweeps:
@@ -176,8 +176,9 @@ class DependencyLDA(TopicModel):
                 check_prior(name, getattr(self, name))
 
 
-def _with_padded_rows(sets: np.ndarray) -> np.ndarray:
-    n_sets, n_rows, length = sets.shape
+def _laid_out(sets: np.ndarray, n_rows: int) -> np.ndarray:
+    """Each set as `n_rows` rows of whole vectors, padded with zeros."""
+    n_sets, height, length = sets.shape
     result = aligned_zeros(n_sets * n_rows, padded(length)).reshape(n_sets, n_rows, -1)
-    result[:, :, :length] = sets
+    result[:, :height, :length] = sets
     return result

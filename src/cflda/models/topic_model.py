@@ -25,6 +25,9 @@ from cflda.models.weights import MAX_WEIGHT, word_weights
 THRESHOLD_DOCUMENTS = 1000
 MAX_REPEATS = 10**6
 EXPECTED_SWEEPS = 16
+# φ is written out in full only if it is small, and a batch reads it often enough to repay that.
+DENSE_BYTES = 2**25
+DENSE_LOOKUPS_PER_WORD = 2
 
 
 class Sweeps(NamedTuple):
@@ -157,8 +160,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         self._check_params()
         documents = as_documents(X, self.word_weights_)
         theta = np.empty((X.shape[0], len(self.classes_)))
-        infer = self._inference(documents, self._word_table(), theta)
-        tokens_before = np.append(0, documents.counts.cumsum(dtype=np.float64))[documents.starts]
+        infer = self._inference(documents, self._word_table(len(documents.words)), theta)
+        tokens_before = np.append(0, (X @ (self.word_weights_ > 0)).cumsum())
         for_row_blocks(infer, tokens_before, self.n_jobs)
         return theta
 
@@ -197,14 +200,20 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         rows *= self._label_scale()
         return rows
 
-    def _word_table(self) -> WordTable:
-        counts, n_labels = self.word_label_counts_, len(self.classes_)
+    def _word_table(self, n_lookups: int) -> WordTable:
+        counts, prior = self.word_label_counts_, float(self.label_word_prior)
+        n_words, n_labels = counts.shape
         scale = np.zeros(padded(n_labels), np.float32)
         scale[:n_labels] = self._label_scale()
         arrays = (counts.indptr, counts.indices, counts.data)
         # A read-only array, as from a memory map, would be another type to numba.
         starts, labels, values = (np.require(array, requirements=["C", "W"]) for array in arrays)
-        return WordTable(starts, labels, values, scale, float(self.label_word_prior), n_labels)
+        dense = np.zeros((0, len(scale)), np.float32)
+        if n_lookups >= DENSE_LOOKUPS_PER_WORD * n_words and n_words * scale.nbytes <= DENSE_BYTES:
+            dense = csr_matrix((values, labels, starts), (n_words, len(scale))).toarray()
+            dense *= scale
+            dense += scale * np.float32(prior)
+        return WordTable(starts, labels, values, scale, prior, n_labels, dense)
 
     def _check_params(self) -> None:
         check_number("weight_scale", self.weight_scale, least=0)
