@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.sparse import csr_matrix
 from scipy.stats import chi2_contingency
 from sklearn.metrics import f1_score
 from support.corpora import small_corpus
@@ -8,7 +9,7 @@ import cflda
 from cflda.errors import InputError
 from cflda.models.dependency_settings import table_3_settings
 from cflda.models.thresholds import best_cut, held_out_folds
-from cflda.models.weights import class_frequency, class_frequency_weight
+from cflda.models.weights import class_frequency, class_frequency_weight, shared_documents
 
 X, Y = small_corpus()
 each_model = pytest.mark.parametrize("name", ["l-lda", "wl-lda-v", "dep-lda"])
@@ -25,6 +26,15 @@ def test_equation_2_on_a_worked_example():
     expected = [0.01, 2 * np.log(3 / 2) + 0.01, 2 * np.log(3) + 0.01, 0]
     np.testing.assert_allclose(fit("wl-lda-g", counts, labels).word_weights_, expected)
     assert fit("wd-lda", counts, labels).word_weights_[2] == pytest.approx(3 * np.log(3) + 0.01)
+
+
+def test_a_shared_document_counts_once_however_its_words_are_stored():
+    # The first document has word 2 twice, out of order, and a stored zero for word 1.
+    counts = csr_matrix(([1.0, 3.0, 2.0, 0.0, 5.0], [2, 0, 2, 1, 2], [0, 4, 5]), (2, 3))
+    shared = shared_documents(counts, [[1, 0], [1, 1]])
+    assert shared.toarray().tolist() == [[1, 0], [0, 0], [2, 1]]
+    assert shared.nnz == 3
+    assert counts.indices.tolist() == [2, 0, 2, 1, 2]
 
 
 def test_the_chi_square_weight_matches_scipy():
@@ -95,6 +105,19 @@ def test_credit_shares_out_each_words_weighted_count(name):
     words, credit = next(model.word_credit(X[:1]))
     np.testing.assert_allclose(credit.sum(axis=1), X[0, words] * model.word_weights_[words])
     assert Y[0, credit.sum(axis=0).argmax()]
+
+
+@pytest.mark.parametrize("name", ["wl-lda-v", "wl-lda-g", "wd-lda"])
+@pytest.mark.parametrize("inference", ["auto", "expected"])
+def test_a_document_gets_the_same_bits_alone_and_in_a_batch(name, inference):
+    """A batch reads φ from a dense table and reuses its buffers; one document does neither."""
+    counts, labels = small_corpus(labels=11)
+    model = cflda.make_model(name, inference=inference, threshold=0.5, random_state=0)
+    model.fit(counts, labels)
+    assert len(model._word_table(np.count_nonzero(counts)).dense)
+    assert not len(model._word_table(counts.shape[1]).dense)
+    alone = [model.transform([document])[0] for document in counts[:30]]
+    np.testing.assert_array_equal(model.transform(counts)[:30], alone)
 
 
 def test_expected_inference_draws_nothing():

@@ -23,29 +23,33 @@ class Cells(NamedTuple):
     settled: np.ndarray  # float64, by cell: tokens from documents with one label
 
 
+class Columns(NamedTuple):
+    """A CSC matrix with a column for each label."""
+
+    starts: np.ndarray
+    rows: np.ndarray
+    values: np.ndarray
+
+
 @kernel()
-def locate_cells(
-    documents: Documents,
-    entries_by_word: np.ndarray,
-    word_starts: np.ndarray,
-    document_of_entry: np.ndarray,
-    table_starts: np.ndarray,
-    table_labels: np.ndarray,
-    n_labels: int,
-    cells: Cells,
-) -> None:
-    """Fill `cells.of_document` and `cells.settled`, one word at a time."""
-    cell_of_label = np.zeros(n_labels, np.int64)
-    for word in range(len(word_starts) - 1):
-        for cell in range(table_starts[word], table_starts[word + 1]):
-            cell_of_label[table_labels[cell]] = cell
-        for position in range(word_starts[word], word_starts[word + 1]):
-            entry, d = entries_by_word[position], document_of_entry[position]
-            first = cells.label_starts[d]
-            n_own = cells.label_starts[d + 1] - first
-            if n_own == 1:
-                cells.settled[cell_of_label[cells.labels[first]]] += documents.counts[entry]
-                continue
-            at = cells.starts[d] + (entry - documents.starts[d]) * n_own
-            for j in range(n_own):
-                cells.of_document[at + j] = cell_of_label[cells.labels[first + j]]
+def locate_cells(documents: Documents, members: Columns, table: Columns, cells: Cells) -> None:
+    """Fill `cells.of_document` and `cells.settled`, one label at a time.
+
+    `members` is documents × labels, and holds positions in `cells.labels`. `table` is words ×
+    labels, and holds the cells' numbers.
+    """
+    cell_of_word = np.zeros(len(documents.weights), np.uint32)
+    for label in range(len(table.starts) - 1):
+        for at in range(table.starts[label], table.starts[label + 1]):
+            cell_of_word[table.rows[at]] = table.values[at]
+        for at in range(members.starts[label], members.starts[label + 1]):
+            d = members.rows[at]
+            n_own = cells.label_starts[d + 1] - cells.label_starts[d]
+            place = cells.starts[d] + members.values[at] - cells.label_starts[d]
+            for entry in range(np.uintp(documents.starts[d]), np.uintp(documents.starts[d + 1])):
+                cell = cell_of_word[np.uintp(documents.words[entry])]
+                if n_own == 1:
+                    cells.settled[cell] += documents.counts[entry]
+                else:
+                    cells.of_document[np.uintp(place)] = cell
+                    place += n_own

@@ -31,21 +31,24 @@ def update_documents(
     by more than `tolerance` of its weighted length.
     """
     for d in range(start, stop):
-        first = documents.starts[d]
-        n_words = documents.starts[d + 1] - first
         n_own = cells.label_starts[d + 1] - cells.label_starts[d]
         if n_own < 2:
             continue
+        entries = slice(documents.starts[d], documents.starts[d + 1])
+        places = slice(cells.starts[d], cells.starts[d + 1])
+        words, counts = documents.words[entries], documents.counts[entries]
+        own_cells, own_shares, n_words = cells.of_document[places], shares[places], len(words)
         # Words run along the rows, since a document has many of them and few labels.
         rows = np.empty((n_own, n_words))
         amounts, ratios = np.empty(n_words), np.empty(n_words)
         alpha, factors = np.empty(n_own), np.empty(n_own)
+        for j in range(n_own):
+            for i in range(n_words):
+                rows[j, i] = cell_factors[own_cells[np.uintp(i * n_own + j)]]
         length = 0.0
         for i in range(n_words):
-            amounts[i] = documents.counts[first + i] * documents.weights[documents.words[first + i]]
+            amounts[i] = counts[i] * documents.weights[np.uintp(words[i])]
             length += amounts[i]
-            for j in range(n_own):
-                rows[j, i] = cell_factors[cells.of_document[cells.starts[d] + i * n_own + j]]
         for j in range(n_own):
             alpha[j] = prior + length / n_own
 
@@ -68,10 +71,10 @@ def update_documents(
             if change <= tolerance * length:
                 break
 
-        for i in range(n_words):
-            for j in range(n_own):
-                belief = factors[j] * rows[j, i] * ratios[i]
-                shares[cells.starts[d] + i * n_own + j] = documents.counts[first + i] * belief
+        for j in range(n_own):
+            factor = factors[j]
+            for i in range(n_words):
+                own_shares[np.uintp(i * n_own + j)] = counts[i] * (factor * rows[j, i] * ratios[i])
 
 
 @kernel()

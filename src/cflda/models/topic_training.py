@@ -1,6 +1,6 @@
 """Estimating the words of each label. Both trainers return weighted counts, words × labels."""
 
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -8,7 +8,7 @@ from scipy.special import digamma
 
 from cflda.errors import InputError
 from cflda.kernels import gibbs_training, variational_training
-from cflda.kernels.cells import Cells, locate_cells
+from cflda.kernels.cells import Cells, Columns, locate_cells
 from cflda.kernels.documents import Documents, aligned_zeros
 from cflda.kernels.gibbs_training import CHAINS, UNPLACED, Chains
 from cflda.kernels.random import derive_key
@@ -31,14 +31,13 @@ def as_documents(X: csr_matrix, weights: np.ndarray) -> Documents:
         raise InputError(
             f"A document has {lengths.max():,.0f} tokens; the limit is {MAX_DOCUMENT_TOKENS:,}."
         )
-    kept = (weights > LIGHTEST)[X.indices] & (X.data > LIGHTEST)
-    starts = X.indptr - np.searchsorted(np.flatnonzero(~kept), X.indptr)
-    return Documents(
-        starts.astype(np.int64),
-        X.indices[kept].astype(np.int32, copy=False),
-        X.data[kept].astype(np.float32),
-        weights.astype(np.float32),
-    )
+    starts, words, counts = X.indptr, X.indices, X.data.astype(np.float32)
+    kept = (weights > LIGHTEST)[words] & (X.data > LIGHTEST)
+    if not kept.all():
+        starts = starts - np.searchsorted(np.flatnonzero(~kept), starts)
+        words, counts = words[kept], counts[kept]
+    words = np.require(words, np.int32, ["C", "W"])
+    return Documents(starts.astype(np.int64), words, counts, weights.astype(np.float32))
 
 
 class TrainingSet:
@@ -56,7 +55,6 @@ class TrainingSet:
 
         kept = csr_matrix((documents.counts, documents.words, documents.starts), shape=X.shape)
         self.table = shared_documents(kept, Y)
-        self.table.sort_indices()
         self.cell_weights = np.repeat(documents.weights, np.diff(self.table.indptr))
         n_distinct = np.where(n_own > 1, np.diff(documents.starts), 0)
         starts = np.concatenate([[0], np.cumsum(n_distinct * n_own)])
@@ -67,21 +65,13 @@ class TrainingSet:
             np.empty(starts[-1], np.uint32),
             np.zeros(self.table.nnz),
         )
-        undecided = np.repeat(n_own > 1, np.diff(documents.starts))
-        self.n_drawn_tokens = int(np.ceil(documents.counts[undecided]).sum(dtype=np.float64))
+        locate_cells(documents, _numbered_by_label(Y), _numbered_by_label(self.table), self.cells)
 
-        kept.data = np.arange(kept.nnz, dtype=np.int32)
-        by_word = kept.tocsc()
-        locate_cells(
-            documents,
-            by_word.data,
-            by_word.indptr,
-            by_word.indices,
-            self.table.indptr,
-            self.table.indices,
-            self.n_labels,
-            self.cells,
-        )
+    @cached_property
+    def n_drawn_tokens(self) -> int:
+        """The tokens of the documents with several labels."""
+        undecided = np.repeat(np.diff(self.cells.label_starts) > 1, np.diff(self.documents.starts))
+        return int(np.ceil(self.documents.counts[undecided]).sum(dtype=np.float64))
 
     def label_totals(self, tokens: np.ndarray) -> np.ndarray:
         """SN_c, from the tokens in each cell."""
@@ -96,6 +86,13 @@ class TrainingSet:
         )
         table.eliminate_zeros()
         return table
+
+
+def _numbered_by_label(matrix: csr_matrix) -> Columns:
+    """The columns of a matrix, with each entry's position in the matrix as its value."""
+    numbers = np.arange(matrix.nnz, dtype=np.uint32)
+    columns = csr_matrix((numbers, matrix.indices, matrix.indptr), matrix.shape).tocsc()
+    return Columns(columns.indptr, columns.indices, columns.data)
 
 
 def count_known_words(weights: np.ndarray) -> int:

@@ -72,8 +72,17 @@ def word_weights(
 
 def shared_documents(X: Any, Y: Any) -> csr_matrix:
     """Words × labels: the number of documents that have both."""
-    present, labelled = (csr_matrix(csr_matrix(part) != 0, dtype=np.int32) for part in (X, Y))
-    return present.T.tocsr() @ labelled
+    present, labelled = _presence(X), _presence(Y)
+    # This way round, only the labels and the result are transposed. Both are far smaller than X.
+    return (labelled.T.tocsr() @ present).T.tocsr()
+
+
+def _presence(matrix: Any) -> csr_matrix:
+    matrix = csr_matrix(matrix)
+    if not matrix.has_canonical_format:
+        matrix = matrix.tocoo().tocsr()
+    ones = (matrix.data != 0).astype(np.int32)
+    return csr_matrix((ones, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def _unit_mean(weights: np.ndarray, X: csr_matrix) -> np.ndarray:
