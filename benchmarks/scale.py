@@ -39,26 +39,28 @@ SHAPES = {
 def measure(rounds: int) -> Iterator[Row]:
     """Fit on all the documents, and predict another 2% as many."""
     with TemporaryDirectory() as temporary:
-        contenders: dict[str, dict[str, Contender]] = {"l-lda": {}, "wl-lda-v": {}, "wd-lda": {}}
         for name, shape in SHAPES.items():
             folder = Path(temporary, name)
             folder.mkdir()
             for part, matrix in generate(shape)._asdict().items():
                 save_npz(folder / part, matrix, compressed=False)
-            for model, sizes in contenders.items():
-                sizes[name] = partial(run, folder, model)
-        for model, sizes in contenders.items():
-            wide = {"5,000 labels": sizes.pop("5,000 labels")}
-            yield from alternate(sizes, rounds, model=model)
-            yield from alternate(wide, 1, model=model)
+
+        def contenders(model: str, *names: str) -> dict[str, Contender]:
+            return {name: partial(run, Path(temporary, name), model) for name in names}
+
+        *growing, wide = SHAPES
+        for model in ("l-lda", "wl-lda-v", "wd-lda"):
+            yield from alternate(contenders(model, *growing), rounds, model=model)
+            yield from alternate(contenders(model, wide), 1, model=model)
+        yield from alternate(contenders("fused", wide), 1, model="fused")
 
 
 def run(folder: Path, name: str) -> Row:
     """One model on one corpus."""
     task = Task(*(load_npz(folder / f"{part}.npz") for part in Task._fields))
     model = warm(name, task)
-    theta, seconds = timed(lambda: model.fit(task.X, task.Y).transform(task.X_test))
-    return {"seconds": seconds, "micro_f1": proportional_f1(task, theta)}
+    scores, seconds = timed(lambda: model.fit(task.X, task.Y).label_scores(task.X_test))
+    return {"seconds": seconds, "micro_f1": proportional_f1(task, scores)}
 
 
 def generate(shape: Shape) -> Task:

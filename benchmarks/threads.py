@@ -13,7 +13,7 @@ from benchmarks.data import SPEED_SETS, study_split
 from benchmarks.harness import PROCESSES, Contender, Row, alternate, timed, timed_steadily
 from benchmarks.topics import warm
 
-JOBS = {"l-lda": "l-lda inference", "rakel": "rakel fit"}
+JOBS = {"l-lda": "l-lda inference", "dep-lda": "dep-lda inference", "rakel": "rakel fit"}
 
 
 def measure(rounds: int) -> Iterator[Row]:

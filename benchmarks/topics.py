@@ -49,8 +49,10 @@ def measure(rounds: int) -> Iterator[Row]:
 
 
 def warm(name: str, task: Task, **params: Any) -> Any:
-    """A model whose kernels are already loaded."""
-    model = cflda.make_model(name, **{"threshold": 0.5, "random_state": 0} | params)
+    """A model whose kernels are already loaded, with a fixed threshold if it takes one."""
+    model = cflda.make_model(name, random_state=0, **params)
+    if "threshold" in model.get_params():
+        model.set_params(threshold=0.5)
     model.fit(task.X[:20], task.Y[:20]).transform(task.X_test[:2])
     return model
 
