@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix, load_npz, save_npz
+from sklearn.base import clone
 
 from benchmarks.data import Task
 from benchmarks.harness import Contender, Row, alternate, proportional_f1, timed
@@ -58,7 +59,7 @@ def measure(rounds: int) -> Iterator[Row]:
 def run(folder: Path, name: str) -> Row:
     """One model on one corpus."""
     task = Task(*(load_npz(folder / f"{part}.npz") for part in Task._fields))
-    model = warm(name, task)
+    model = clone(warm(name, task))  # or the warm-up's weights would count as memory
     scores, seconds = timed(lambda: model.fit(task.X, task.Y).label_scores(task.X_test))
     return {"seconds": seconds, "micro_f1": proportional_f1(task, scores)}
 
