@@ -46,22 +46,30 @@ def measure(rounds: int) -> Iterator[Row]:
             for part, matrix in generate(shape)._asdict().items():
                 save_npz(folder / part, matrix, compressed=False)
 
-        def contenders(model: str, *names: str) -> dict[str, Contender]:
-            return {name: partial(run, Path(temporary, name), model) for name in names}
+        def contenders(model: str, repeats: dict[str, int]) -> dict[str, Contender]:
+            return {
+                name: partial(run, Path(temporary, name), model, n) for name, n in repeats.items()
+            }
 
-        *growing, wide = SHAPES
+        small, large, wide = SHAPES
+        # Both sizes then run about as long, and meet as many of the machine's slow spells.
+        growing = {small: SHAPES[large].documents // SHAPES[small].documents, large: 1}
         for model in ("l-lda", "wl-lda-v", "wd-lda"):
-            yield from alternate(contenders(model, *growing), rounds, model=model)
-            yield from alternate(contenders(model, wide), 1, model=model)
-        yield from alternate(contenders("fused", wide), 1, model="fused")
+            yield from alternate(contenders(model, growing), rounds, model=model)
+            yield from alternate(contenders(model, {wide: 1}), 1, model=model)
+        yield from alternate(contenders("fused", {wide: 1}), 1, model="fused")
 
 
-def run(folder: Path, name: str) -> Row:
-    """One model on one corpus."""
+def run(folder: Path, name: str, repeats: int) -> Row:
+    """The mean time of one model on one corpus."""
     task = Task(*(load_npz(folder / f"{part}.npz") for part in Task._fields))
     model = clone(warm(name, task))  # or the warm-up's weights would count as memory
-    scores, seconds = timed(lambda: model.fit(task.X, task.Y).label_scores(task.X_test))
-    return {"seconds": seconds, "micro_f1": proportional_f1(task, scores)}
+    runs = [
+        timed(lambda: clone(model).fit(task.X, task.Y).label_scores(task.X_test))
+        for _ in range(repeats)
+    ]
+    seconds = np.mean([seconds for _, seconds in runs])
+    return {"seconds": seconds, "micro_f1": proportional_f1(task, runs[0][0])}
 
 
 def generate(shape: Shape) -> Task:
