@@ -6,10 +6,12 @@ import numpy as np
 
 from cflda.kernels.cells import Cells
 from cflda.kernels.documents import Documents
-from cflda.kernels.jit import REORDER_SUMS, kernel
+from cflda.kernels.jit import REORDER_SUMS, inlined, kernel
 
 # The product of two factors this small is still a normal float64, so no norm is ever 0.
 LOWEST_EXPONENT = -300.0
+# Rows are padded to a multiple of this, so that the vectorised loops have no words left over.
+WORDS_PER_TURN = 16
 
 
 @kernel(fastmath=REORDER_SUMS)
@@ -39,9 +41,14 @@ def update_documents(
         words, counts = documents.words[entries], documents.counts[entries]
         own_cells, own_shares, n_words = cells.of_document[places], shares[places], len(words)
         # Words run along the rows, since a document has many of them and few labels.
-        rows = np.empty((n_own, n_words))
-        amounts, ratios = np.empty(n_words), np.empty(n_words)
-        alpha, factors = np.empty(n_own), np.empty(n_own)
+        width = -(-n_words // WORDS_PER_TURN) * WORDS_PER_TURN
+        rows, by_word, by_label = (
+            np.ones((n_own, width)),
+            np.zeros((3, width)),
+            np.empty((2, n_own)),
+        )
+        amounts, norms, ratios = by_word[0], by_word[1], by_word[2]
+        alpha, factors = by_label[0], by_label[1]
         for j in range(n_own):
             for i in range(n_words):
                 rows[j, i] = cell_factors[own_cells[np.uintp(i * n_own + j)]]
@@ -53,28 +60,33 @@ def update_documents(
             alpha[j] = prior + length / n_own
 
         for _ in range(max_iterations):
-            for i in range(n_words):
-                ratios[i] = 0.0
             for j in range(n_own):
-                factor = factors[j] = math.exp(max(digamma(alpha[j]), LOWEST_EXPONENT))
-                for i in range(n_words):
-                    ratios[i] += factor * rows[j, i]
-            for i in range(n_words):
-                ratios[i] = 1.0 / ratios[i]
+                factors[j] = _exp_digamma(alpha[j])
+            first, second = factors[0], factors[1]
+            for i in range(width):
+                norms[i] = first * rows[0, i] + second * rows[1, i]
+            for j in range(2, n_own):
+                factor = factors[j]
+                for i in range(width):
+                    norms[i] += factor * rows[j, i]
+            for i in range(width):
+                ratios[i] = amounts[i] / norms[i]
             change = 0.0
             for j in range(n_own):
                 share = 0.0
-                for i in range(n_words):
-                    share += amounts[i] * rows[j, i] * ratios[i]
+                for i in range(width):
+                    share += rows[j, i] * ratios[i]
                 change = max(change, abs(prior + factors[j] * share - alpha[j]))
                 alpha[j] = prior + factors[j] * share
             if change <= tolerance * length:
                 break
 
+        for i in range(n_words):
+            ratios[i] = counts[i] / norms[i]
         for j in range(n_own):
             factor = factors[j]
             for i in range(n_words):
-                own_shares[np.uintp(i * n_own + j)] = counts[i] * (factor * rows[j, i] * ratios[i])
+                own_shares[np.uintp(i * n_own + j)] = factor * rows[j, i] * ratios[i]
 
 
 @kernel()
@@ -86,13 +98,16 @@ def sum_by_cell(cells: Cells, shares: np.ndarray) -> np.ndarray:
     return sums
 
 
-@kernel()
-def digamma(x: float) -> float:
-    """Ψ(x) for x > 0, by its recurrence and asymptotic series, to about 1e-9."""
-    result = 0.0
+@inlined()
+def _exp_digamma(x: float) -> float:
+    """exp Ψ(x) for x > 0, by the recurrence and asymptotic series of Ψ, to about 1e-9.
+
+    The recurrence's reciprocals are summed as one fraction, and exp cancels the series' logarithm.
+    """
+    numerator, denominator = 0.0, 1.0
     while x < 7:
-        result -= 1 / x
+        numerator, denominator = numerator * x + denominator, denominator * x
         x += 1
     square = 1 / (x * x)
-    series = square * (1 / 12 - square * (1 / 120 - square / 252))
-    return result + math.log(x) - 0.5 / x - series
+    series = 0.5 / x + square * (1 / 12 - square * (1 / 120 - square * (1 / 252)))
+    return x * math.exp(max(-numerator / denominator - series, LOWEST_EXPONENT))

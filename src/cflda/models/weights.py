@@ -67,7 +67,8 @@ def word_weights(
             f"weighting must be None, a vector, or one of {', '.join(map(repr, SCHEMES))}, "
             f"not {weighting!r}."
         )
-    return np.where(X.getnnz(axis=0) > 0, weights, 0.0)
+    # A product, because `getnnz` would copy the indices of the whole corpus.
+    return np.where(np.ones(X.shape[0]) @ X > 0, weights, 0.0)
 
 
 def shared_documents(X: Any, Y: Any) -> csr_matrix:
