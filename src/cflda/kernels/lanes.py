@@ -23,9 +23,9 @@ _INDEX = ir.IntType(32)
 
 
 @register_jitable
-def padded(length: int) -> int:
-    """The length of a row that holds `length` values in whole vectors."""
-    return -(-length // WIDTH) * WIDTH
+def padded(length: int, width: int = WIDTH) -> int:
+    """The length of a row that holds `length` values in whole vectors of `width`."""
+    return -(-length // width) * width
 
 
 class Lanes(types.Type):

@@ -39,7 +39,7 @@ def infer_documents(
     most = padded(most_words(documents, start, stop))
     rows = aligned_zeros(most, width)
     amounts, ratios = aligned_zeros(1, most)[0], aligned_zeros(1, most)[0]
-    vectors = aligned_zeros(3, -(-width // BLOCK) * BLOCK)
+    vectors = aligned_zeros(3, padded(width, BLOCK))
     alpha, factors, shares = vectors[0], vectors[1], vectors[2]
     fill(alpha, prior)
 

@@ -7,6 +7,7 @@ import numpy as np
 from cflda.kernels.cells import Cells
 from cflda.kernels.documents import Documents
 from cflda.kernels.jit import REORDER_SUMS, inlined, kernel
+from cflda.kernels.lanes import padded
 
 # The product of two factors this small is still a normal float64, so no norm is ever 0.
 LOWEST_EXPONENT = -300.0
@@ -41,7 +42,7 @@ def update_documents(
         words, counts = documents.words[entries], documents.counts[entries]
         own_cells, own_shares, n_words = cells.of_document[places], shares[places], len(words)
         # Words run along the rows, since a document has many of them and few labels.
-        width = -(-n_words // WORDS_PER_TURN) * WORDS_PER_TURN
+        width = padded(n_words, WORDS_PER_TURN)
         rows, by_word, by_label = (
             np.ones((n_own, width)),
             np.zeros((3, width)),
