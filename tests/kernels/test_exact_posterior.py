@@ -174,3 +174,52 @@ def test_fast_inference_follows_equations_17_to_20(weights, document, n_topics):
         for topics in sets
     ]
     np.testing.assert_allclose(model.transform([document])[0], np.mean(thetas, axis=0), atol=0.003)
+
+
+@pytest.mark.parametrize(
+    ("model", "priors"),
+    [
+        (LabeledLDA(doc_label_prior=0.7), np.full(3, 0.7)),
+        (DependencyLDA(prior_strength=1.5), 1.5 / Y.sum(axis=1)),
+    ],
+    ids=["l-lda", "dep-lda"],
+)
+def test_the_last_state_of_training_is_a_draw_from_the_posterior(model, priors):
+    _, probabilities, tables = training_posterior(priors)
+    exact = Counter()
+    for table, probability in zip(tables, probabilities, strict=True):
+        exact[tuple(table.ravel())] += probability
+    model.set_params(estimate="last-state", label_word_prior=BETA, n_sweeps=12, threshold=0.5)
+    seen = Counter()
+    for seed in range(1000):
+        counts = model.set_params(n_chains=1, random_state=seed).fit(X, Y).word_label_counts_
+        seen[tuple(counts.toarray().T.ravel())] += 1
+    assert set(seen) <= set(exact)
+    assert distance(seen, list(exact), np.array(list(exact.values()))) < 0.1
+    counts = model.set_params(n_chains=4003).fit(X, Y).word_label_counts_.toarray().T
+    np.testing.assert_allclose(counts, np.tensordot(probabilities, tables, 1), atol=0.04)
+
+
+def test_the_last_states_of_inference_are_draws_from_the_posterior():
+    model = LabeledLDA(doc_label_prior=0.3, label_word_prior=BETA, threshold=0.5, random_state=0)
+    model.set_params(estimate="last-state", n_test_sweeps=20, n_test_chains=20_000).fit(X, Y)
+    words, exact = [0, 0, 2], Counter()
+    for state in itertools.product(range(3), repeat=3):
+        counts = np.bincount(state, minlength=3)
+        chance = model.components_[state, words].prod() * np.exp(gammaln(counts + 0.3).sum())
+        exact[tuple(counts)] += chance
+    counts = model.last_states([[2, 0, 1]])[:, 0] * 3.9 - 0.3
+    np.testing.assert_allclose(counts, counts.round(), atol=1e-5)
+    seen = Counter(map(tuple, counts.round()))
+    assert distance(seen, list(exact), np.array(list(exact.values())) / exact.total()) < 0.015
+
+
+@WEIGHTED
+def test_last_states_follow_equations_17_to_20(weights, document):
+    model = DependencyLDA(weighting=weights, label_word_prior=BETA, threshold=0.5, random_state=0)
+    model.set_params(estimate="last-state", n_topics=2, n_topic_chains=1, n_test_chains=100_000)
+    model.set_params(test_prior_strength=4, test_label_prior_sum=0.6, test_topic_prior_sum=0.9)
+    model.fit(X, Y)
+    tokens, topics = tokens_of(document), model.topic_label_
+    theta = stationary_theta(model.components_, tokens, weights, topics, 4, 0.2, 0.45)
+    np.testing.assert_allclose(model.transform([document])[0], theta, atol=0.003)

@@ -14,8 +14,7 @@ from scipy import stats
 from support.corpora import small_corpus
 
 import cflda
-from cflda.kernels import lanes
-from cflda.kernels.categorical import draw_in_chains
+from cflda.kernels import lanes, tiles
 from cflda.kernels.random import derive_key, uniform
 
 
@@ -59,17 +58,34 @@ def test_random_numbers_are_uniform_and_unrelated_across_lanes_tokens_and_keys()
         assert stats.chisquare(np.histogram2d(*pair, bins=32)[0].ravel()).pvalue > 0.001
 
 
+def test_tiles_fetch_transpose_and_add_as_numpy_does():
+    @numba.njit
+    def move(array, places, copy, out):
+        vectors = tiles.columns(tiles.fetch(array, places, 3))
+        for i in range(8):
+            lanes.store(out, 16 * i, vectors[i])
+        tiles.add_at(array, places, -0.5, 0.1, copy, 2.0)
+
+    random = np.random.default_rng(0)
+    array, copy, out = random.random(100, np.float32), np.zeros(100, "f4"), np.zeros((8, 16), "f4")
+    places, before = random.permutation(80)[:32].astype(np.uint32), array.copy()
+    move(array, places, copy, out)
+    np.testing.assert_array_equal(out, before[3 + places[:16] + np.arange(8)[:, None]])
+    before[places[:16]] = np.maximum(before[places[:16]] - 0.5, 0.1)
+    np.testing.assert_array_equal(array, before)
+    np.testing.assert_array_equal(copy[places[16:]], before[places[:16]] + 2)
+
+
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="reads x86 assembly")
 def test_the_draw_is_compiled_to_vector_instructions():
     @numba.njit
-    def draw(rows, mass, n_labels, targets, expected):
-        targets = lanes.load(targets, 0, 16)
-        return lanes.total(
-            draw_in_chains(rows, 0, mass, n_labels, targets, False, targets, expected)
-        )
+    def draw(rows, masses, starts, targets):
+        odds = tiles.columns(tiles.fetch(rows, starts, 0) * tiles.fetch(masses, starts, 0))
+        running = 0.0 - lanes.load(targets, 0, 16)
+        return lanes.total(tiles.pass_over(odds, running, lanes.spread(0, 16))[1])
 
-    rows, mass = np.ones((1, 8), "f4"), np.ones((8, 16), "f4")
-    assert draw(rows, mass, 8, np.full(16, 0.3, "f4"), mass.copy()) == 2 * 16
+    ones = np.ones(8, "f4")
+    assert draw(ones, ones, np.zeros(16, np.uint32), np.full(16, 2.4, "f4")) == 2 * 16
     assembly = draw.inspect_asm(draw.signatures[0])
     assert re.search(r"(fmadd\d+|mul)ps", assembly)
     assert not re.search(r"(fmadd\d+|mul)ss", assembly)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cflda.kernels.categorical import accumulate_row, draw_from_rows
+from cflda.kernels.categorical import draw_from_row
 from cflda.kernels.documents import aligned_zeros
 from cflda.kernels.jit import kernel
 from cflda.kernels.lanes import WIDTH, load, spread, store
@@ -24,14 +24,9 @@ def sample_topics(
     """Advance `topics`, which holds z′ for each label of each document, by `n_sweeps` sweeps."""
     width = (n_topics + WIDTH - 1) // WIDTH * WIDTH
     label_counts = aligned_zeros(n_labels, width)  # N_t,c
-    vectors = aligned_zeros(6, width)
+    vectors = aligned_zeros(5, width)
     totals, inverse, own = vectors[0], vectors[1], vectors[2]  # N_t, 1 / (N_t + Cβ′), N_d,t
-    row, cumulative, uniforms = vectors[3], vectors[4:5], vectors[5]
-    target, scratch, drawn = (
-        np.zeros(1, np.float32),
-        aligned_zeros(1, WIDTH),
-        np.zeros(1, np.uint32),
-    )
+    row, uniforms, sums = vectors[3], vectors[4], aligned_zeros(1, width + WIDTH)[0]
     prior_sum = n_labels * label_prior
     for i in range(len(labels)):
         label_counts[labels[i], topics[i]] += 1
@@ -55,10 +50,8 @@ def sample_topics(
                 for t in range(0, width, WIDTH):
                     count = load(label_counts, label * width + t, WIDTH)
                     store(row, t, (count + label_prior) * load(inverse, t, WIDTH))
-                accumulate_row(row, own, document_prior, cumulative)
-                target[0] = uniforms[i % WIDTH]
-                draw_from_rows(cumulative, n_topics, target, scratch, drawn)
-                topic = np.int64(drawn[0])
+                drawn = draw_from_row(row, own, document_prior, uniforms[i % WIDTH], sums)
+                topic = min(drawn, n_topics - 1)
                 topics[i] = topic
                 own[topic] += 1
                 label_counts[label, topic] += 1

@@ -35,13 +35,14 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
     return compile_lazily
 
 
-def inlined() -> Callable[[Function], Function]:
+def inlined(*, always: bool = True) -> Callable[[Function], Function]:
     """Compile a step of other kernels into each of them. Python can't call it.
 
-    It neither allocates nor counts references, which would cost more than a draw does.
+    It neither allocates nor counts references, which would cost more than a draw does. A long
+    step isn't `always` inlined: it keeps the registers to itself.
     """
     options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return numba.njit(forceinline=True, error_model="numpy", **options)
+    return numba.njit(forceinline=always, error_model="numpy", **options)
 
 
 @intrinsic

@@ -43,7 +43,7 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
-def _shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
+def shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
     return builder.shuffle_vector(first, second, ir.VectorType(_INDEX, len(order))(order))
 
 
@@ -53,7 +53,7 @@ def _as_lanes(context: Any, builder: Any, value: Any, kind: types.Type, lanes: L
         return value if kind == lanes else builder.zext(value, vector_type)
     scalar = context.cast(builder, value, kind, lanes.dtype)
     first = builder.insert_element(vector_type(ir.Undefined), scalar, _INDEX(0))
-    return _shuffle(builder, first, first, [0] * lanes.width)
+    return shuffle(builder, first, first, [0] * lanes.width)
 
 
 def _common(*kinds: types.Type) -> Lanes:
@@ -183,6 +183,17 @@ def maximum(_: Any, left: Any, right: Any) -> Any:
 
 
 @intrinsic
+def minimum(_: Any, left: Any, right: Any) -> Any:
+    """The smaller integer of each lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first, second = _operands(context, builder, signature.args, args)
+        return builder.select(builder.icmp_unsigned("<", first, second), first, second)
+
+    return _common(left, right)(left, right), emit
+
+
+@intrinsic
 def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
     """`left * right + addend`, in one instruction where the CPU has it."""
     lanes = _common(left, right, addend)
@@ -206,8 +217,8 @@ def total(_: Any, lanes: Any) -> Any:
         value, width = args[0], lanes.width
         while width > 1:
             width //= 2
-            low = _shuffle(builder, value, value, list(range(width)))
-            value = add(low, _shuffle(builder, value, value, list(range(width, 2 * width))))
+            low = shuffle(builder, value, value, list(range(width)))
+            value = add(low, shuffle(builder, value, value, list(range(width, 2 * width))))
         return builder.extract_element(value, _INDEX(0))
 
     return lanes.dtype(lanes), emit
@@ -219,8 +230,8 @@ def four_totals(_: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         def add(left: Any, right: Any, order: list[int], distance: int) -> Any:
-            partners = _shuffle(builder, left, right, [lane + distance for lane in order])
-            return builder.fadd(_shuffle(builder, left, right, order), partners)
+            partners = shuffle(builder, left, right, [lane + distance for lane in order])
+            return builder.fadd(shuffle(builder, left, right, order), partners)
 
         fours = [add(args[i], args[i + 2], [0, 1, 2, 3, 8, 9, 10, 11], 4) for i in (0, 1)]
         twos = add(fours[0], fours[1], [0, 1, 8, 9, 4, 5, 12, 13], 2)
@@ -234,7 +245,7 @@ def join(_: Any, low: Any, high: Any) -> Any:
     """The lanes of `low`, then those of `high`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _shuffle(builder, args[0], args[1], list(range(2 * low.width)))
+        return shuffle(builder, args[0], args[1], list(range(2 * low.width)))
 
     return Lanes(low.dtype, 2 * low.width)(low, high), emit
 
@@ -246,7 +257,7 @@ def fold(_: Any, lanes: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         order = list(range(lanes.width))
         parts = (order[: lanes.width // 2], order[lanes.width // 2 :])
-        return builder.fadd(*(_shuffle(builder, args[0], args[0], part) for part in parts))
+        return builder.fadd(*(shuffle(builder, args[0], args[0], part) for part in parts))
 
     return Lanes(types.float32, lanes.width // 2)(lanes), emit
 
@@ -263,6 +274,28 @@ def count_true(_: Any, mask: Any) -> Any:
 
 
 @intrinsic
+def sign_bits(_: Any, lanes: Any) -> Any:
+    """1 for each negative float, and else 0. To count with, it is cheaper than a comparison."""
+    result = Lanes(types.uint32, lanes.width)
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = context.get_value_type(result)
+        return builder.lshr(builder.bitcast(args[0], kind), kind([31] * lanes.width))
+
+    return result(lanes), emit
+
+
+@intrinsic
+def as_bits(_: Any, mask: Any) -> Any:
+    """A comparison of up to 64 lanes as an integer, with the first lane in its lowest bit."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
+
+    return types.uint64(mask), emit
+
+
+@intrinsic
 def running_total(_: Any, lanes: Any) -> Any:
     """As `np.cumsum` over float lanes."""
 
@@ -271,7 +304,7 @@ def running_total(_: Any, lanes: Any) -> Any:
         while step < width:
             # Each run of `step` lanes is summed; every second run now adds the one before it.
             order = [i // step * step - 1 if i & step else width + i for i in range(width)]
-            value = builder.fadd(value, _shuffle(builder, value, value.type(None), order))
+            value = builder.fadd(value, shuffle(builder, value, value.type(None), order))
             step *= 2
         return value
 

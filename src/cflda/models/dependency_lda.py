@@ -14,6 +14,8 @@ from cflda.models.topic_model import Sweeps, TopicModel, check_prior, check_repe
 from cflda.models.topic_training import TrainingSet
 from cflda.models.validation import check_fitted_array
 
+SWEEPS = Sweeps(training=16, testing=32)
+
 
 class DependencyLDA(TopicModel):
     """L-LDA under a second topic model, whose topics are groups of labels that occur together.
@@ -65,6 +67,7 @@ class DependencyLDA(TopicModel):
         weight_smoothing: float = 0.01,
         weight_stage: str = "both",
         inference: str = "auto",
+        estimate: str = "averaged",
         n_topics: int | None = None,
         prior_strength: float = 50.0,
         label_word_prior: float = 0.01,
@@ -88,6 +91,7 @@ class DependencyLDA(TopicModel):
         self.weight_smoothing = weight_smoothing
         self.weight_stage = weight_stage
         self.inference = inference
+        self.estimate = estimate
         self.n_topics = n_topics
         self.prior_strength = prior_strength
         self.label_word_prior = label_word_prior
@@ -150,7 +154,7 @@ class DependencyLDA(TopicModel):
         )
 
     def _default_sweeps(self) -> Sweeps:
-        return Sweeps(training=16, testing=32)
+        return SWEEPS
 
     def _setting(self, name: str) -> float:
         value = getattr(self, name)

@@ -1,14 +1,13 @@
 """L-LDA (Ramage et al., 2009) and its weighted forms, WL-LDA_G and WL-LDA_V."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
+from cflda.errors import InputError
 from cflda.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.kernels.variational_inference import infer_documents
-from cflda.models.topic_model import Sweeps, TopicModel, check_prior
+from cflda.models.topic_model import Infer, Sweeps, TopicModel, check_prior
 from cflda.models.topic_training import TrainingSet, train_variational
 from cflda.models.validation import check_choice
 
@@ -35,6 +34,10 @@ class LabeledLDA(TopicModel):
     inference : "auto", "gibbs" or "expected"
         How θ is found. "auto" follows `algorithm`, as the paper does. "expected" replaces draws
         with their expectations: it is deterministic and much faster.
+    estimate : "averaged" or "last-state"
+        What a Gibbs sampler's φ and θ are made of: each token's conditional probabilities over the
+        later half of the sweeps, or the drawn counts in each chain's last state, as the paper
+        prints them. Both are means over the chains. The second is far noisier.
     doc_label_prior : float or None
         α of each label. None is 50 / n_labels.
     label_word_prior : float
@@ -75,6 +78,7 @@ class LabeledLDA(TopicModel):
         weight_stage: str = "both",
         algorithm: str = "gibbs",
         inference: str = "auto",
+        estimate: str = "averaged",
         doc_label_prior: float | None = None,
         label_word_prior: float = 0.01,
         threshold: str | float = "auto",
@@ -91,6 +95,7 @@ class LabeledLDA(TopicModel):
         self.weight_stage = weight_stage
         self.algorithm = algorithm
         self.inference = inference
+        self.estimate = estimate
         self.doc_label_prior = doc_label_prior
         self.label_word_prior = label_word_prior
         self.threshold = threshold
@@ -109,15 +114,18 @@ class LabeledLDA(TopicModel):
             )
         return self._sample_words(training, np.full(Y.shape[0], alpha))
 
-    def _inference(
+    def _samples_theta(self) -> bool:
+        return (self.algorithm if self.inference == "auto" else self.inference) == "gibbs"
+
+    def _deterministic_inference(
         self, documents: Documents, table: WordTable, theta: np.ndarray
-    ) -> Callable[[int, int], None]:
-        if self.algorithm == "variational" and self.inference == "auto":
+    ) -> Infer:
+        if self.inference == "auto":
             settings = (self._alpha(), self._sweeps().testing)
             return lambda start, stop: infer_documents(
                 documents, start, stop, table, *settings, theta
             )
-        return super()._inference(documents, table, theta)
+        return super()._deterministic_inference(documents, table, theta)
 
     def _label_prior(self) -> LabelPrior:
         no_topics = np.zeros((0, 0, 0), np.float32)
@@ -138,5 +146,10 @@ class LabeledLDA(TopicModel):
     def _check_params(self) -> None:
         super()._check_params()
         check_choice("algorithm", self.algorithm, ("gibbs", "variational"))
+        samples = self.algorithm == "gibbs" or self._samples_theta()
+        if self.estimate == "last-state" and not samples:
+            raise InputError(
+                "estimate='last-state' needs a Gibbs sampler, and this model has none."
+            )
         if self.doc_label_prior is not None:
             check_prior("doc_label_prior", self.doc_label_prior)

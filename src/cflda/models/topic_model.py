@@ -1,6 +1,7 @@
 """What L-LDA and Dependency-LDA share: weights, the words of each label, inference and the cut."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,9 +11,10 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin, clon
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from cflda.errors import InputError
 from cflda.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.kernels.expected_inference import expect_documents
-from cflda.kernels.gibbs_inference import sample_documents
+from cflda.kernels.gibbs_inference import Sampler, Schedule
 from cflda.kernels.lanes import padded
 from cflda.models.base import MultiLabelClassifier, WordCredit
 from cflda.models.threads import for_row_blocks
@@ -28,6 +30,8 @@ EXPECTED_SWEEPS = 16
 # φ is written out in full only if it is small, and a batch reads it often enough to repay that.
 DENSE_BYTES = 2**25
 DENSE_LOOKUPS_PER_WORD = 2
+
+Infer = Callable[[int, int], None]  # fills a range of θ's rows
 
 
 class Sweeps(NamedTuple):
@@ -56,6 +60,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
     weight_stage: str
     label_word_prior: float
     inference: str
+    estimate = "averaged"  # also for pickles that are older than this parameter
     threshold: str | float
     n_sweeps: int | None
     n_chains: int
@@ -65,6 +70,17 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
     def transform(self, X: ArrayLike) -> np.ndarray:
         """θ: documents × labels, with rows that sum to 1."""
         return self.label_scores(X)
+
+    def last_states(self, X: ArrayLike) -> np.ndarray:
+        """Test chains × documents × labels: θ from the draws of each chain's last sweep.
+
+        With `estimate="last-state"`, the mean of the first k is `transform` with k test chains.
+        """
+        counts = self._checked(X)
+        self._check_params()
+        if not self._samples_theta():
+            raise InputError("last_states needs a sampler. Set inference='gibbs'.")
+        return self._infer(counts, int(self.n_test_chains), last_state=True)
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """θ less the threshold. A label that no training document had is never given."""
@@ -131,6 +147,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
             self.label_word_prior,
             n_sweeps=self._sweeps().training,
             n_chains=self.n_chains,
+            last_state=self.estimate == "last-state",
             seed=self.seed_,
             n_jobs=self.n_jobs,
         )
@@ -158,25 +175,34 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
 
     def _scores(self, X: csr_matrix) -> np.ndarray:
         self._check_params()
+        return self._infer(X, 1, last_state=self.estimate == "last-state")[0]
+
+    def _infer(self, X: csr_matrix, n_apart: int, *, last_state: bool) -> np.ndarray:
+        """θ, as one matrix or as one for each chain."""
         documents = as_documents(X, self.word_weights_)
-        theta = np.empty((X.shape[0], len(self.classes_)))
-        infer = self._inference(documents, self._word_table(len(documents.words)), theta)
+        table = self._word_table(len(documents.words))
+        thetas = np.zeros((n_apart, X.shape[0], len(self.classes_)))
+        if self._samples_theta():
+            n_sweeps = self._sweeps().testing
+            burn_in = n_sweeps if last_state else n_sweeps // 2
+            schedule = Schedule(int(self.n_test_chains), n_sweeps, burn_in, self.seed_)
+            sampler = Sampler(table, self._label_prior(), schedule)
+            infer: Infer = partial(sampler.sample, documents, thetas=thetas)
+        else:
+            infer = self._deterministic_inference(documents, table, thetas[0])
         tokens_before = np.append(0, (X @ (self.word_weights_ > 0)).cumsum())
         for_row_blocks(infer, tokens_before, self.n_jobs)
-        return theta
+        return thetas
 
-    def _inference(
+    def _samples_theta(self) -> bool:
+        return self.inference != "expected"
+
+    def _deterministic_inference(
         self, documents: Documents, table: WordTable, theta: np.ndarray
-    ) -> Callable[[int, int], None]:
-        """A function that fills a range of θ's rows."""
+    ) -> Infer:
         prior, n_sweeps = self._label_prior(), self._sweeps().testing
-        if self.inference == "expected":
-            return lambda start, stop: expect_documents(
-                documents, start, stop, table, prior, n_sweeps, theta
-            )
-        schedule = (int(self.n_test_chains), n_sweeps, n_sweeps // 2, self.seed_)
-        return lambda start, stop: sample_documents(
-            documents, start, stop, table, prior, *schedule, theta
+        return lambda start, stop: expect_documents(
+            documents, start, stop, table, prior, n_sweeps, theta
         )
 
     def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
@@ -220,6 +246,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         check_number("weight_smoothing", self.weight_smoothing, least=0)
         check_choice("weight_stage", self.weight_stage, ("both", "training", "testing"))
         check_prior("label_word_prior", self.label_word_prior)
+        check_choice("estimate", self.estimate, ("averaged", "last-state"))
         check_choice("inference", self.inference, ("auto", "gibbs", "expected"))
         if not (isinstance(self.threshold, str) and self.threshold == "auto"):
             check_number("threshold, unless 'auto',", self.threshold, least=0, most=1)

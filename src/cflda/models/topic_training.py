@@ -1,6 +1,6 @@
 """Estimating the words of each label. Both trainers return weighted counts, words × labels."""
 
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -138,21 +138,27 @@ def train_gibbs(
     *,
     n_sweeps: int,
     n_chains: int,
+    last_state: bool,
     seed: int,
     n_jobs: int | None,
 ) -> csr_matrix:
-    """The counts of Eq. (9), averaged over the chains and the later half of the sweeps."""
-    burn_in = n_sweeps // 2
+    """The counts of Eq. (9): the chains' mean over the later half of the sweeps, or at the end."""
+    burn_in = n_sweeps if last_state else n_sweeps // 2
 
     def run(first_chain: int) -> np.ndarray:
         sampler = GibbsSampler(training, document_priors, word_prior, derive_key(seed, first_chain))
+        n_kept = min(n_chains - first_chain, CHAINS)
         for sweep in range(n_sweeps):
-            sampler.sweep(0 if sweep < burn_in else min(n_chains - first_chain, CHAINS))
+            sampler.sweep(0 if sweep < burn_in else n_kept)
+        if last_state:
+            return sampler.chains.cell_counts[:, :n_kept].sum(axis=1, dtype=np.float64)
         return sampler.expected
 
-    expected = sum(map_threads(run, range(0, n_chains, CHAINS), n_jobs))
+    tokens = reduce(np.add, map_threads(run, range(0, n_chains, CHAINS), n_jobs))
+    if last_state:
+        return training.weighted_counts(tokens / n_chains)
     n_samples = n_chains * (n_sweeps - burn_in)
-    return training.weighted_counts(training.cells.settled + expected / n_samples)
+    return training.weighted_counts(training.cells.settled + tokens / n_samples)
 
 
 def train_variational(
