@@ -1,1 +1,1 @@
-"""Cutoffs, which turn scores into label sets, and the scores of those sets."""
+"""Cutoffs, which turn scores into label sets, and measures of those sets and of rankings."""

@@ -7,6 +7,7 @@ from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
 
 from cflda.errors import InputError
 from cflda.metrics.matrices import label_matrix, score_matrix
@@ -18,14 +19,21 @@ def proportional(scores: ArrayLike, train_Y: ArrayLike) -> np.ndarray:
     >>> proportional([[0.9], [0.2], [0.5]], train_Y=[[1], [0]]).ravel().tolist()
     [True, False, True]
     """
-    values, train = score_matrix(scores), label_matrix("train_Y", train_Y)
-    if train.shape[1] != values.shape[1]:
-        raise InputError(f"scores has {values.shape[1]} labels, but train_Y has {train.shape[1]}.")
-    if train.shape[0] == 0:
-        raise InputError("train_Y has no documents.")
+    values, train = _with_training(scores, train_Y)
     # In whole numbers: the ceiling of a float product can be one too high.
     quotas = -(-train.getnnz(axis=0).astype(np.int64) * values.shape[0] // train.shape[0])
     return np.ascontiguousarray(_best_in_rows(values.T, quotas).T)
+
+
+def global_cut(scores: ArrayLike, train_Y: ArrayLike) -> np.ndarray:
+    """Give the best documents × training cardinality of all pairs, to the nearest whole number.
+
+    >>> global_cut([[0.9, 0.8], [0.2, 0.5]], train_Y=[[1, 0]]).tolist()
+    [[True, True], [False, False]]
+    """
+    values, train = _with_training(scores, train_Y)
+    quota = (2 * train.nnz * values.shape[0] + train.shape[0]) // (2 * train.shape[0])
+    return _best_in_rows(values.reshape(1, values.size), np.array([quota])).reshape(values.shape)
 
 
 def top_k(scores: ArrayLike, k: int) -> np.ndarray:
@@ -44,8 +52,24 @@ def true_count(scores: ArrayLike, true_Y: ArrayLike) -> np.ndarray:
     return _best_in_rows(values, true.getnnz(axis=1))
 
 
+def _with_training(scores: ArrayLike, train_Y: ArrayLike) -> tuple[np.ndarray, csr_matrix]:
+    values, train = score_matrix(scores), label_matrix("train_Y", train_Y)
+    if train.shape[1] != values.shape[1]:
+        raise InputError(f"scores has {values.shape[1]} labels, but train_Y has {train.shape[1]}.")
+    if train.shape[0] == 0:
+        raise InputError("train_Y has no documents.")
+    return values, train
+
+
 def _best_in_rows(values: np.ndarray, quotas: np.ndarray) -> np.ndarray:
-    order = np.argsort(-values, axis=1, kind="stable")
-    chosen = np.zeros(values.shape, dtype=bool)
-    np.put_along_axis(chosen, order, np.arange(values.shape[1]) < quotas[:, None], axis=1)
-    return chosen
+    """All that is above a row's lowest chosen value, and the earliest of those that equal it."""
+    if not values.size:
+        return np.zeros(values.shape, dtype=bool)
+    values = np.ascontiguousarray(values)
+    places = (values.shape[1] - quotas[:, None]).clip(0, values.shape[1] - 1)
+    lowest = np.take_along_axis(np.sort(values, axis=1), places, axis=1)
+    above, equal = values > lowest, values == lowest
+    n_left = quotas - np.count_nonzero(above, axis=1)
+    crowded = np.count_nonzero(equal, axis=1) > n_left
+    equal[crowded] &= equal[crowded].cumsum(axis=1) <= n_left[crowded, None]
+    return above | equal

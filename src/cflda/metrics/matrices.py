@@ -10,6 +10,11 @@ from cflda.errors import InputError
 
 def label_matrix(name: str, labels: Any) -> csr_matrix:
     """Return a dense or sparse 0/1 matrix as a new CSR matrix that stores only its ones."""
+    if isinstance(labels, np.ndarray) and labels.dtype == bool and labels.ndim == 2:
+        # What a cutoff gives. It needs no check, and the study has many thousands of them.
+        ones, width = np.flatnonzero(labels), labels.shape[1]
+        starts = ones.searchsorted(np.arange(len(labels) + 1) * width)
+        return csr_matrix((np.ones(len(ones)), ones % max(width, 1), starts), labels.shape)
     matrix = csr_matrix(_two_dimensional(name, labels), copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
