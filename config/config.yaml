@@ -55,6 +55,35 @@ datasets:
       url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bookmarks/bookmarks.xml
       sha256: 710acecc1aa359f357df8766e9359190e2788c05e4927bc73dc280d3b80c9d97
     sample: 15000
+  # Not the paper's. Nothing in this project was chosen on them: keep them so.
+  ohsumed:
+    data:
+      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/ohsumed.rda
+      sha256: 5cc43e853635eac5aad6371310710e60aa126c24c46ef19946e90797dd8886f6
+    fresh: true
+    main_only: true
+    skip_methods: [rakel]
+  yahoo-business:
+    data:
+      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_business.rda
+      sha256: 95e3758f514bff7e3661c87b017ff845fc4ade15511f472d580d5bcf9cd30f1b
+    fresh: true
+    main_only: true
+    skip_methods: [rakel]
+  yahoo-science:
+    data:
+      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_science.rda
+      sha256: 4feb1c340a894abf045b04c46f77edf0701219dec60ccc70dde079a5e0e0083f
+    fresh: true
+    main_only: true
+    skip_methods: [rakel]
+  stackex-cs:
+    data:
+      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/stackex_cs.rda
+      sha256: 8aa39f3b47978deb5b866220f3108991954a35fe392d8da622e2fe1a02b31fc8
+    fresh: true
+    main_only: true
+    skip_methods: [rakel]
 
 # The paper's topic models are judged by cutoffs on θ. A fixed threshold spares them learning one.
 methods:
@@ -110,11 +139,20 @@ methods:
         params: {topics: false}
       no-weight: *no-weight
 
-# Table 7
+# Table 7. The values below 1 aren't the paper's, and enter no verdict.
 eta_study:
   datasets: [yahoo-arts, enron, rcv1subset1, bookmarks]
   methods: [wl-lda-v, wl-lda-g, wd-lda]
-  values: [1, 2, 3, 4, 5, 6, 7, 8]
+  values: [0.25, 0.5, 1, 2, 3, 4, 5, 6, 7, 8]
+
+# Other readings of the paper: every combination of these and of the headline's values, which are
+# averaged samples, natural logarithms, and words in at least one document.
+readings:
+  datasets: [yahoo-arts, yahoo-health, medical, enron, rcv1subset1, bibtex, bookmarks]
+  methods: [wl-lda-v, wl-lda-g, l-lda, wd-lda, dep-lda]
+  samples: [1, 4]
+  log_base: [10]
+  min_documents: [5]
 
 # What `./run verify` trains again, and how far an F1 may then be from the committed one.
 verify:
@@ -128,5 +166,9 @@ verify:
     rcv1subset1-repaired: l-lda
     bibtex: dep-lda
     bookmarks: wl-lda-g
+    ohsumed: chi-lda
+    yahoo-business: wl-lda-v
+    yahoo-science: l-lda
+    stackex-cs: fused
   tolerance: 0.03
   mean_tolerance: 0.005

@@ -14,3 +14,6 @@ datasets:
 eta_study:
   datasets: [demo-few]
   values: [2, 3, 8]
+
+readings:
+  datasets: [demo-few]

@@ -7,6 +7,7 @@ from cflda.study.config import check_unique_keys
 from cflda.study.fingerprint import code_hash, data_hash
 from cflda.study.invocation import Invocation, show_results
 from cflda.study.plan import Study
+from cflda.study.runs import AVERAGED
 
 try:
     for path in workflow.configfiles:
@@ -16,11 +17,14 @@ except CfldaError as error:
     sys.exit(str(error))
 
 DATASETS = list(STUDY.datasets)
+READ = [dataset for dataset in DATASETS if STUDY.readings[dataset]]  # under other readings too
 RESULTS = STUDY.results
 INVOCATION = Invocation(RESULTS)
 
 ENVIRONMENT = str(ROOT / "environment.yml")
 PUBLISHED = str(ROOT / "config" / "published.csv")
+
+FORK = "python -m cflda.study.forks"  # as `python -m`, without the wait for imports
 
 LOGS = f"{RESULTS}/logs"
 DOWNLOAD = f"{RESULTS}/downloads/{{file}}"
@@ -29,10 +33,14 @@ SPLITS = f"{RESULTS}/splits/{{dataset}}.npz"
 FREQUENCY = f"{RESULTS}/class-frequency/{{dataset}}.npz"
 COMPILED = f"{RESULTS}/compiled.txt"
 RUN = f"{RESULTS}/runs/{{dataset}}/{{run}}.npz"
+READING_RUN = f"{RESULTS}/readings/{{dataset}}/{{method}}.npz"
 EVALUATION = f"{RESULTS}/evaluations/{{dataset}}.csv"
+READING_EVALUATION = f"{RESULTS}/reading-evaluations/{{dataset}}.csv"
+SAMPLE_EVIDENCE = f"{RESULTS}/evidence/samples/{{dataset}}.json"
 OVERRIDES = f"{RESULTS}/overrides.json"
 REPORT = f"{RESULTS}/report"
 SCORES = f"{REPORT}/scores.csv"
+READINGS = f"{REPORT}/readings.csv"
 DATASETS_TABLE = f"{REPORT}/datasets.csv"
 PROVENANCE = f"{REPORT}/provenance.json"
 
@@ -55,6 +63,7 @@ def one_of(names):
 wildcard_constraints:
     dataset=one_of(DATASETS),
     file=one_of(STUDY.downloads),
+    method=one_of(STUDY.methods),
     run=one_of(run.name for run in STUDY.distinct_runs()),
 
 
@@ -71,6 +80,14 @@ def run_of(wildcards):
     return STUDY.runs(wildcards.dataset)[wildcards.run]
 
 
+def readings_of(wildcards):
+    return STUDY.readings[wildcards.dataset][wildcards.method]
+
+
+def reading_files(dataset):
+    return expand(READING_RUN, dataset=dataset, method=STUDY.readings[dataset])
+
+
 def run_files(dataset):
     return expand(RUN, dataset=dataset, run=STUDY.runs(dataset))
 
@@ -81,10 +98,11 @@ def source_files():
 
 def timed_files():
     """The outputs of all jobs before the report."""
-    files = [COMPILED, *EVIDENCE, *expand(DOWNLOAD, file=STUDY.downloads)]
+    files = [COMPILED, *MEASURED, *expand(DOWNLOAD, file=STUDY.downloads)]
+    files += expand(READING_EVALUATION, dataset=READ)
     for dataset in DATASETS:
         files += expand([CORPUS, SPLITS, FREQUENCY, EVALUATION], dataset=dataset)
-        files += run_files(dataset)
+        files += run_files(dataset) + reading_files(dataset)
     return files
 
 
@@ -93,7 +111,16 @@ def study_facts():
     facts = {key: config[key] for key in ("title", "seed", "splits", "train_share")}
     # A study of generated corpora alone doesn't list the real sets as not run.
     listed = DATASETS if generated == DATASETS else list(config["datasets"])
-    return facts | {"datasets": listed, "generated": generated}
+    fresh = [name for name in listed if config["datasets"][name].get("fresh")]
+    paper_only = bool(config.get("paper_only"))
+    if paper_only:
+        listed = [name for name in listed if name in DATASETS]
+    return facts | {
+        "datasets": listed,
+        "generated": generated,
+        "fresh": fresh,
+        "paper_only": paper_only,
+    }
 
 
 def begin_invocation():

@@ -3,7 +3,7 @@ rule download:
         DOWNLOAD,
     log:
         f"{LOGS}/download/{{file}}.log",
-    priority: 100
+    priority: 10_000
     localrule: True
     conda:
         ENVIRONMENT

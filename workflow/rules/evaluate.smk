@@ -7,7 +7,6 @@ rule evaluate:
         EVALUATION,
     log:
         f"{LOGS}/evaluate/{{dataset}}.log",
-    priority: 10
     conda:
         ENVIRONMENT
     threads: 1
@@ -22,8 +21,37 @@ rule evaluate:
     message:
         "Evaluating the runs on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.steps.evaluate --corpus {input.corpus:q} --splits {input.splits:q}"
+        "{FORK} cflda.study.steps.evaluate --corpus {input.corpus:q} --splits {input.splits:q}"
         " --runs {input.runs:q} --cells {params.cells:q} --output {output:q} 2> {log:q}"
+
+
+rule evaluate_readings:
+    input:
+        corpus=CORPUS,
+        splits=SPLITS,
+        runs=lambda w: expand(RUN, dataset=w.dataset, run=STUDY.readings[w.dataset]),
+        readings=lambda wildcards: reading_files(wildcards.dataset),
+    output:
+        rows=READING_EVALUATION,
+        evidence=SAMPLE_EVIDENCE,
+    log:
+        f"{LOGS}/evaluate-readings/{{dataset}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        turn=1,
+    params:
+        samples=lambda _: as_json([*map(str, config["readings"]["samples"]), AVERAGED]),
+        code=code_hash("cflda.study.steps.evaluate_readings"),
+    message:
+        "Evaluating the readings on {wildcards.dataset}"
+    shell:
+        "{FORK} cflda.study.steps.evaluate_readings --corpus {input.corpus:q}"
+        " --splits {input.splits:q} --runs {input.runs:q} --readings {input.readings:q}"
+        " --samples {params.samples:q} --evidence {output.evidence:q} --output {output.rows:q}"
+        " 2> {log:q}"
 
 
 rule collect:
@@ -32,11 +60,13 @@ rule collect:
         compiled=COMPILED,
         evidence=lambda _: EVIDENCE,
         evaluations=expand(EVALUATION, dataset=DATASETS),
+        readings=expand(READING_EVALUATION, dataset=READ),
         corpora=expand(CORPUS, dataset=DATASETS),
         frequencies=expand(FREQUENCY, dataset=DATASETS),
         files=source_files(),
     output:
         scores=SCORES,
+        readings=READINGS,
         datasets=DATASETS_TABLE,
         provenance=PROVENANCE,
         # `./run publish` reads these options, to ask whether the same study is up to date.
@@ -57,8 +87,9 @@ rule collect:
     message:
         "Collecting the scores"
     shell:
-        "python -m cflda.study.steps.collect --evaluations {input.evaluations:q}"
-        " --corpora {input.corpora:q} --frequencies {input.frequencies:q} --files {input.files:q}"
+        "{FORK} cflda.study.steps.collect --evaluations {input.evaluations:q}"
+        " --readings {input.readings:q} --corpora {input.corpora:q}"
+        " --frequencies {input.frequencies:q} --files {input.files:q}"
         " --records {params.records:q} --study {params.study:q} --timed {params.timed:q}"
         " --output {output.scores:q} 2> {log:q}"
         " && printf %s {params.overrides:q} > {output.overrides:q}"

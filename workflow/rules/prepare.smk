@@ -6,7 +6,7 @@ rule prepare:
         CORPUS,
     log:
         f"{LOGS}/prepare/{{dataset}}.log",
-    priority: 50
+    priority: 5000
     conda:
         ENVIRONMENT
     threads: 1
@@ -20,7 +20,7 @@ rule prepare:
     message:
         "Preparing {wildcards.dataset}"
     shell:
-        "python -m cflda.study.steps.prepare --data {input.data:q} --xml {input.xml:q}"
+        "{FORK} cflda.study.steps.prepare --data {input.data:q} --xml {input.xml:q}"
         " --options {params.options:q} --seed {params.seed} --output {output:q} 2> {log:q}"
 
 
@@ -31,7 +31,7 @@ rule split:
         SPLITS,
     log:
         f"{LOGS}/split/{{dataset}}.log",
-    priority: 40
+    priority: 4000
     conda:
         ENVIRONMENT
     threads: 1
@@ -45,7 +45,7 @@ rule split:
     message:
         "Splitting {wildcards.dataset}"
     shell:
-        "python -m cflda.study.steps.split --corpus {input.corpus:q} {params.options}"
+        "{FORK} cflda.study.steps.split --corpus {input.corpus:q} {params.options}"
         " --output {output:q} 2> {log:q}"
 
 
@@ -57,7 +57,7 @@ rule class_frequency:
         FREQUENCY,
     log:
         f"{LOGS}/class-frequency/{{dataset}}.log",
-    priority: 30
+    priority: 3000
     conda:
         ENVIRONMENT
     threads: 1
@@ -69,5 +69,5 @@ rule class_frequency:
     message:
         "Counting class frequencies in {wildcards.dataset}"
     shell:
-        "python -m cflda.study.steps.frequency --corpus {input.corpus:q} --splits {input.splits:q}"
+        "{FORK} cflda.study.steps.frequency --corpus {input.corpus:q} --splits {input.splits:q}"
         " --output {output:q} 2> {log:q}"

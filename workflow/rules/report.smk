@@ -3,16 +3,20 @@ from importlib.resources import files
 REPORT_FILES = [f"{REPORT}/{name}" for name in ("README.md", "index.html", "summary.txt")]
 CAPTIONS = ROOT / "workflow" / "report"
 WEIGHT_EVIDENCE = f"{RESULTS}/evidence/weights/{{dataset}}.json"
+TRACE_EVIDENCE = f"{RESULTS}/evidence/traces/{{dataset}}.json"
 FAULT_EVIDENCE = f"{RESULTS}/evidence/rcv1subset1-fault.json"
 FAULT_ROW = config["datasets"].get("rcv1subset1-repaired", {}).get("move_labels_right_from")
 
 # The weight is examined on WL-LDA_G, so a study without that method goes without.
-EVIDENCE = expand(WEIGHT_EVIDENCE, dataset=DATASETS if "wl-lda-g" in STUDY.methods else [])
-if FAULT_ROW and "rcv1subset1" in DATASETS:
-    EVIDENCE.append(FAULT_EVIDENCE)
+EXAMINED = STUDY.examined if "wl-lda-g" in STUDY.methods else []
+MEASURED = expand(WEIGHT_EVIDENCE, dataset=EXAMINED) + expand(TRACE_EVIDENCE, dataset=READ)
+if FAULT_ROW and "rcv1subset1" in STUDY.examined:
+    MEASURED.append(FAULT_EVIDENCE)
+EVIDENCE = MEASURED + expand(SAMPLE_EVIDENCE, dataset=READ)
 
 STORED = {
     "scores": SCORES,
+    "readings": READINGS,
     "datasets": DATASETS_TABLE,
     "provenance": PROVENANCE,
     "evidence": f"{REPORT}/evidence",
@@ -43,7 +47,33 @@ rule weight_evidence:
     message:
         "Examining the word weights of {wildcards.dataset}"
     shell:
-        "python -m cflda.study.report.evidence.word_weights --corpus {input.corpus:q}"
+        "{FORK} cflda.study.report.evidence.word_weights --corpus {input.corpus:q}"
+        " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
+        " --output {output:q} 2> {log:q}"
+
+
+rule trace_evidence:
+    input:
+        corpus=CORPUS,
+        splits=SPLITS,
+    output:
+        TRACE_EVIDENCE,
+    log:
+        f"{LOGS}/trace-evidence/{{dataset}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        turn=1,
+    params:
+        kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
+        seed=config["seed"],
+        code=code_hash("cflda.study.report.evidence.traces"),
+    message:
+        "Tracing the chains on {wildcards.dataset}"
+    shell:
+        "{FORK} cflda.study.report.evidence.traces --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
 
@@ -67,7 +97,7 @@ rule fault_evidence:
     message:
         "Examining the labels of rcv1subset1"
     shell:
-        "python -m cflda.study.report.evidence.label_fault --corpus {input.corpus:q}"
+        "{FORK} cflda.study.report.evidence.label_fault --corpus {input.corpus:q}"
         " {params.options} --output {output:q} 2> {log:q}"
 
 
@@ -90,7 +120,7 @@ rule gather_evidence:
     message:
         "Gathering the evidence"
     shell:
-        "python -m cflda.study.report.evidence.gather --parts {input:q} --output {output:q}"
+        "{FORK} cflda.study.report.evidence.gather --parts {input:q} --output {output:q}"
         " 2> {log:q}"
 
 

@@ -3,7 +3,7 @@ rule compile:
         COMPILED,
     log:
         f"{LOGS}/compile.log",
-    priority: 90
+    priority: 9000
     conda:
         ENVIRONMENT
     threads: 2
@@ -30,8 +30,8 @@ rule train:
         RUN,
     log:
         f"{LOGS}/train/{{dataset}}/{{run}}.log",
-    # The long jobs go first, so that no core idles at the end.
-    priority: lambda wildcards: min(len(run_of(wildcards).grid), 9)
+    # The long jobs go first, so that no core idles at the end. Among equals, the larger corpus does.
+    priority: lambda wildcards: run_of(wildcards).cost
     conda:
         ENVIRONMENT
     threads: 1
@@ -47,6 +47,41 @@ rule train:
     message:
         "Training {wildcards.run} on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.steps.train --corpus {input.corpus:q} --splits {input.splits:q}"
+        "{FORK} cflda.study.steps.train --corpus {input.corpus:q} --splits {input.splits:q}"
         " --frequencies {input.frequencies:q} --model {params.model} --grid {params.grid:q}"
         " --values {params.kind} --seed {params.seed} --output {output:q} 2> {log:q}"
+
+
+# One job takes all readings of a method. The headline reading is its main run, and isn't repeated.
+rule train_readings:
+    input:
+        corpus=CORPUS,
+        splits=SPLITS,
+        frequencies=lambda wildcards: (
+            FREQUENCY if readings_of(wildcards).run.takes_frequencies else []
+        ),
+    output:
+        READING_RUN,
+    log:
+        f"{LOGS}/train-readings/{{dataset}}/{{method}}.log",
+    priority: lambda wildcards: readings_of(wildcards).cost
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=3000,
+        turn=1,
+    params:
+        model=lambda wildcards: readings_of(wildcards).run.model,
+        settings=lambda wildcards: as_json(readings_of(wildcards).run.grid[0]),
+        fits=lambda wildcards: as_json(readings_of(wildcards).fits),
+        kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
+        seed=config["seed"],
+        code=lambda wildcards: readings_of(wildcards).code,
+    message:
+        "Training the other readings of {wildcards.method} on {wildcards.dataset}"
+    shell:
+        "{FORK} cflda.study.steps.train_readings --corpus {input.corpus:q}"
+        " --splits {input.splits:q} --frequencies {input.frequencies:q} --model {params.model}"
+        " --params {params.settings:q} --fits {params.fits:q} --values {params.kind}"
+        " --seed {params.seed} --output {output:q} 2> {log:q}"

@@ -13,6 +13,7 @@ properties:
   skip_datasets: {$ref: "#/$defs/picks"}
   only_methods: {$ref: "#/$defs/picks"}
   main_only: {type: boolean}
+  paper_only: {type: boolean}
   datasets:
     type: object
     minProperties: 1
@@ -31,6 +32,16 @@ properties:
       datasets: {$ref: "#/$defs/names"}
       methods: {$ref: "#/$defs/names"}
       values: {type: array, uniqueItems: true, items: {type: number, exclusiveMinimum: 0}}
+  readings:
+    type: object
+    additionalProperties: false
+    required: [datasets, methods, samples, log_base, min_documents]
+    properties:
+      datasets: {$ref: "#/$defs/names"}
+      methods: {$ref: "#/$defs/names"}
+      samples: {type: array, uniqueItems: true, items: {type: integer, minimum: 1}}
+      log_base: {type: array, uniqueItems: true, items: {type: integer, minimum: 2}}
+      min_documents: {type: array, uniqueItems: true, items: {type: integer, minimum: 2}}
   verify:
     type: object
     additionalProperties: false
@@ -102,6 +113,8 @@ $defs:
       sample: {type: integer, minimum: 2}
       move_labels_right_from: {type: integer, minimum: 0}
       main_only: {type: boolean}
+      skip_methods: {$ref: "#/$defs/names"}
+      fresh: {type: boolean}
 
   method:
     type: object

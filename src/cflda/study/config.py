@@ -103,9 +103,12 @@ def _references(config: Config) -> Iterator[tuple[str, str, Iterable[str]]]:
         yield f"methods.{name}", "model", [method.get("model", name)]
         for label, variant in method.get("variants", {}).items():
             yield f"methods.{name}.variants.{label}", "data set", variant.get("datasets", [])
-    if eta_study := config.get("eta_study"):
-        yield "eta_study.datasets", "data set", eta_study["datasets"]
-        yield "eta_study.methods", "method", eta_study["methods"]
+    for name, dataset in config["datasets"].items():
+        yield f"datasets.{name}.skip_methods", "method", dataset.get("skip_methods", [])
+    for key in ("eta_study", "readings"):
+        if section := config.get(key):
+            yield f"{key}.datasets", "data set", section["datasets"]
+            yield f"{key}.methods", "method", section["methods"]
     if verify := config.get("verify"):
         yield "verify", "data set", [*verify["every_method"], *verify["one_method"]]
         yield "verify.one_method", "method", verify["one_method"].values()

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cflda.atomic import write_text
 from cflda.errors import CfldaError
+from cflda.study.fork_server import start_server
 from cflda.study.job import RECORDS_VARIABLE, process_age
 from cflda.study.timing import INVOCATION, read_records
 
@@ -30,7 +31,7 @@ class Invocation:
         os.environ[RECORDS_VARIABLE] = str(self.records.absolute())
 
     def begin(self, cores: int | None) -> None:
-        """Lock the folder and note the time. `cores` is None on a cluster.
+        """Lock the folder, start the fork server and note the time. `cores` is None on a cluster.
 
         Snakemake's own lock outlives a kill and blocks the next run. This one doesn't.
         """
@@ -42,6 +43,9 @@ class Invocation:
             raise CfldaError(f"Another run is working in {self.results}. Wait for it.") from None
         except OSError as error:  # some cluster file systems have no locks
             print(f"Going on without a lock on {self.results}: {error.strerror}.", file=sys.stderr)
+        # macOS's system libraries don't survive a fork.
+        if cores is not None and sys.platform == "linux":
+            self._server = start_server()
         record = {"stage": INVOCATION, "ended": self.started, "cores": cores}
         write_text(self.records / f"{INVOCATION}-{self.started:.3f}.json", json.dumps(record))
 

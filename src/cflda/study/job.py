@@ -31,7 +31,7 @@ def run_job(stage: str, step: Callable[..., None]) -> None:
     loading: list[float] = []
     try:
         with ExitStack() as stack:
-            if stage == "train":
+            if "model" in arguments:
                 stack.enter_context(_load_model(arguments["model"], loading.append))
             began = time.perf_counter()
             step(**arguments)

@@ -12,6 +12,7 @@ from cflda.errors import CfldaError
 ROOT = Path(__file__).parents[3]
 REPORTS = Path("reports")
 DEMO_CONFIG = ROOT / "config" / "demo.yaml"
+PAPER_CONFIG = ROOT / "config" / "paper.yaml"
 MAX_TEST_WORKERS = 8
 SNAKEMAKE = ("-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"))
 
@@ -21,6 +22,8 @@ def main(arguments: list[str]) -> None:
     command, options = (arguments[0], arguments[1:]) if arguments else ("", [])
     if command == "demo":
         _demo(options)
+    elif command == "paper":
+        _become_python(*SNAKEMAKE, *_with_config_file(options, PAPER_CONFIG))
     elif command == "test":
         _test(options)
     elif command == "bench":

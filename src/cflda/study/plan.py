@@ -6,13 +6,14 @@ from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from cflda.models.registry import RECIPES, make_model
+from cflda.models.registry import make_model
 from cflda.study.config import Config, ConfigError, check_config, check_names, picks, typed_params
-from cflda.study.fingerprint import code_hash
+from cflda.study.runs import ReadingRun, Run
 
 # Seeds come from the config's `seed`, and threads from the rule.
 RESERVED_PARAMS = ("random_state", "n_jobs")
 PREPARE_KEYS = ("generate", "move_labels_right_from", "drop_empty", "sample")
+PAPER_ETAS = range(1, 9)
 
 
 class Download(NamedTuple):
@@ -20,36 +21,6 @@ class Download(NamedTuple):
 
     url: str
     checksum: str
-
-
-class Run(NamedTuple):
-    """One training job: a model on each split of a data set, for each set of parameters.
-
-    There is one set, except in the study of η, whose sets differ in nothing else.
-    """
-
-    name: str
-    model: str
-    grid: list[dict[str, Any]]
-
-    @property
-    def takes_frequencies(self) -> bool:
-        """Whether its weights come from the class-frequency rule.
-
-        A model that learns thresholds on held-out documents has to count without them, by itself.
-        """
-        settings = RECIPES[self.model].settings | self.grid[0]
-        weighted = settings.get("weighting") == "class-frequency"
-        return weighted and isinstance(settings.get("threshold"), int | float)
-
-    @property
-    def code(self) -> str:
-        """Changes when this model's recipe or code does, and not when another model's does."""
-        recipe = RECIPES[self.model]
-        # Runs that use the weights reach their module through the estimator.
-        trainer = code_hash("cflda.study.steps.train", without=["cflda.models.weights"])
-        settings = sorted(recipe.settings.items())
-        return f"{recipe.estimator}{settings} {code_hash(recipe.module)} {trainer}"
 
 
 class Cell(NamedTuple):
@@ -86,6 +57,13 @@ class Study:
         self.datasets = {name: entry for name, entry in self.datasets.items() if self.cells[name]}
         if not self.datasets:
             raise ConfigError("", "the data sets and methods that it picks leave nothing to run.")
+        self.readings = {dataset: self._readings(dataset) for dataset in self.datasets}
+        # The sets on which the weight is looked into. Nothing is on those that are kept fresh.
+        self.examined = [
+            name
+            for name, entry in self.datasets.items()
+            if not (entry.get("fresh") or config.get("paper_only"))
+        ]
         self.downloads = self._downloads()
 
     def runs(self, dataset: str) -> dict[str, Run]:
@@ -127,29 +105,38 @@ class Study:
         ]
         return "skip_datasets=" + ",".join([*picks(self.config, "skip_datasets"), *needing])
 
+    def _has_extras(self, dataset: str) -> bool:
+        return not (self.config.get("main_only") or self.datasets[dataset].get("main_only"))
+
+    def _readings(self, dataset: str) -> dict[str, ReadingRun]:
+        readings = self.config.get("readings", {"datasets": []})
+        wanted = self._has_extras(dataset) and not self.config.get("paper_only")
+        if not (wanted and dataset in readings["datasets"]):
+            return {}
+        runs = self.runs(dataset)
+        return {m: ReadingRun.of(runs[m], readings) for m in readings["methods"] if m in runs}
+
     def _cells(self, dataset: str) -> Iterator[Cell]:
-        extras = not (self.config.get("main_only") or self.datasets[dataset].get("main_only"))
+        paper_only = self.config.get("paper_only")
         eta_study = self.config.get("eta_study", {"datasets": []})
         for name, method in self.methods.items():
+            if name in self.datasets[dataset].get("skip_methods", []):
+                continue
             model, params = method.get("model", name), typed_params(method)
             main = Run(name, model, [params])
             headline = method.get("headline", "native")
             if not method.get("variants_only"):
                 yield Cell(name, "", "", headline, main)
-            if not extras:
+            if not self._has_extras(dataset):
                 continue
+            in_tables = method.get("variants_only") or not paper_only
             for label, variant in method.get("variants", {}).items():
-                if dataset in variant.get("datasets", [dataset]):
+                if in_tables and dataset in variant.get("datasets", [dataset]):
                     run = Run(f"{name}.{label}", model, [params | typed_params(variant)])
                     yield Cell(name, label, "", variant.get("headline", headline), run)
             if dataset in eta_study["datasets"] and name in eta_study["methods"]:
-                # The method's usual η has been trained already.
-                usual = (_defaults(model) | params)["weight_scale"]
-                others = [eta for eta in eta_study["values"] if eta != usual]
-                grid = [params | {"weight_scale": eta} for eta in others]
-                sweep = Run(f"{name}.eta.grid", model, grid)
-                for eta in eta_study["values"]:
-                    source = (sweep, others.index(eta)) if eta in others else (main, 0)
+                etas = [eta for eta in eta_study["values"] if eta in PAPER_ETAS or not paper_only]
+                for eta, source in zip(etas, _eta_sources(main, etas), strict=True):
                     yield Cell(name, "", f"{eta:g}", headline, *source)
 
     def _check_params(self, name: str) -> None:
@@ -163,6 +150,8 @@ class Study:
             if reserved := set(params) & set(RESERVED_PARAMS):
                 raise ConfigError(place, f"the workflow sets {min(reserved)} itself.")
             check_names(place, "parameter", params, known)
+        if name in self.config.get("readings", {}).get("methods", []) and "estimate" not in known:
+            raise ConfigError("readings.methods", f"{name} is not L-LDA or Dependency-LDA.")
         if name in self.config.get("eta_study", {}).get("methods", []):
             check_names(f"eta_study.methods.{name}", "parameter", ["weight_scale"], known)
 
@@ -179,6 +168,21 @@ class Study:
                         cause = f"another data set downloads a different file named {name}."
                         raise ConfigError(f"datasets.{dataset}.{role}", cause)
         return downloads
+
+
+def _eta_sources(main: Run, etas: list[float]) -> list[tuple[Run, int]]:
+    """The run, and the place in its grid, of each η.
+
+    The usual η is the main run. The paper's others are a job apart, which `./run paper` shares.
+    """
+    usual = (_defaults(main.model) | main.grid[0])["weight_scale"]
+    sources = {usual: (main, 0)}
+    for name, is_papers in (("grid", True), ("more", False)):
+        own = [eta for eta in etas if eta != usual and (eta in PAPER_ETAS) == is_papers]
+        grid = [main.grid[0] | {"weight_scale": eta} for eta in own]
+        run = Run(f"{main.name}.eta.{name}", main.model, grid)
+        sources |= {eta: (run, position) for position, eta in enumerate(own)}
+    return [sources[eta] for eta in etas]
 
 
 @cache

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
 
+from cflda.study.measures import Truth
 from cflda.study.plan import Cell, Study
 from cflda.study.steps.collect import read_mean_weight
 from cflda.study.steps.download import DownloadError, copy_checked, download
-from cflda.study.steps.evaluate import METRICS, measure
 from cflda.study.steps.frequency import count_frequencies
 from cflda.study.steps.prepare import prepare
 from cflda.study.steps.split import split
-from cflda.study.steps.train import score_split
+from cflda.study.steps.train import Fold
 from cflda.study.store import read_corpus, read_frequencies, read_split
 
 Figures = dict[tuple[str, ...], dict[str, float]]
@@ -80,15 +80,12 @@ def _train(config: dict[str, Any], dataset: str, folder: Path, cell: Cell, index
     data, part, run = read_corpus(corpus), read_split(splits, index), cell.run
     frequency = read_frequencies(frequencies)[index] if run.takes_frequencies else None
     values = config["datasets"][dataset].get("values", "counts")
-    scores, decisions = score_split(
-        data, part, run.model, run.grid[0], values, config["seed"] + index, frequency
+    scores, decisions = Fold.of(data, part, values, config["seed"] + index, frequency).score(
+        run.model, run.grid[0]
     )
     key = (dataset, cell.method, cell.variant, cell.eta, str(index))
     native = decisions if cell.headline == "native" else None
-    return {
-        (*key, cutoff): dict(zip(METRICS, figures, strict=True))
-        for cutoff, figures in measure(data.Y, part, scores, native)
-    }
+    return {(*key, cutoff): row for cutoff, row in Truth.of(data.Y, part).measure(scores, native)}
 
 
 def _paths(folder: Path) -> tuple[Path, Path, Path]:

@@ -9,7 +9,8 @@ from typing import Any
 Record = dict[str, Any]
 
 EXCLUSIVE = ("download", "compile")  # these hold every core
-STAGES = (*EXCLUSIVE, "prepare", "split", "class-frequency", "train", "evaluate", "evidence")
+SHARED = ("prepare", "split", "class-frequency", "train", "readings", "evaluate", "evidence")
+STAGES = (*EXCLUSIVE, *SHARED)
 INVOCATION = "invocation"
 
 

@@ -1,4 +1,4 @@
-"""Gathering what the report is made from: scores.csv, datasets.csv and provenance.json."""
+"""Gathering what the report is made from: the scores, the data sets' sizes and the provenance."""
 
 import csv
 import json
@@ -15,8 +15,9 @@ import psutil
 
 from cflda.atomic import write_text
 from cflda.study.job import run_job
+from cflda.study.steps import evaluate, evaluate_readings
 from cflda.study.steps.download import file_checksum
-from cflda.study.steps.evaluate import COLUMNS, write_csv
+from cflda.study.steps.evaluate import write_csv
 from cflda.study.store import read_corpus
 from cflda.study.timing import read_records, summarise_times
 
@@ -25,6 +26,7 @@ PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "sna
 
 def collect(
     evaluations: list[Path],
+    readings: list[Path],
     corpora: list[Path],
     frequencies: list[Path],
     files: list[Path],
@@ -33,14 +35,12 @@ def collect(
     timed: list[Path],
     output: Path,
 ) -> None:
-    """Write the scores to `output`, and the other two files beside it.
+    """Write the scores to `output`, and the other three files beside it.
 
     `study` has the config's own facts, and `timed` the outputs of the jobs whose time counts.
     """
-    rows: list[list[str]] = []
-    for path in evaluations:
-        rows += list(csv.reader(path.read_text().splitlines()))[1:]
-    write_csv(output, COLUMNS, rows)
+    write_csv(output, evaluate.COLUMNS, _rows(evaluations))
+    write_csv(output.with_name("readings.csv"), evaluate_readings.COLUMNS, _rows(readings))
 
     generated = study["generated"]
     write_csv(
@@ -53,6 +53,7 @@ def collect(
         "generated": bool(generated),
         "checksums": {path.name: _sha256(path) for path in sorted(files)},
         "scores_sha256": _sha256(output),
+        "readings_sha256": _sha256(output.with_name("readings.csv")),
         "mean_weights": {path.stem: read_mean_weight(path) for path in frequencies},
         "packages": {name: version(name) for name in PACKAGES},
         "python": platform.python_version(),
@@ -72,6 +73,10 @@ def read_mean_weight(frequencies: Path) -> float:
     """The mean of Eq. (2) that the class-frequency step stored."""
     with np.load(frequencies) as stored:
         return float(stored["mean_weight"])
+
+
+def _rows(tables: list[Path]) -> list[list[str]]:
+    return [row for path in tables for row in list(csv.reader(path.read_text().splitlines()))[1:]]
 
 
 def _statistics(path: Path) -> tuple[int, int, int, str]:

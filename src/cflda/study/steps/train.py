@@ -1,10 +1,13 @@
 """Training one model on each split of a corpus, and storing its scores for the test documents."""
 
 import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from cflda.corpus.corpus import Corpus
 from cflda.errors import InputError
@@ -21,6 +24,53 @@ from cflda.study.store import (
 )
 
 
+class Fold(NamedTuple):
+    """One split of a corpus, as all the fits on it see it."""
+
+    X: csr_matrix
+    Y: csr_matrix
+    X_test: csr_matrix
+    values: str
+    seed: int
+    frequency: np.ndarray | None
+
+    @classmethod
+    def of(
+        cls, corpus: Corpus, split: Split, values: str, seed: int, frequency: np.ndarray | None
+    ) -> "Fold":
+        """With one vocabulary for all methods: the words of the labelled training documents."""
+        train, test = split
+        fold = cls(corpus.X[train], corpus.Y[train], corpus.X[test], values, seed, frequency)
+        return fold.without_rare_words(1)
+
+    def without_rare_words(self, min_documents: int) -> "Fold":
+        """With only the words that so many labelled training documents have."""
+        kept = self.X[self.Y.getnnz(axis=1) > 0].getnnz(axis=0) >= min_documents
+        X, X_test = (counts.multiply(kept).tocsr() for counts in (self.X, self.X_test))
+        return self._replace(X=X, X_test=X_test)
+
+    def fit(self, model: str, params: dict[str, Any]) -> tuple[Any, csr_matrix]:
+        """A fitted model, and the test documents in the form that it takes."""
+        estimator = make_model(model, **params, random_state=self.seed, n_jobs=1)
+        settings, X, X_test = estimator.get_params(deep=False), self.X, self.X_test
+        if self.values == "tfidf":
+            if "tfidf" in settings:
+                estimator.set_params(tfidf=False)
+            else:
+                X, X_test = as_tokens(X), as_tokens(X_test)
+        if self.frequency is not None:
+            scale, smoothing = settings["weight_scale"], settings["weight_smoothing"]
+            weights = class_frequency_weight(self.frequency, self.Y.shape[1], scale, smoothing)
+            estimator.set_params(weighting=weights)
+        return estimator.fit(X, self.Y), X_test
+
+    def score(self, model: str, params: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
+        """Scores and the model's own decisions for the test documents."""
+        estimator, X_test = self.fit(model, params)
+        scores = estimator.label_scores(X_test)
+        return scores.astype(np.float32), estimator.margins(scores) > 0
+
+
 def train(
     corpus: Path,
     splits: Path,
@@ -31,52 +81,37 @@ def train(
     output: Path,
     frequencies: Path | None = None,
 ) -> None:
-    """For each set of parameters in `grid`, write the scores and the model's own decisions.
+    """For each set of parameters in `grid`, write the scores and the model's own decisions."""
 
-    Each is an array of splits × test documents × labels.
-    """
-    data, parts = read_corpus(corpus), read_splits(splits)
-    counted = read_frequencies(frequencies) if frequencies else [None] * len(parts)
-    arrays: dict[str, Any] = {}
-    for position, params in enumerate(grid):
-        results = []
-        for k, (part, frequency) in enumerate(zip(parts, counted, strict=True)):
-            print(f"{model} {params}, split {k}", file=sys.stderr, flush=True)
-            try:
-                results.append(score_split(data, part, model, params, values, seed + k, frequency))
-            except InputError as error:
-                raise InputError(f"{output.stem} on {corpus.stem}, split {k}: {error}") from None
-        scores, decisions = map(np.array, zip(*results, strict=True))
-        arrays |= {f"scores_{position}": scores, f"decisions_{position}": decisions}
-    write_arrays(output, compress=False, **arrays)
+    def results(fold: Fold) -> Iterator[tuple[str, np.ndarray]]:
+        for position, params in enumerate(grid):
+            names = f"scores_{position}", f"decisions_{position}"
+            yield from zip(names, fold.score(model, params), strict=True)
+
+    write_splits(results, corpus, splits, values, seed, output, frequencies)
 
 
-def score_split(
-    corpus: Corpus,
-    split: Split,
-    model: str,
-    params: dict[str, Any],
+def write_splits(
+    results: Callable[[Fold], Iterator[tuple[str, np.ndarray]]],
+    corpus: Path,
+    splits: Path,
     values: str,
     seed: int,
-    frequency: np.ndarray | None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fit on the training rows, and return scores and decisions for the test rows."""
-    estimator = make_model(model, **params, random_state=seed, n_jobs=1)
-    settings, X = estimator.get_params(deep=False), corpus.X
-    if values == "tfidf":
-        if "tfidf" in settings:
-            estimator.set_params(tfidf=False)
-        else:
-            X = as_tokens(X)
-    if frequency is not None:
-        scale, smoothing = settings["weight_scale"], settings["weight_smoothing"]
-        weights = class_frequency_weight(frequency, len(corpus.labels), scale, smoothing)
-        estimator.set_params(weighting=weights)
-    train_rows, test_rows = split
-    labelled = train_rows[corpus.Y[train_rows].getnnz(axis=1) > 0]
-    X = X.multiply(X[labelled].getnnz(axis=0) > 0).tocsr()  # one vocabulary for all methods
-    scores = estimator.fit(X[train_rows], corpus.Y[train_rows]).label_scores(X[test_rows])
-    return scores.astype(np.float32), estimator.margins(scores) > 0
+    output: Path,
+    frequencies: Path | None,
+) -> None:
+    """Store each named result as an array of splits × test documents × labels."""
+    data, parts = read_corpus(corpus), read_splits(splits)
+    counted = read_frequencies(frequencies) if frequencies else [None] * len(parts)
+    arrays: dict[str, Any] = defaultdict(list)
+    for k, (part, frequency) in enumerate(zip(parts, counted, strict=True)):
+        print(f"{output.stem}, split {k}", file=sys.stderr, flush=True)
+        try:
+            for name, array in results(Fold.of(data, part, values, seed + k, frequency)):
+                arrays[name].append(array)
+        except InputError as error:
+            raise InputError(f"{output.stem} on {corpus.stem}, split {k}: {error}") from None
+    write_arrays(output, compress=False, **arrays)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from cflda.models.registry import RECIPES
 from cflda.study.generate import generate_corpus
 from cflda.study.job import run_job
 from cflda.study.steps.split import draw_split
-from cflda.study.steps.train import score_split
+from cflda.study.steps.train import Fold
 
 
 def warm_up(runs: list[Any], processes: int, output: Path) -> None:
@@ -27,11 +27,11 @@ def warm_up(runs: list[Any], processes: int, output: Path) -> None:
 
 def _fit_all(runs: list[Any]) -> None:
     corpus = generate_corpus(documents=60, words=40, labels=5, cardinality=2, length=10, seed=0)
-    split = draw_split(60, 0.9, seed=0, index=0)
+    fold = Fold.of(corpus, draw_split(60, 0.9, seed=0, index=0), "counts", 0, None)
     for name, model, grid in runs:
         try:
             for params in grid:
-                score_split(corpus, split, model, params, "counts", 0, None)
+                fold.score(model, params)
         except InputError as error:
             raise InputError(f"Error in the config, in the parameters of {name}: {error}") from None
 

@@ -15,3 +15,7 @@ PROBES = {
     "low-raised": "Low weights raised",
     "rescaled": "Rescaled",
 }
+
+TRACED = ("l-lda", "wl-lda-g", "dep-lda", "wd-lda")
+TRACE_LENGTH = 4  # times the default number of sweeps
+TRACE_DOCUMENTS = 200

@@ -17,7 +17,8 @@ def gather(parts: list[Path], output: Path) -> None:
             tables[name] += rows
     output.mkdir(parents=True, exist_ok=True)
     for name, rows in tables.items():
-        write_text(output / f"{name}.csv", csv_text(rows))
+        if rows:
+            write_text(output / f"{name}.csv", csv_text(rows))
 
 
 if __name__ == "__main__":

@@ -40,7 +40,10 @@ def measure(corpus: Path, first_row: int, seed: int, output: Path) -> None:
     data = read_corpus(corpus)
     before = compare_parts(data, first_row, seed)
     after = compare_parts(move_labels_right(data, first_row), first_row, seed)
-    rows = [{"measure": key, "distributed": before[key], "repaired": after[key]} for key in before]
+    rows = [
+        {"dataset": corpus.stem, "measure": key, "distributed": before[key], "repaired": after[key]}
+        for key in before
+    ]
     write_text(output, json.dumps({"rcv1subset1-fault": rows}))
 
 

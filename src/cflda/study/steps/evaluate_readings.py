@@ -1,0 +1,98 @@
+"""Turning a data set's scores under every reading into rows of readings.csv, and into evidence."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from cflda.atomic import write_text
+from cflda.metrics.f1 import macro_f1, micro_f1
+from cflda.study.job import run_job
+from cflda.study.measures import Truth
+from cflda.study.steps.evaluate import write_csv
+from cflda.study.store import read_corpus, read_splits
+
+KEYS = ("dataset", "method", "samples", "log_base", "min_documents", "cutoff", "split")
+METRICS = (
+    *("micro_f1", "macro_f1", "rare_macro_f1"),
+    *("average_precision", "ranking_loss", "macro_auc", "ceiling"),
+)
+COLUMNS = (*KEYS, *METRICS)
+# Each weighted Gibbs model, and the one that differs from it in the weight alone.
+PLAIN_FORMS = {"wl-lda-g": "l-lda", "wd-lda": "dep-lda"}
+ONE_SAMPLE = "1_e_1"
+
+Record = dict[str, Any]
+
+
+def evaluate_readings(
+    corpus: Path,
+    splits: Path,
+    runs: list[Path],
+    readings: list[Path],
+    samples: list[str],
+    evidence: Path,
+    output: Path,
+) -> None:
+    """`runs` has each method's headline scores, and `readings` its others.
+
+    Only `samples` make rows. The `evidence` has every number of samples, and the ties.
+    """
+    Y = read_corpus(corpus).Y
+    truths = [Truth.of(Y, split) for split in read_splits(splits)]
+    rows, curve, single = [], [], {}
+    for run, others in zip(runs, readings, strict=True):
+        for name, scores in _stored_scores(run, others):
+            size, log_base, min_documents = name.split("_")
+            if name == ONE_SAMPLE:
+                single[run.stem] = scores
+            for index, truth in enumerate(truths):
+                for cutoff, figures in truth.measure(scores[index]):
+                    if size in samples:
+                        key = (corpus.stem, run.stem, size, log_base, min_documents, cutoff, index)
+                        rows.append((*key, *(f"{figures[metric]:.6f}" for metric in METRICS)))
+                    if (log_base, min_documents, cutoff) == ("e", "1", "proportional"):
+                        point = {"method": run.stem, "samples": size, "split": index}
+                        curve.append(point | {metric: figures[metric] for metric in METRICS[:2]})
+    ties = [
+        {"method": weighted, "split": index} | row
+        for weighted, plain in PLAIN_FORMS.items()
+        if {weighted, plain} <= set(single)
+        for index, truth in enumerate(truths)
+        for row in break_ties(truth, single[plain][index], single[weighted][index])
+    ]
+    tables = {"samples": curve, "ties": ties}
+    named = {name: [{"dataset": corpus.stem} | row for row in tables[name]] for name in tables}
+    write_text(evidence, json.dumps(named))
+    write_csv(output, COLUMNS, rows)
+
+
+def break_ties(truth: Truth, plain: np.ndarray, weighted: np.ndarray) -> Iterator[Record]:
+    """F1 of the plain scores as they are, and with nothing but their ties decided otherwise.
+
+    If breaking ties is all that the weight does, the weighted scores do as well as tie-breakers as
+    by themselves. The true labels as tie-breakers show about the most that ties can be worth.
+    """
+    places = np.unique(plain, return_inverse=True)[1].reshape(plain.shape).astype(np.float64)
+    rankings = {
+        "plain": plain,
+        "ties-by-weighted": places + weighted / 2,
+        "ties-by-truth": places + truth.test / 2,
+        "weighted": weighted,
+    }
+    for name, scores in rankings.items():
+        for cutoff, given in truth.label_sets(scores).items():
+            figures = {f1.__name__: f1(truth.test, given) for f1 in (micro_f1, macro_f1)}
+            yield {"scores": name, "cutoff": cutoff} | figures
+
+
+def _stored_scores(run: Path, others: Path) -> Iterator[tuple[str, np.ndarray]]:
+    with np.load(run) as headline, np.load(others) as stored:
+        yield "averaged_e_1", headline["scores_0"]
+        yield from stored.items()
+
+
+if __name__ == "__main__":
+    run_job("evaluate", evaluate_readings)
