@@ -1,17 +1,25 @@
 from pathlib import Path
 
 import pytest
-from support.report_folder import ALL_RUNS, PUBLISHED, SIZES, WEIGHTED, read_csv, write_study
+from support.report_folder import (
+    ALL_RUNS,
+    PUBLISHED,
+    SIZES,
+    WEIGHTED,
+    read_csv,
+    write_csv,
+    write_study,
+)
 
-from cflda.study.report.claims import CLAIMS, OTHER_READINGS
+from cflda.study.report.claims import CLAIMS, VARIATIONS
+from cflda.study.report.findings.results import mean_ranks
 from cflda.study.report.scores import Run, read_published
-from cflda.study.report.sections.results import mean_ranks
 from cflda.study.report.significance import Verdict
 from cflda.study.report.study import read_study
 
 CLAIM = {claim.name: claim for claim in CLAIMS}
-READING = {reading.title: reading for reading in OTHER_READINGS}
-THREE_SETS = ["yahoo-arts", "enron", "rcv1subset1"]
+VARIATION = {variation.title: variation for variation in VARIATIONS}
+FIVE_SETS = ["yahoo-arts", "enron", "rcv1subset1", "bibtex", "bookmarks"]
 
 
 def as_the_paper_claims(dataset, method, eta, **_):
@@ -26,12 +34,12 @@ def test_every_claim_follows_a_planted_effect(tmp_path, sign, expected):
     def level(**row):
         return 0.5 + sign * as_the_paper_claims(**row)
 
-    study = write_study(tmp_path, level, datasets=THREE_SETS, runs=ALL_RUNS)
+    study = write_study(tmp_path, level, datasets=FIVE_SETS, runs=ALL_RUNS)
     assert {c.name: c.judge(study).verdict for c in CLAIMS} == dict.fromkeys(CLAIM, expected)
 
 
 def test_equal_methods_show_nothing_but_that_they_are_competitive(tmp_path):
-    study = write_study(tmp_path, datasets=THREE_SETS, runs=ALL_RUNS)
+    study = write_study(tmp_path, datasets=FIVE_SETS, runs=ALL_RUNS)
     expected = dict.fromkeys(CLAIM, Verdict.NOT_SHOWN) | {"wl-lda-is-competitive": Verdict.HOLDS}
     assert {claim.name: claim.judge(study).verdict for claim in CLAIMS} == expected
 
@@ -60,22 +68,22 @@ def test_only_the_papers_own_real_sets_enter_a_verdict(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("reading", "planted"),
+    ("variation", "planted"),
     [
-        ("Top-k", "top-k"),
-        ("True count (reads test labels)", "true-count"),
+        ("Top-k for all", "top-k"),
+        ("True count for all (reads test labels)", "true-count"),
         ("Mulan's Macro-F1", "macro_f1_mulan"),
         ("Weights in training only", "weights-in-training"),
         ("Weights in testing only", "weights-in-testing"),
     ],
 )
-def test_a_reading_sees_its_own_scores_and_no_other_does(tmp_path, reading, planted):
+def test_a_variation_sees_its_own_scores_and_no_other_does(tmp_path, variation, planted):
     def level(**row):
         return 0.6 if row["method"] in WEIGHTED and planted in row.values() else 0.5
 
     study = write_study(tmp_path, level, datasets=["medical"], runs=ALL_RUNS)
-    families = CLAIM["weight-helps-dep-lda"].judge_again(study)
-    assert [key for key, family in families.items() if family.mean > 0.04] == [READING[reading]]
+    families = CLAIM["weight-helps-dep-lda"].judge_variations(study)
+    assert [key for key, family in families.items() if family.mean > 0.04] == [VARIATION[variation]]
 
 
 def test_the_better_selector_is_chosen_for_each_data_set(tmp_path):
@@ -106,6 +114,42 @@ def test_a_part_of_a_curve_says_nothing_of_its_peak(tmp_path):
     study = write_study(tmp_path, datasets=["enron"], runs=[("wd-lda", "", e) for e in (2, 3, 8)])
     assert CLAIM["best-eta"].judge(study).verdict == Verdict.NOT_RUN
     assert len(CLAIM["large-eta-hurts"].judge(study)) == 1
+
+
+@pytest.mark.parametrize(("n_worse", "expected"), [(1, "weak"), (2, "weak"), (3, "firm")])
+def test_a_verdict_is_firm_only_on_more_than_half_of_its_cells(tmp_path, n_worse, expected):
+    def level(dataset, method, **_):
+        return 0.4 if method == "wd-lda" and dataset in FIVE_SETS[:n_worse] else 0.5
+
+    study = write_study(tmp_path, level, datasets=FIVE_SETS[:4])
+    family = CLAIM["weight-helps-dep-lda"].judge(study)
+    assert (family.verdict, family.worse, family.firmness) == (Verdict.FAILS, 2 * n_worse, expected)
+
+
+def test_more_labels_is_not_testable_without_bookmarks_but_keeps_its_differences(tmp_path):
+    study = write_study(tmp_path, lambda **row: 0.5 + as_the_paper_claims(**row))
+    family = CLAIM["more-labels-more-gain"].judge(study)
+    assert (family.verdict, family.firmness) == (Verdict.NOT_TESTABLE, "not testable")
+    assert family.mean == pytest.approx(0.05, abs=0.01)
+
+
+def test_the_best_eta_is_picked_on_the_other_splits(tmp_path):
+    write_study(
+        tmp_path, datasets=["enron"], runs=[("wd-lda", "", e) for e in range(1, 9)], splits=3
+    )
+    # η = 5 is best by its first split alone, and η = 3 by its last.
+    scores = {
+        "2": [0.6, 0.6, 0.6],
+        "3": [0.5, 0.5, 0.9],
+        "4": [0.5, 0.5, 0.5],
+        "5": [0.9, 0.4, 0.4],
+    }
+    rows = read_csv(tmp_path / "scores.csv")
+    for row in rows:
+        row["micro_f1"] = scores.get(row["eta"], [0.1] * 3)[int(row["split"])]
+    write_csv(tmp_path / "scores.csv", rows)
+    (cell,) = CLAIM["best-eta"].judge(read_study(tmp_path, PUBLISHED)).cells
+    assert cell.contrast.differences == pytest.approx({0: 0.5 - 0.5, 1: 0.5 - 0.4, 2: 0.6 - 0.4})
 
 
 def test_mean_ranks_on_the_papers_figures():

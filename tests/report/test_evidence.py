@@ -5,11 +5,12 @@ import pytest
 from scipy.sparse import csr_matrix
 from support.report_folder import PUBLISHED, read_csv, write_csv, write_study
 
+import cflda
 from cflda.corpus.corpus import Corpus
-from cflda.study.report.evidence import label_fault, word_weights
+from cflda.study.report.evidence import label_fault, traces, word_weights
 from cflda.study.report.evidence.gather import gather
 from cflda.study.report.render import render
-from cflda.study.report.sections import weight
+from cflda.study.report.writer import Writer
 from cflda.study.store import write_arrays, write_corpus
 
 
@@ -60,10 +61,10 @@ def test_each_probe_changes_one_thing():
     ("scores", "finding"),
     [
         ((0.6, 0.6, 0.6), "lowers Micro-F1 on no data set"),
-        ((0.4, 0.48, 0.42), "high weight of rare words: medical (80% of 0.100)"),
-        ((0.4, 0.41, 0.52), "overall size: medical (all of 0.100)"),
-        ((0.4, 0.41, 0.4), "No one change wins back most of it: medical (10% of 0.100)"),
-        ((0.4, 0.3, 0.3), "No one change wins back most of it: medical (0% of 0.100)"),
+        ((0.4, 0.48, 0.42), "high weight of rare words on medical (80% of 0.100)"),
+        ((0.4, 0.41, 0.52), "overall size on medical (100% of 0.100)"),
+        ((0.4, 0.41, 0.4), "to no one cause on medical (10% of 0.100)"),
+        ((0.4, 0.3, 0.3), "to no one cause on medical (0% of 0.100)"),
     ],
 )
 def test_the_stated_cause_follows_the_probes(tmp_path, scores, finding):
@@ -76,7 +77,18 @@ def test_the_stated_cause_follows_the_probes(tmp_path, scores, finding):
             for name, score in zip(names, (0.5, 0.2, *scores), strict=True)
         ],
     )
-    assert any(finding in block for block in weight.blocks(study) if isinstance(block, str))
+    assert finding in Writer(study).say("probes")
+
+
+def test_a_trace_is_the_log_likelihood_of_a_token():
+    # With one label a document, every chain has the same z: label 0 has "aab" and label 1 has "b".
+    X, Y = csr_matrix([[2.0, 1], [0, 1]]), csr_matrix(np.eye(2, dtype=np.int32))
+    model = cflda.LabeledLDA(label_word_prior=1, threshold=0.5, random_state=0).fit(X, Y)
+    (fit,) = traces.training_trace(model, X, Y, [2])
+    np.testing.assert_allclose(fit, math.log((1 / 2 * 2 / 3 * 1 / 4) * (1 / 2)) / 4, rtol=1e-6)
+    (fit,) = traces.testing_trace(model, X[:1], [3])
+    chances = model.last_states(X[:1])[:, 0] @ [[3 / 5, 2 / 5], [1 / 3, 2 / 3]]
+    np.testing.assert_allclose(fit, np.log(chances) @ [2, 1] / 3, rtol=1e-6)
 
 
 def test_a_planted_label_shift_goes_from_the_corpus_to_the_page(tmp_path):

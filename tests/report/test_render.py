@@ -6,10 +6,18 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from support.report_folder import ALL_RUNS, MAIN_RUNS, PUBLISHED, read_csv, write_csv, write_study
+from support.report_folder import (
+    ALL_RUNS,
+    MAIN_RUNS,
+    PUBLISHED,
+    add_readings,
+    read_csv,
+    write_csv,
+    write_study,
+)
 
 from cflda.errors import DataError
-from cflda.study.report.render import render
+from cflda.study.report.render import render, typeset
 
 
 def rendered(folder, *args, **options):
@@ -25,8 +33,13 @@ def readme(folder):
 @pytest.fixture(scope="module")
 def full(tmp_path_factory):
     folder = tmp_path_factory.mktemp("full")
-    write_study(folder, datasets=["medical", "enron", "mine"], runs=ALL_RUNS, splits=3)
-    return folder, render(folder, PUBLISHED, folder, figures=True)
+    write_study(
+        folder, datasets=["medical", "enron", "mine"], runs=ALL_RUNS, splits=3, fresh=["mine"]
+    )
+    add_readings(folder)
+    files = render(folder, PUBLISHED, folder, figures=True)
+    typeset(folder, folder / "article.pdf")
+    return folder, files
 
 
 def test_table_4_has_the_mean_the_deviation_and_the_papers_figure(full):
@@ -63,7 +76,7 @@ def test_links_lead_somewhere_and_the_page_needs_no_other_file(full):
     for link in re.findall(r"\]\(([^)]+)\)", text):
         assert link.startswith("../") or f'id="{link[1:]}"' in page or (folder / link).is_file()
     figures = list(folder.glob("figures/*.svg"))
-    assert len(figures) == 6
+    assert len(figures) == 11
     assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in figures)
     assert re.findall(r'src="(\w+)', page) == ["data"] * len(figures)
     assert page.count("<table>") == text.count("\n|:--")
@@ -80,7 +93,11 @@ def test_another_process_in_another_locale_writes_the_same_bytes(full, tmp_path)
 
 def test_generated_data_gets_no_verdict_and_no_published_figure(tmp_path):
     names = ["demo", "medical"]
-    text = rendered(tmp_path, datasets=names, generated=names, runs=ALL_RUNS, splits=2)
+    write_study(tmp_path, datasets=names, generated=names, runs=ALL_RUNS, splits=2)
+    add_readings(tmp_path)
+    text = readme(tmp_path)
+    assert "Specification curve" in text
+    assert not list(tmp_path.glob("article.*"))
     everything = text + (tmp_path / "summary.txt").read_text(encoding="utf-8")
     assert "| medical (generated) |" in text
     assert not re.search(r"Verdict|Holds|[Nn]ot shown|\| [Pp]aper \||bookmarks|0\.805", everything)
@@ -125,7 +142,7 @@ def test_users_names_stay_text(tmp_path):
 @pytest.mark.parametrize(
     ("gain", "sentences"),
     [
-        (0.0, ["topic model adds little to", "Dep-LDA and WD-LDA on 1 of 1 data set, "]),
+        (0.0, ["topic model adds little to", "Dep-LDA and WD-LDA on 1 of 1 (significantly on 1)"]),
         (0.4, ["topic model adds to", "best published figure in Micro-F1 on 1 of 1"]),
         (-0.1, ["topic model adds little to", "best published figure in Micro-F1 on 0 of 1"]),
     ],
@@ -143,9 +160,11 @@ def test_a_verdict_that_moves_is_named(tmp_path):
         return 0.5 if method != "wd-lda" else 0.4 if cutoff == "top-k" else 0.6
 
     text = rendered(tmp_path, level, datasets=["medical"], runs=MAIN_RUNS[2:5])
-    assert "Dependency-LDA** goes from “Holds” to “Does not hold” with the top-k cutoff." in text
-    assert "Of the paper's 10 claims, 2 hold and 8 were not run." in text
-    assert "(#sensitivity) change 2 of them" in text
+    assert (
+        "| Holds (2/0) | same (2/0) | same (2/0) | **Does not hold (0/2)** | same (2/0) |" in text
+    )
+    assert "of its 10 claims, 2 firmly hold and 8 were not run." in text
+    assert "stays the same throughout for 0 of 2." in text
     assert "Beyond the paper" not in text
 
 

@@ -1,11 +1,14 @@
 """Report folders with generated scores, whose true differences a test chooses."""
 
 import csv
+import itertools
 import json
 from pathlib import Path
 
 import numpy as np
 
+from cflda.study.report.readings import Reading
+from cflda.study.report.scores import RANKING
 from cflda.study.report.study import read_study
 
 PUBLISHED = Path(__file__).parents[2] / "config" / "published.csv"
@@ -42,11 +45,19 @@ ALL_RUNS = [
     *(("tuned-lda", v, "") for v in ("no-weight", "no-damping", "fixed-priors")),
     ("fused", "svm-only", ""),
 ]
-METRICS = ("micro_f1", "macro_f1", "macro_f1_mulan", "rare_macro_f1")
+METRICS = ("micro_f1", "macro_f1", "macro_f1_mulan", "rare_macro_f1", *RANKING)
+CUTOFFS = ("proportional", "global", "top-k", "true-count")
 
 
 def write_study(
-    folder, level=lambda **_: 0.5, *, datasets=SIX_SETS, runs=MAIN_RUNS, splits=10, generated=()
+    folder,
+    level=lambda **_: 0.5,
+    *,
+    datasets=SIX_SETS,
+    runs=MAIN_RUNS,
+    splits=10,
+    generated=(),
+    fresh=(),
 ):
     """Write and read a study. `level` gives a score's true mean from its row's keys and metric."""
     rng = np.random.default_rng(0)
@@ -57,7 +68,7 @@ def write_study(
             if eta and dataset not in (*ETA_SETS, *generated):
                 continue
             headline = "proportional" if method in PROPORTIONAL else "native"
-            for cutoff in dict.fromkeys([headline, "proportional", "top-k", "true-count"]):
+            for cutoff in dict.fromkeys([headline, *CUTOFFS]):
                 keys = {"dataset": dataset, "method": method, "variant": variant, "eta": eta}
                 keys["cutoff"] = cutoff
                 means = [level(**keys, metric=metric) for metric in METRICS]
@@ -81,6 +92,7 @@ def write_study(
     provenance = {
         "title": "A study",
         "datasets": list(datasets),
+        "fresh": list(fresh),
         "seed": 1,
         "python": "3.11",
         "packages": {"numpy": "2.0"},
@@ -91,4 +103,42 @@ def write_study(
         "overhead_share": None,
     }
     (folder / "provenance.json").write_text(json.dumps(provenance))
+    return read_study(folder, PUBLISHED)
+
+
+def add_readings(folder, level=lambda **_: 0.5):
+    """Give a study's topic models every reading, their evidence, and an article. Then read it."""
+    rng = np.random.default_rng(1)
+    provenance = json.loads((folder / "provenance.json").read_text())
+    mains = dict.fromkeys(
+        (row["dataset"], row["method"], row["split"])
+        for row in read_csv(folder / "scores.csv")
+        if row["method"] in PROPORTIONAL[:-1] and not row["variant"] + row["eta"]
+        if row["dataset"] not in provenance["fresh"]
+    )
+    rows, ties, traces = [], [], []
+    for dataset, method, split in mains:
+        run = {"dataset": dataset, "method": method}
+        sizes = ["averaged"] if method == "wl-lda-v" else ["averaged", "1", "4"]
+        bases = ["e", "10"] if method in WEIGHTED else ["e"]
+        for choice in itertools.product(sizes, bases, "15", CUTOFFS):
+            keys = run | dict(zip(Reading._fields, choice, strict=True))
+            scores = {
+                m: level(**keys, metric=m) + rng.normal(0, 0.003) for m in (*METRICS, "ceiling")
+            }
+            rows.append(keys | {"split": split} | scores)
+        if method in WEIGHTED[1:]:
+            gains = {"plain": 0, "ties-by-weighted": 0.01, "ties-by-truth": 0.02, "weighted": 0.1}
+            keys = run | {"cutoff": "proportional"}
+            ties += [keys | {"scores": name, "micro_f1": 0.5 + gains[name]} for name in gains]
+        for stage, n in itertools.product(("training", "testing"), (1, 4, 16) * (split == "0")):
+            fit = {"mean": -1 / n, "low": -1 / n - 0.1, "high": -1 / n + 0.1 * (stage == "testing")}
+            traces.append(run | {"stage": stage, "sweeps": n, "default": 4} | fit)
+    headline = {"log_base": "e", "min_documents": "1", "cutoff": "proportional"}.items()
+    tables = {"readings": rows, "evidence/ties": ties, "evidence/traces": traces}
+    tables["evidence/samples"] = [row for row in rows if headline <= row.items()]
+    for name in filter(tables.get, tables):
+        write_csv(folder / f"{name}.csv", tables[name])
+    is_papers = bool(rows and read_study(folder, PUBLISHED).judged)
+    (folder / "provenance.json").write_text(json.dumps(provenance | {"article": is_papers}))
     return read_study(folder, PUBLISHED)

@@ -120,6 +120,7 @@ def study_facts():
         "generated": generated,
         "fresh": fresh,
         "paper_only": paper_only,
+        "article": HAS_ARTICLE,
     }
 
 

@@ -1,6 +1,13 @@
 from importlib.resources import files
 
+from cflda.study.parts import read_rows
+
 REPORT_FILES = [f"{REPORT}/{name}" for name in ("README.md", "index.html", "summary.txt")]
+# The article is about the paper, so it needs readings on some of its data sets.
+_PAPERS = {row["dataset"] for row in read_rows(ROOT / "config" / "published-datasets.csv")}
+HAS_ARTICLE = any(name in _PAPERS and "data" in STUDY.datasets[name] for name in READ)
+if HAS_ARTICLE:
+    REPORT_FILES.append(f"{REPORT}/article.pdf")
 CAPTIONS = ROOT / "workflow" / "report"
 WEIGHT_EVIDENCE = f"{RESULTS}/evidence/weights/{{dataset}}.json"
 TRACE_EVIDENCE = f"{RESULTS}/evidence/traces/{{dataset}}.json"
@@ -22,7 +29,8 @@ STORED = {
     "evidence": f"{REPORT}/evidence",
 }
 RENDERER = code_hash("cflda.study.report.render") + data_hash(
-    files("cflda.study.report") / "page.html", *(ROOT / "config").glob("published*.csv")
+    *files("cflda.study.report").joinpath("templates").iterdir(),
+    *(ROOT / "config").glob("published*.csv"),
 )
 
 
@@ -114,6 +122,7 @@ rule gather_evidence:
     threads: 1
     resources:
         mem_mb=200,
+        turn=1,
     params:
         parts=lambda _: as_json(EVIDENCE),
         code=code_hash("cflda.study.report.evidence.gather"),
@@ -173,6 +182,7 @@ rule tables:
         ),
         readme=f"{REPORT}/README.md",
         summary=f"{REPORT}/summary.txt",
+        article=[f"{REPORT}/article.typ"] if HAS_ARTICLE else [],
     log:
         f"{LOGS}/tables.log",
     conda:
@@ -187,4 +197,28 @@ rule tables:
         "Writing the tables and the report"
     shell:
         "python -m cflda.study.report.render tables {input.scores:q} {params.published:q}"
+        " 2> {log:q}"
+
+
+rule article:
+    input:
+        scores=SCORES,
+        source=f"{REPORT}/article.typ",
+        figures=f"{REPORT}/figures",
+    output:
+        f"{REPORT}/article.pdf",
+    log:
+        f"{LOGS}/article.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+    params:
+        published=untracked(lambda _: PUBLISHED),
+        code=RENDERER,
+    message:
+        "Typesetting the article"
+    shell:
+        "python -m cflda.study.report.render article {input.scores:q} {params.published:q}"
         " 2> {log:q}"

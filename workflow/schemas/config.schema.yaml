@@ -47,9 +47,8 @@ properties:
     additionalProperties: false
     required: [every_method, one_method, tolerance, mean_tolerance]
     properties:
-      every_method:
-        type: object
-        additionalProperties: {type: array, uniqueItems: true, items: {type: integer, minimum: 0}}
+      every_method: {$ref: "#/$defs/splits"}
+      readings: {$ref: "#/$defs/splits"}
       one_method:
         type: object
         additionalProperties: {$ref: "#/$defs/name"}
@@ -62,6 +61,9 @@ $defs:
     type: string
     pattern: "^[A-Za-z][A-Za-z0-9_-]*(?![\\s\\S])"
   names: {type: array, uniqueItems: true, items: {$ref: "#/$defs/name"}}
+  splits:
+    type: object
+    additionalProperties: {type: array, uniqueItems: true, items: {type: integer, minimum: 0}}
   picks: {type: [string, array, "null"], items: {type: string}}
   params: {type: object, propertyNames: {type: string}}
   headline: {enum: [native, proportional]}

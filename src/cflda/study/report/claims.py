@@ -1,33 +1,37 @@
 """The claims of the paper's Sections 4.2 and 4.3, each as a family of paired differences.
 
-docs/claims.md gives the reasons for these rules. They were fixed before the study was run.
+docs/claims.md gives the reasons for these rules, and says when each was fixed.
 """
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cflda.study.report.comparisons import (
     BOTH,
-    HEADLINE_READING,
+    HEADLINE_VARIATION,
     WEIGHTED,
     Contrast,
     Contrasts,
     Family,
-    Reading,
+    Variation,
     View,
     beats,
     compare,
     paired,
     titled,
 )
-from cflda.study.report.scores import MACRO, MICRO, RARE, SELECTED, Run, Series
+from cflda.study.report.readings import Reading
+from cflda.study.report.scores import MACRO, MICRO, RARE, SELECTED, Run, Scores, Series
 from cflda.study.report.study import Study
 from cflda.study.report.wording import run_title
 
 WL_LDA_V, WL_LDA_G, WD_LDA = map(Run, WEIGHTED)
 L_LDA, DEP_LDA, SVM, RAKEL = map(Run, ("l-lda", "dep-lda", "svm", "rakel"))
 WEIGHT_PAIRS = [(WL_LDA_V, L_LDA), (WL_LDA_G, L_LDA), (WD_LDA, DEP_LDA)]
+GIBBS_PAIRS = WEIGHT_PAIRS[1:]  # each differs in the weight alone
+TOPIC_MODELS = (WL_LDA_V, WL_LDA_G, L_LDA, WD_LDA, DEP_LDA)
 
 MANY_LABELS = 100  # parts the paper's sets "with more labels" from those "with fewer"
 COMPETITIVE_MARGIN = 0.02
@@ -38,20 +42,29 @@ BEST_ETAS = (2, 3)
 class Claim(NamedTuple):
     name: str
     statement: str
-    rule: str
     contrasts: Contrasts
     margin: float = 0.0
+    needs: tuple[str, ...] = ()  # data sets without which it can't be tested
 
-    def judge(self, study: Study, reading: Reading = HEADLINE_READING) -> Family:
-        return compare(study, self.contrasts, study.judged, reading=reading, margin=self.margin)
+    def judge(
+        self, study: Study, variation: Variation = HEADLINE_VARIATION, scores: Scores | None = None
+    ) -> Family:
+        options: dict[str, Any] = {"scores": scores, "variation": variation, "margin": self.margin}
+        cells = compare(study, self.contrasts, study.judged, **options).cells
+        return Family(cells, testable=set(self.needs) <= set(study.judged))
 
-    def judge_again(self, study: Study) -> dict[Reading, Family]:
-        """The claim under each other reading that bears on it and can be tested."""
-        families = {reading: self.judge(study, reading) for reading in OTHER_READINGS}
+    def judge_readings(self, study: Study) -> dict[Reading, Family]:
+        """The claim under each reading that has cells of it to test, the headline included."""
+        families = {key: self.judge(study, scores=scores) for key, scores in study.readings.items()}
+        return {reading: family for reading, family in families.items() if family.tested}
+
+    def judge_variations(self, study: Study) -> dict[Variation, Family]:
+        """The claim under each variation that bears on it and can be tested."""
+        families = {variation: self.judge(study, variation) for variation in VARIATIONS}
         return {
-            reading: family
-            for reading, family in families.items()
-            if family.tested and (not reading.mulan or family.where(metric=MACRO))
+            variation: family
+            for variation, family in families.items()
+            if family.tested and (not variation.mulan or family.where(metric=MACRO))
         }
 
     def outside(self, study: Study) -> Family:
@@ -78,7 +91,13 @@ def _mean_by_split(group: list[Series]) -> Series:
 
 def _peak_of_eta(view: View, datasets: Sequence[str]) -> Iterator[Contrast]:
     def highest(group: list[Series]) -> Series:
-        return max(group, key=lambda series: fmean(series.values()))
+        """On each split, the score of the η that is best on the others. The paper has only one."""
+
+        def elsewhere(series: Series, split: int) -> float:
+            return fmean([series[other] for other in series if other != split] or series.values())
+
+        splits = set.intersection(*map(set, group))
+        return {split: max(group, key=partial(elsewhere, split=split))[split] for split in splits}
 
     for method in WEIGHTED:
         title = f"{run_title(Run(method))}: best of η = 2, 3 − best other η"
@@ -91,71 +110,44 @@ def _peak_of_eta(view: View, datasets: Sequence[str]) -> Iterator[Contrast]:
             yield Contrast((dataset,), title, MICRO, paired(claimed, other))
 
 
-WEIGHT_HELPS_L_LDA = Claim(
-    "weight-helps-l-lda",
-    "The weight helps L-LDA",
-    "Both forms of WL-LDA against L-LDA. WL-LDA_G differs from it in the weight alone.",
-    beats(WEIGHT_PAIRS[:2]),
-)
-WEIGHT_HELPS_DEP_LDA = Claim(
-    "weight-helps-dep-lda",
-    "The weight helps Dependency-LDA",
-    "WD-LDA against Dependency-LDA.",
-    beats(WEIGHT_PAIRS[2:]),
+WEIGHT_CLAIMS = (
+    Claim("weight-helps-l-lda", "The weight helps L-LDA", beats(WEIGHT_PAIRS[:2])),
+    Claim("weight-helps-dep-lda", "The weight helps Dependency-LDA", beats(WEIGHT_PAIRS[2:])),
 )
 CLAIMS = (
-    WEIGHT_HELPS_L_LDA,
-    WEIGHT_HELPS_DEP_LDA,
-    Claim(
-        "weight-helps-rare-labels",
-        "The weight helps rare labels",
-        "Each weighted model against its plain one, on the half of the labels with the fewest "
-        "training documents. The paper gives no such figures.",
-        beats(WEIGHT_PAIRS, [RARE]),
-    ),
+    *WEIGHT_CLAIMS,
+    Claim("weight-helps-rare-labels", "The weight helps rare labels", beats(WEIGHT_PAIRS, [RARE])),
     Claim(
         "more-labels-more-gain",
         "WD-LDA gains more where there are more labels",
-        f"WD-LDA's mean gain over Dependency-LDA on the sets with over {MANY_LABELS} labels, "
-        "less its mean gain on the others. A smaller loss counts as a larger gain.",
         _gain_by_label_count,
+        needs=("rcv1subset1", "bibtex", "bookmarks"),
     ),
     Claim(
         "variational-beats-gibbs",
         "Variational WL-LDA beats Gibbs in Micro-F1",
-        "WL-LDA_V against WL-LDA_G.",
         beats([(WL_LDA_V, WL_LDA_G)], [MICRO]),
     ),
     Claim(
         "wl-lda-is-competitive",
         "WL-LDA is competitive with SVM and RAkEL",
-        f"Competitive means less than {COMPETITIVE_MARGIN} behind, so each difference is tested "
-        f"against −{COMPETITIVE_MARGIN} and not 0. A win on the mean is still one above 0.",
         beats([(a, b) for a in (WL_LDA_V, WL_LDA_G) for b in (SVM, RAKEL)]),
         COMPETITIVE_MARGIN,
     ),
     Claim(
         "wd-lda-beats-baselines",
         "WD-LDA beats SVM and RAkEL",
-        "WD-LDA against each of the two.",
         beats([(WD_LDA, SVM), (WD_LDA, RAKEL)]),
     ),
     Claim(
         "wd-lda-beats-selection",
         "WD-LDA beats them with feature selection too",
-        "WD-LDA against each of the two with its better selector, as in Table 6.",
         beats([(WD_LDA, Run(method)) for method in SELECTED], [MICRO]),
     ),
-    Claim(
-        "best-eta",
-        "The best η is 2 or 3",
-        "On each curve of Table 7, the higher of η = 2 and 3 against the highest other η.",
-        _peak_of_eta,
-    ),
+    Claim("best-eta", "The best η is 2 or 3", _peak_of_eta),
     Claim(
         "large-eta-hurts",
         "A large η hurts",
-        "On each curve of Table 7, η = 2 against η = 8.",
         titled(
             {
                 f"{run_title(Run(method))}: η = 2 − η = 8": (Run(method, eta=2), Run(method, eta=8))
@@ -166,19 +158,12 @@ CLAIMS = (
     ),
 )
 
-OTHER_READINGS = (
-    Reading("Proportional for all", "the proportional cutoff for all", cutoff="proportional"),
-    Reading("Top-k", "the top-k cutoff", cutoff="top-k"),
-    Reading(
-        "True count (reads test labels)",
-        "the true-count cutoff (which reads the test labels)",
-        cutoff="true-count",
-    ),
-    Reading("Mulan's Macro-F1", "Mulan's Macro-F1", mulan=True),
-    Reading(
-        "Weights in training only", "weights in training only", weight_variant="weights-in-training"
-    ),
-    Reading(
-        "Weights in testing only", "weights in testing only", weight_variant="weights-in-testing"
-    ),
+VARIATIONS = (
+    Variation("Proportional for all", cutoff="proportional"),
+    Variation("Global for all", cutoff="global"),
+    Variation("Top-k for all", cutoff="top-k"),
+    Variation("True count for all (reads test labels)", cutoff="true-count"),
+    Variation("Mulan's Macro-F1", mulan=True),
+    Variation("Weights in training only", weight_variant="weights-in-training"),
+    Variation("Weights in testing only", weight_variant="weights-in-testing"),
 )

@@ -6,12 +6,22 @@ from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
-from cflda.study.report.scores import HEADLINE, MACRO, MICRO, MULAN_MACRO, Run, Scores, Series
+from cflda.study.report.scores import (
+    HEADLINE,
+    LOSSES,
+    MACRO,
+    MICRO,
+    MULAN_MACRO,
+    Run,
+    Scores,
+    Series,
+)
 from cflda.study.report.significance import (
     LEVEL,
     Estimate,
     Verdict,
     corrected_t_test,
+    firmness,
     holm,
     verdict,
 )
@@ -22,36 +32,38 @@ WEIGHTED = ("wl-lda-v", "wl-lda-g", "wd-lda")
 BOTH = (MICRO, MACRO)
 
 
-class Reading(NamedTuple):
-    """One way to settle what the paper leaves open."""
+class Variation(NamedTuple):
+    """The headline reading with one change that isn't among the readings' choices."""
 
     title: str
-    phrase: str = ""  # the same within a sentence
     cutoff: str = HEADLINE
     mulan: bool = False
     weight_variant: str = ""
 
 
-HEADLINE_READING = Reading("Headline")
+HEADLINE_VARIATION = Variation("Headline")
 
 
 class View(NamedTuple):
-    """Scores, ours or the paper's, under one reading."""
+    """Scores, ours or the paper's, under one variation."""
 
     study: Study
     scores: Scores
-    reading: Reading = HEADLINE_READING
+    variation: Variation = HEADLINE_VARIATION
 
     def series(self, dataset: str, run: Run, metric: str) -> Series:
         if run.cutoff == HEADLINE:
-            run = run._replace(cutoff=self.reading.cutoff)
+            run = run._replace(cutoff=self.variation.cutoff)
         if run.method in WEIGHTED and not run.variant:
-            run = run._replace(variant=self.reading.weight_variant)
-        if metric == MACRO and self.reading.mulan:
+            run = run._replace(variant=self.variation.weight_variant)
+        if metric == MACRO and self.variation.mulan:
             metric = MULAN_MACRO
         return self.scores.series(dataset, run, metric)
 
     def gain(self, dataset: str, a: Run, b: Run, metric: str) -> Series:
+        """How much better `a` is than `b`."""
+        if metric in LOSSES:
+            a, b = b, a
         return paired(self.series(dataset, a, metric), self.series(dataset, b, metric))
 
 
@@ -82,16 +94,21 @@ class Family:
     """Cells whose p-values were corrected together, or some of them."""
 
     cells: list[Cell]
+    testable: bool = True  # whether the study has the data sets that the claim is about
 
     def __len__(self) -> int:
         return len(self.cells)
 
-    def where(self, *, title: str | None = None, metric: str | None = None) -> "Family":
+    def where(
+        self, *, title: str | None = None, metric: str | None = None, dataset: str | None = None
+    ) -> "Family":
         return Family(
             [
                 cell
                 for cell in self.cells
-                if title in (None, cell.contrast.title) and metric in (None, cell.contrast.metric)
+                if title in (None, cell.contrast.title)
+                and metric in (None, cell.contrast.metric)
+                and dataset in (None, *cell.contrast.datasets)
             ]
         )
 
@@ -122,13 +139,19 @@ class Family:
 
     @property
     def tested(self) -> bool:
-        return any(cell.adjusted_p is not None for cell in self.cells)
+        return self.testable and any(cell.adjusted_p is not None for cell in self.cells)
 
     @property
     def verdict(self) -> Verdict:
+        if self.cells and not self.testable:
+            return Verdict.NOT_TESTABLE
         if not self.tested:
             return Verdict.UNTESTED if self.cells else Verdict.NOT_RUN
         return verdict(self.better, self.worse, len(self))
+
+    @property
+    def firmness(self) -> str:
+        return firmness(self.verdict, self.better, self.worse, len(self))
 
 
 def paired(a: Series, b: Series) -> Series:
@@ -160,10 +183,14 @@ def compare(
     contrasts: Contrasts,
     datasets: Sequence[str],
     *,
-    reading: Reading = HEADLINE_READING,
+    scores: Scores | None = None,
+    variation: Variation = HEADLINE_VARIATION,
     margin: float = 0.0,
 ) -> Family:
-    """Test against −`margin` each contrast that was run, with Holm's correction over them all."""
+    """Test against −`margin` each contrast that was run, with Holm's correction over them all.
+
+    `scores` are those of a reading, and by default the headline's.
+    """
 
     @cache
     def published(names: tuple[str, ...]) -> dict[tuple[str, str], float]:
@@ -175,7 +202,8 @@ def compare(
             if contrast.differences
         }
 
-    found = [c for c in contrasts(View(study, study.scores, reading), datasets) if c.differences]
+    view = View(study, scores or study.scores, variation)
+    found = [contrast for contrast in contrasts(view, datasets) if contrast.differences]
     estimates = [
         corrected_t_test(list(contrast.differences.values()), study.train_share, -margin)
         for contrast in found

@@ -23,11 +23,18 @@ def read_text(path: Path) -> str:
 
 
 def read_records(
-    path: Path, columns: Mapping[str, Callable[[str], Any]], *, key: Sequence[str] = ()
+    path: Path,
+    columns: Mapping[str, Callable[[str], Any]],
+    *,
+    key: Sequence[str] = (),
+    optional: Sequence[str] = (),
 ) -> list[Record]:
-    """Read these columns, each through its function. No two rows may agree in all of `key`."""
+    """Read these columns, each through its function. No two rows may agree in all of `key`.
+
+    An `optional` column that the file lacks reads as empty.
+    """
     reader = csv.DictReader(io.StringIO(read_text(path)))
-    if missing := [name for name in columns if name not in (reader.fieldnames or ())]:
+    if missing := [name for name in columns if name not in (*(reader.fieldnames or ()), *optional)]:
         raise DataError(path, f"there is no column {missing[0]}", line=1)
     records = []
     lines: dict[tuple[Any, ...], int] = {}
@@ -38,7 +45,7 @@ def read_records(
         record = {}
         for name, convert in columns.items():
             try:
-                record[name] = convert(row[name])
+                record[name] = convert(row.get(name, ""))
             except ValueError:
                 raise DataError(path, f"{name} can't be {row[name]!r}", line) from None
         if key and (first := lines.setdefault(tuple(record[name] for name in key), line)) != line:

@@ -1,11 +1,17 @@
-"""Blocks as Markdown, and tables as LaTeX."""
+"""Tables and figures as Markdown, LaTeX and Typst, and Markdown's sentences as Typst."""
 
 import html
+import re
 from collections.abc import Iterable
 
-from cflda.escaping import latex_text, markdown_text, terminal_text
-from cflda.study.report.document import Block, Entry, Figure, Folded, Heading, Strong, Table
+from markdown_it import MarkdownIt
 
+from cflda.escaping import latex_text, markdown_text, terminal_text
+from cflda.study.report.document import Entry, Figure, Strong, Table
+
+_TYPST_MARKUP = re.compile(r"""[\\#$*_`@<>\[\]~/=+-]|(?<=\d)\.(?= |$)""")
+_TYPST_TOKENS = {"strong_open": "#strong[", "em_open": "#emph[", "softbreak": " "}
+_TYPST_TOKENS |= {"strong_close": "];", "em_close": "];"}
 _LATEX_SYMBOLS = {
     "−": "$-$",
     "–": "--",
@@ -21,11 +27,7 @@ _LATEX_SYMBOLS = {
 }
 
 
-def markdown(blocks: Iterable[Block]) -> str:
-    return "\n\n".join(map(_markdown_block, blocks)) + "\n"
-
-
-def latex(table: Table) -> str:
+def latex(table: Table, caption: str) -> str:
     def row(entries: Iterable[Entry]) -> str:
         return " & ".join(map(_latex_entry, entries)) + r" \\"
 
@@ -35,7 +37,7 @@ def latex(table: Table) -> str:
             r"% Needs \usepackage{adjustbox,booktabs}.",
             r"\begin{table}",
             r"\centering",
-            rf"\caption{{{_latex_entry(table.caption)}}}",
+            rf"\caption{{{_latex_entry(caption)}}}",
             rf"\label{{tab:{table.name}}}",
             r"\begin{adjustbox}{max width=\linewidth, max totalheight=0.85\textheight}",
             rf"\begin{{tabular}}{{{columns}}}",
@@ -51,23 +53,18 @@ def latex(table: Table) -> str:
     )
 
 
-def _markdown_block(block: Block) -> str:
-    match block:
-        case Heading(text, level):
-            return f"{'#' * level} {markdown_text(text)}"
-        case Figure(name, caption):
-            alternative = markdown_text(caption.split(". ")[0])
-            return f"![{alternative}](figures/{name}.svg)\n\n*{markdown_text(caption)}*"
-        case Folded(summary, blocks):
-            title = html.escape(terminal_text(summary), quote=False)
-            return f"<details>\n<summary>{title}</summary>\n\n{markdown(blocks)}\n</details>"
-        case Table():
-            return _markdown_table(block)
-        case _:
-            return block
+def markdown_figure(figure: Figure, caption: str) -> str:
+    alternative = markdown_text(caption.split(". ")[0])
+    return f"![{alternative}](figures/{figure.name}.svg)\n\n*{markdown_text(caption)}*"
 
 
-def _markdown_table(table: Table) -> str:
+def markdown_folded(summary: str, *blocks: str) -> str:
+    """Blocks that a reader opens to see."""
+    title = html.escape(terminal_text(summary), quote=False)
+    return "\n\n".join([f"<details>\n<summary>{title}</summary>", *blocks, "</details>"])
+
+
+def markdown_table(table: Table, caption: str) -> str:
     def row(entries: Iterable[Entry]) -> str:
         return f"| {' | '.join(map(_markdown_entry, entries))} |"
 
@@ -76,7 +73,7 @@ def _markdown_table(table: Table) -> str:
     if not table.name:
         return text
     files = f"[CSV](tables/{table.name}.csv) · [LaTeX](tables/{table.name}.tex)"
-    return f"{text}\n\n*{markdown_text(table.caption)} {files}*"
+    return f"{text}\n\n*{markdown_text(caption)} {files}*"
 
 
 def _markdown_entry(entry: Entry) -> str:
@@ -92,3 +89,39 @@ def _latex_entry(entry: Entry) -> str:
     for symbol, command in _LATEX_SYMBOLS.items():
         text = text.replace(symbol, command)
     return text
+
+
+def typst_text(text: str) -> str:
+    """Typst markup that prints the text as it is, but for the subscripts of the models' names."""
+    escaped = _TYPST_MARKUP.sub(r"\\\g<0>", terminal_text(text))
+    return re.sub(r"(?<=LDA)\\_([VG])\b", r"#sub[\1];", escaped)
+
+
+def typst_prose(markdown: str) -> str:
+    """A paragraph of Markdown. Of a link, only the text is kept."""
+    pieces = []
+    for token in MarkdownIt("commonmark").parseInline(markdown)[0].children or ():
+        text = typst_text(token.content)
+        pieces.append(_TYPST_TOKENS.get(token.type, text))
+    return "".join(pieces)
+
+
+def typst_table(table: Table, caption: str) -> str:
+    """A call of the article's `data-table`."""
+
+    def row(entries: Iterable[Entry]) -> str:
+        cells = (
+            f"[#strong[{typst_text(e.text)}]]" if isinstance(e, Strong) else f"[{typst_text(e)}]"
+            for e in entries
+        )
+        return f"  ({', '.join(cells)},),"
+
+    rows = "\n".join(map(row, [table.header, *table.rows]))
+    return (
+        f"#data-table({table.text_columns}, [{typst_text(caption)}],\n{rows}\n) <tab-{table.name}>"
+    )
+
+
+def typst_figure(figure: Figure, caption: str) -> str:
+    """A call of the article's `drawing`."""
+    return f'#drawing("figures/{figure.name}.svg", [{typst_text(caption)}]) <fig-{figure.name}>'

@@ -30,7 +30,7 @@ def page(title: str, markdown: str, folder: Path) -> str:
     body = body.replace("</table>", "</table></div>")
     for verdict, mark in MARKS.items():
         body = body.replace(f"<strong>{mark}", f'<strong class="{verdict.name.lower()}">{mark}')
-    source = files(__package__).joinpath("page.html").read_text(encoding="utf-8")
+    source = files(__package__).joinpath("templates", "page.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, keep_trailing_newline=True).from_string(source)
     return template.render(title=title, contents=contents, body=body)
 

@@ -2,41 +2,21 @@
 
 import argparse
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-from cflda.atomic import write_text
+import typst
+
+from cflda.atomic import atomic_path, write_text
 from cflda.errors import CfldaError
 from cflda.study.report.csv_files import csv_text
-from cflda.study.report.document import Block, Figure, Table, unfolded
 from cflda.study.report.figures.style import save
-from cflda.study.report.markup import latex, markdown
+from cflda.study.report.markup import latex
 from cflda.study.report.page import page
-from cflda.study.report.sections import (
-    beyond,
-    label_fault,
-    other_runs,
-    provenance,
-    results,
-    sensitivity,
-    setup,
-    verdicts,
-    weight,
-)
-from cflda.study.report.study import Study, read_study
+from cflda.study.report.study import read_study
 from cflda.study.report.summary import summary
+from cflda.study.report.writer import Writer
 
-SECTIONS = (
-    verdicts,
-    results,
-    sensitivity,
-    weight,
-    label_fault,
-    beyond,
-    other_runs,
-    setup,
-    provenance,
-)
+ARTICLE, ARTICLE_SOURCE = "article.pdf", "article.typ"
 
 
 def render(
@@ -49,48 +29,61 @@ def render(
     """
     source, out = Path(source), Path(out)
     study = read_study(source, Path(published))
-    blocks = list(_blocks(study))
+    writer = Writer(study)
+    text = writer.markdown()
     if figures:
-        _draw(blocks, out)
-    text = markdown(blocks)
+        _draw(writer, out)
     files = {
         "README.md": text,
         "index.html": page(study.provenance["title"], text, out if figures else source),
         "summary.txt": summary(study),
     }
-    for table in unfolded(blocks):
-        if isinstance(table, Table) and table.name:
-            files[f"tables/{table.name}.csv"] = csv_text(table.records)
-            files[f"tables/{table.name}.tex"] = latex(table)
+    for table, caption in writer.tables:
+        files[f"tables/{table.name}.csv"] = csv_text(table.records)
+        files[f"tables/{table.name}.tex"] = latex(table, caption)
+    if study.provenance.get("article"):
+        files[ARTICLE_SOURCE] = writer.typst()
+    else:  # an earlier study in this folder may have had one
+        for name in (ARTICLE, ARTICLE_SOURCE):
+            (out / name).unlink(missing_ok=True)
     for name, content in files.items():
         write_text(out / name, content)
     return sorted(map(Path, files))
 
 
-def _blocks(study: Study) -> Iterator[Block]:
-    for section in SECTIONS:
-        yield from section.blocks(study)
+def draw_figures(source: Path, published: Path, out: Path) -> None:
+    """Draw the figures of the report folder `source` in `out`."""
+    writer = Writer(read_study(source, published))
+    writer.markdown()
+    _draw(writer, out)
 
 
-def _draw(blocks: list[Block], out: Path) -> None:
+def typeset(folder: Path, output: Path) -> None:
+    """Compile the article of a report folder. With Typst's own fonts and no date, it repeats."""
+    with atomic_path(output) as temporary:
+        temporary.write_bytes(typst.compile(str(folder / ARTICLE_SOURCE), ignore_system_fonts=True))
+
+
+def _draw(writer: Writer, out: Path) -> None:
     (out / "figures").mkdir(parents=True, exist_ok=True)
-    for figure in unfolded(blocks):
-        if isinstance(figure, Figure):
-            save(figure.draw, out / "figures" / f"{figure.name}.svg")
+    for figure in writer.figures:
+        save(figure.draw, out / "figures" / f"{figure.name}.svg")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["figures", "tables"])
+    parser.add_argument("part", choices=["figures", "tables", "article"])
     parser.add_argument("scores", type=Path, help="scores.csv; the report is written beside it")
     parser.add_argument("published", type=Path, help="the paper's figures, published.csv")
     args = parser.parse_args()
     folder = args.scores.parent
     try:
         if args.part == "figures":
-            _draw(list(_blocks(read_study(folder, args.published))), folder)
-        else:
+            draw_figures(folder, args.published, folder)
+        elif args.part == "tables":
             render(folder, args.published, folder)
+        else:
+            typeset(folder, folder / ARTICLE)
     except CfldaError as error:
         sys.exit(str(error))
 

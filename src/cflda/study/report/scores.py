@@ -1,7 +1,7 @@
 """Stored scores, ours or the paper's, looked up by data set, run and metric."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -10,6 +10,9 @@ from cflda.study.report.csv_files import flag, optional_number, optional_score, 
 
 MICRO, MACRO, RARE = "micro_f1", "macro_f1", "rare_macro_f1"
 MULAN_MACRO = "macro_f1_mulan"
+RANKING = ("average_precision", "ranking_loss", "macro_auc")
+LOSSES = ("ranking_loss",)  # less is better
+CEILING = "ceiling"
 HEADLINE = "headline"  # stands for whichever cutoff is a method's headline
 SELECTED = ("svm-selected", "rakel-selected")
 SELECTORS = ("chi-square", "information-gain")
@@ -45,6 +48,17 @@ class Scores:
         series = self.series(dataset, run, metric)
         return fmean(series.values()) if series else None
 
+    def replacing(
+        self, methods: Collection[str], series: dict[tuple[str, Run, str], Series]
+    ) -> "Scores":
+        """The other methods' headline scores, and `series` in place of these methods'."""
+        kept = {
+            (dataset, run, metric): values
+            for (dataset, run, metric), values in self._series.items()
+            if run.cutoff == HEADLINE and run.method not in methods
+        }
+        return Scores(kept | series)
+
     def resolve(self, dataset: str, run: Run) -> Run:
         """A method with feature selection stands for its better selector, as in Table 6."""
         if run.method not in SELECTED or run.variant:
@@ -56,7 +70,7 @@ class Scores:
 
 
 def read_scores(path: Path) -> Scores:
-    metrics = (MICRO, MACRO, MULAN_MACRO, RARE)
+    metrics = (MICRO, MACRO, MULAN_MACRO, RARE, *RANKING)
     key: dict[str, Callable[[str], Any]] = {
         "dataset": str,
         "method": str,
@@ -68,7 +82,7 @@ def read_scores(path: Path) -> Scores:
     columns = {**key, "headline": flag, **dict.fromkeys(metrics, optional_score)}
     series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
     headline_cutoffs = {}
-    for row in read_records(path, columns, key=list(key)):
+    for row in read_records(path, columns, key=list(key), optional=RANKING):
         if row["headline"] and not row["variant"]:
             headline_cutoffs[row["method"]] = row["cutoff"]
         for cutoff in [row["cutoff"], HEADLINE] if row["headline"] else [row["cutoff"]]:

@@ -28,6 +28,7 @@ class Verdict(StrEnum):
     MIXED = "Mixed"
     NOT_SHOWN = "Not shown"
     FAILS = "Does not hold"
+    NOT_TESTABLE = "Not testable"
     UNTESTED = "Too few splits"
     NOT_RUN = "Not run"
 
@@ -69,3 +70,13 @@ def verdict(better: int, worse: int, cells: int) -> Verdict:
     if worse > better:
         return Verdict.FAILS
     return Verdict.MIXED if better else Verdict.NOT_SHOWN
+
+
+def firmness(verdict: Verdict, better: int, worse: int, cells: int) -> str:
+    """Whether more than half of the cells are significant in the verdict's direction."""
+    if verdict in (Verdict.UNTESTED, Verdict.NOT_RUN):
+        return ""
+    if verdict == Verdict.NOT_TESTABLE:
+        return "not testable"
+    supporting = {Verdict.HOLDS: better, Verdict.FAILS: worse}.get(verdict, 0)
+    return "firm" if supporting > cells / 2 else "weak"

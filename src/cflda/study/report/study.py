@@ -8,6 +8,7 @@ from typing import Any
 
 from cflda.errors import DataError
 from cflda.study.report.csv_files import Record, flag, number, read_records, read_text
+from cflda.study.report.readings import Reading, read_readings
 from cflda.study.report.scores import Scores, read_published, read_scores
 
 PAPER_TRAIN_SHARE = 0.66
@@ -19,6 +20,7 @@ class Study:
 
     folder: Path
     scores: Scores
+    readings: dict[Reading, Scores]
     datasets: dict[str, Record]  # those that were run
     provenance: dict[str, Any]
     published: Scores
@@ -48,6 +50,20 @@ class Study:
     @cached_property
     def extra(self) -> list[str]:
         return [name for name in self.run if name not in self.judged]
+
+    @cached_property
+    def main(self) -> list[str]:
+        """The data sets that findings are about: the paper's or, without any, those that ran."""
+        return self.judged or self.run
+
+    @cached_property
+    def fresh(self) -> list[str]:
+        """The data sets that were run, and on which nothing was chosen."""
+        return [name for name in self.run if name in self.provenance.get("fresh", [])]
+
+    @cached_property
+    def generated(self) -> list[str]:
+        return [name for name in self.run if self.is_generated(name)]
 
     @property
     def train_share(self) -> float:
@@ -79,9 +95,11 @@ def read_study(folder: Path, published: Path) -> Study:
     def by_dataset(path: Path, columns: dict[str, Any]) -> dict[str, Record]:
         return {row["dataset"]: row for row in read_records(path, columns, key=["dataset"])}
 
+    scores = read_scores(folder / "scores.csv")
     return Study(
         folder,
-        read_scores(folder / "scores.csv"),
+        scores,
+        read_readings(folder / "readings.csv", scores),
         by_dataset(folder / "datasets.csv", sizes | {"words": int, "generated": flag}),
         _read_provenance(folder / "provenance.json"),
         *read_published(published),

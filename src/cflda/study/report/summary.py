@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cflda.escaping import terminal_text
 from cflda.study.report.claims import CLAIMS
-from cflda.study.report.comparisons import BOTH
+from cflda.study.report.comparisons import BOTH, Family
 from cflda.study.report.scores import Run
 from cflda.study.report.study import Study
 from cflda.study.report.wording import NOT_RUN, counted, run_title, score
@@ -22,8 +22,12 @@ def summary(study: Study) -> str:
         rows = [[run_title(run), *(_entry(study, name, run) for name in names)] for run in methods]
         parts.append(_aligned([header, *rows]))
     if study.judged:
-        parts.append(_aligned([[c.statement, c.judge(study).verdict] for c in CLAIMS]))
+        parts.append(_aligned([[c.statement, _verdict(c.judge(study))] for c in CLAIMS]))
     return "\n\n".join(parts) + "\n"
+
+
+def _verdict(family: Family) -> str:
+    return f"{family.verdict} ({family.firmness})" if family.tested else family.verdict
 
 
 def _entry(study: Study, dataset: str, run: Run) -> str:

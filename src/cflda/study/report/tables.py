@@ -1,4 +1,4 @@
-"""The two kinds of table that recur: scores beside the paper's, and paired differences."""
+"""The kinds of table that recur: scores beside the paper's, paired differences, and gains."""
 
 from collections.abc import Iterable, Sequence
 from statistics import stdev
@@ -46,11 +46,10 @@ def our_score(study: Study, record: Record) -> str:
 def score_table(
     study: Study,
     name: str,
-    caption: str,
     header: Sequence[str],
     groups: Iterable[tuple[str, list[Record]]],
-    *,
     subject: str = "Data set",
+    *,
     mark_best: bool = True,
 ) -> Table:
     """For each titled group of records, a row of our scores, then the paper's and the gap."""
@@ -65,14 +64,13 @@ def score_table(
             rows.append(["", "paper", *_best_in_bold(group, "published_mean", theirs)])
         if any(record["difference"] is not None for record in group):
             rows.append(["", "difference", *(signed(record["difference"]) for record in group)])
-    caption += f" {_scores_note(study)}" + ("; a row's best is in bold." if mark_best else ".")
     if any(record["published_mean"] is not None for record in records):
-        return Table([subject, "", *header], rows, 2, name, caption, records)
+        return Table([subject, "", *header], rows, 2, name, records)
     rows = [[title, *entries] for title, _, *entries in rows]
-    return Table([subject, *header], rows, 1, name, caption, records)
+    return Table([subject, *header], rows, 1, name, records)
 
 
-def differences_table(study: Study, name: str, caption: str, *families: Family) -> Table:
+def differences_table(study: Study, name: str, *families: Family) -> Table:
     cells = [cell for family in families for cell in family.cells]
     compared = any(cell.published is not None for cell in cells)
     header = ["Comparison", "Metric", "Data set", "Difference", "95% interval", "p (Holm)"]
@@ -94,7 +92,25 @@ def differences_table(study: Study, name: str, caption: str, *families: Family) 
         rows.append(row[: len(header)])
         above = lead
     records = [_difference_record(study, cell) for cell in cells]
-    return Table(header, rows, 3, name, caption, records)
+    return Table(header, rows, 3, name, records)
+
+
+def gains_table(name: str, subject: str, parts: dict[str, Family], metrics: Sequence[str]) -> Table:
+    """Each part's mean gain over the data sets, and on how many it is significant either way."""
+    rows, records = [], []
+    for title, family in parts.items():
+        row = [title]
+        for metric in metrics:
+            part = family.where(metric=metric)
+            row += [signed(part.mean), f"{part.better} / {part.worse} / {len(part)}"]
+            records.append(
+                {subject.lower(): title, "metric": metric, "mean_gain": part.mean}
+                | {"datasets": len(part)}
+                | {"significant_gains": part.better, "significant_losses": part.worse}
+            )
+        rows.append(row)
+    header = [title for metric in metrics for title in (METRICS[metric], "Up / down / of")]
+    return Table([subject, *header], rows, 1, name, records)
 
 
 def _difference_record(study: Study, cell: Cell) -> Record:
@@ -112,11 +128,6 @@ def _difference_record(study: Study, cell: Cell) -> Record:
         "significant": _OUTCOMES[cell.outcome],
         "published_difference": cell.published,
     }
-
-
-def _scores_note(study: Study) -> str:
-    n = study.scores.n_splits
-    return f"Mean ± standard deviation over {n} splits" if n > 1 else "One split"
 
 
 def _with_deviation(mean: float | None, deviation: float | None) -> str:

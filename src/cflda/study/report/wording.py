@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from cflda.study.report.scores import MACRO, MICRO, RARE, Run
+from cflda.study.report.scores import MACRO, MICRO, RANKING, RARE, Run
 from cflda.study.report.significance import Verdict
 
 NOT_RUN = "not run"
@@ -21,6 +21,13 @@ PAPER_METHODS = {
 }
 OUR_METHODS = ("chi-lda", "tuned-lda", "fused")
 METRICS = {MICRO: "Micro-F1", MACRO: "Macro-F1", RARE: "Macro-F1 of rare labels"}
+METRICS |= dict(zip(RANKING, ("Average precision", "Ranking loss", "Macro AUC"), strict=True))
+CHOICES = {
+    "samples": "Samples",
+    "log_base": "Base",
+    "min_documents": "Least documents",
+    "cutoff": "Cutoff",
+}
 _METHODS = PAPER_METHODS | {
     "svm-selected": "SVM with selection",
     "rakel-selected": "RAkEL with selection",
@@ -53,6 +60,10 @@ def p_value(p: float | None) -> str:
 
 def counted(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
 
 
 def listing(items: Iterable[str]) -> str:

@@ -1,13 +1,12 @@
 """The fault in rcv1subset1's labels, and what it does to the scores."""
 
-from collections.abc import Iterator
 from statistics import fmean
 
 from cflda.study.report.csv_files import number
-from cflda.study.report.document import Block, Folded, Heading, Table
+from cflda.study.report.document import Findings, Table
 from cflda.study.report.scores import MICRO, Run
 from cflda.study.report.study import Study
-from cflda.study.report.wording import PAPER_METHODS, score, signed, span
+from cflda.study.report.wording import PAPER_METHODS
 
 FAULTY, REPAIRED = "rcv1subset1", "rcv1subset1-repaired"
 
@@ -26,38 +25,25 @@ _MEASURES = {
 }
 
 
-def blocks(study: Study) -> Iterator[Block]:
+def findings(study: Study) -> Findings:
     records = study.evidence(f"{FAULTY}-fault", {"measure": str} | dict.fromkeys(_VERSIONS, number))
     if FAULTY not in study.run or not records:
-        return
+        return {}
     before, after = ({row["measure"]: row[version] for row in records} for version in _VERSIONS)
-    within, across = _transfer(before)
-    within_after, across_after = _transfer(after)
-    mended = within_after - across_after < (within - across) / 2
-
-    yield Heading(f"The labels of {FAULTY}")
-    yield (
-        f"A linear SVM scores {score(within)} Micro-F1 within the file's first "
-        f"{before['first_row']:,.0f} documents or within the rest, and {score(across)} from one "
-        "part to the other. With the later part's labels moved one column to the right, it scores "
-        f"{score(within_after)} within a part and {score(across_after)} across. "
-        + (
-            "So the later labels stand one column too far left in the file as distributed."
-            if mended
-            else "That is no sign of shifted labels."
-        )
-    )
-    yield (
-        f"The verdicts use the file as distributed; whether the paper's copy was the same is "
-        f"unknown.{_effect(study)}"
-    )
     rows = [
         [title, *(f"{v[key]:.0f}" if "last" in key else f"{v[key]:.3f}" for v in (before, after))]
         for key, title in _MEASURES.items()
     ]
-    caption = "The SVM has cost 1. It trains on a part's even rows and is tested on odd rows."
     header = ["Measure", "As distributed", "Labels moved"]
-    yield Folded("The evidence", [Table(header, rows, 1, f"{FAULTY}-fault", caption, records)])
+    (within, across), (within_after, across_after) = _transfer(before), _transfer(after)
+    return {
+        "first_row": int(before["first_row"]),
+        "within": (within, within_after),
+        "across": (across, across_after),
+        "mended": within_after - across_after < (within - across) / 2,
+        "gains": _gains(study),
+        "table": Table(header, rows, 1, f"{FAULTY}-fault", records),
+    }
 
 
 def _transfer(facts: dict[str, float]) -> tuple[float, float]:
@@ -65,13 +51,9 @@ def _transfer(facts: dict[str, float]) -> tuple[float, float]:
     return within, fmean([facts["earlier_on_later"], facts["later_on_earlier"]])
 
 
-def _effect(study: Study) -> str:
+def _gains(study: Study) -> list[float]:
     means = [
         [study.scores.mean(dataset, Run(method), MICRO) for dataset in (FAULTY, REPAIRED)]
         for method in PAPER_METHODS
     ]
-    gains = sorted(new - old for old, new in means if old is not None and new is not None)
-    if not gains:
-        return ""
-    change = span(map(signed, gains))
-    return f" In the extra row, {REPAIRED}, the move changes the methods' Micro-F1 by {change}."
+    return sorted(new - old for old, new in means if old is not None and new is not None)

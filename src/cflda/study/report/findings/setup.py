@@ -1,12 +1,10 @@
 """The paper's Tables 2 and 3: the data sets, and Dependency-LDA's settings."""
 
-from collections.abc import Iterator
-
 from cflda.models.dependency_settings import table_3_settings
 from cflda.study.report.csv_files import Record, number, read_records
-from cflda.study.report.document import Block, Folded, Heading, Table
+from cflda.study.report.document import Findings, Table
 from cflda.study.report.study import Study
-from cflda.study.report.wording import NOT_RUN, NOTHING, counted, listing
+from cflda.study.report.wording import NOT_RUN, NOTHING
 
 _SIZES = {"documents": ",", "words": ",", "labels": ",", "cardinality": ".3f"}
 _SETTINGS = {
@@ -22,13 +20,11 @@ _SETTINGS = {
 }
 
 
-def blocks(study: Study) -> Iterator[Block]:
-    yield Heading("Data and settings")
-    yield from _table_2(study)
-    yield from _table_3(study)
+def findings(study: Study) -> Findings:
+    return {"sizes": _table_2(study), "settings": _table_3(study)}
 
 
-def _table_2(study: Study) -> Iterator[Block]:
+def _table_2(study: Study) -> Findings:
     rows, records, differing = [], [], []
     for dataset in study.listed:
         ours = study.datasets.get(dataset, {})
@@ -47,14 +43,11 @@ def _table_2(study: Study) -> Iterator[Block]:
         # The paper rounds cardinality to one decimal.
         if ours and theirs and any(round(ours[key], 1) != theirs[key] for key in published):
             differing.append(dataset)
-    yield Heading("Table 2: the data sets", 3)
-    if study.judged:
-        yield _agreement(study, "The sizes computed from the data", differing)
-    caption = "The data sets." + (" The paper's figures are in brackets." if study.judged else "")
-    yield Table(["Data set", *map(str.capitalize, _SIZES)], rows, 1, "table-2", caption, records)
+    header = ["Data set", *map(str.capitalize, _SIZES)]
+    return {"differing": differing, "table": Table(header, rows, 1, "table-2", records)}
 
 
-def _table_3(study: Study) -> Iterator[Block]:
+def _table_3(study: Study) -> Findings:
     columns = {"dataset": str} | dict.fromkeys(_SETTINGS, number)
     path = study.published_folder / "published-settings.csv"
     published = {row["dataset"]: row for row in read_records(path, columns)}
@@ -74,21 +67,10 @@ def _table_3(study: Study) -> Iterator[Block]:
         )
         if ours and theirs and any(ours[key] != theirs[key] for key in _SETTINGS):
             differing.append(dataset)
-    yield Heading("Table 3: Dependency-LDA's settings", 3)
-    if study.judged:
-        yield _agreement(study, "The model's default settings", differing)
-    caption = "The defaults that DependencyLDA takes for each data set's number of labels."
-    caption += " The paper's settings are in brackets." if study.judged else ""
-    table = Table(["Data set", *_SETTINGS.values()], rows, 1, "table-3", caption, records)
-    yield Folded("The settings", [table])
+    header = ["Data set", *_SETTINGS.values()]
+    return {"differing": differing, "table": Table(header, rows, 1, "table-3", records)}
 
 
 def _settings(n_labels: int) -> Record:
     # Training has no α_d to set: a document's prior covers its own labels alone.
     return {"label_prior": 0} | table_3_settings(n_labels)._asdict()
-
-
-def _agreement(study: Study, subject: str, differing: list[str]) -> str:
-    n = len(study.judged)
-    text = f"{subject} agree with the paper's on {n - len(differing)} of {counted(n, 'data set')}."
-    return f"{text} They differ on {listing(differing)}." if differing else text

@@ -1,0 +1,49 @@
+"""Where the scores came from: data, software, hardware and time, for each part of the study."""
+
+from cflda.study.report.csv_files import Record
+from cflda.study.report.document import Findings, Table
+from cflda.study.report.study import Study
+from cflda.study.report.wording import NOTHING, counted, duration
+
+
+def findings(study: Study) -> Findings:
+    facts = study.provenance
+    parts = facts.get("parts") or [facts | {"datasets": study.run}]
+    columns = [_described(part) for part in parts]
+    items = dict.fromkeys(item for column in columns for item in column)
+    header = ["Item", *(f"Part {n + 1}" if parts[1:] else "Value" for n in range(len(parts)))]
+    rows = [[item, *(column.get(item, NOTHING) for column in columns)] for item in items]
+    stages = [
+        [
+            str(n),
+            name,
+            str(stage["jobs"]),
+            duration(stage["seconds"]),
+            f"{stage['peak_mb']:,.0f} MB",
+        ]
+        for n, part in enumerate(parts, 1)
+        for name, stage in part.get("stages", {}).items()
+    ]
+    return {
+        "machines": list(dict.fromkeys(c["Hardware"] for c in columns if "Hardware" in c)),
+        "table": Table(header, rows, len(header)),
+        "stages": Table(["Part", "Stage", "Jobs", "Time of all jobs", "Peak memory"], stages, 2),
+        "checksums": Table(["File", "SHA-256"], [*facts.get("checksums", {}).items()], 2),
+    }
+
+
+def _described(part: Record) -> dict[str, str]:
+    software = {"Python": part["python"]} | part.get("packages", {})
+    items = {
+        "Data sets": ", ".join(part["datasets"]),
+        "Software": ", ".join(f"{name} {version}" for name, version in software.items()),
+    }
+    if machine := part.get("hardware"):
+        cores = counted(machine["cores"], "core")
+        items["Hardware"] = f"{machine['cpu']}, {cores}, {machine['memory_gb']:g} GB"
+    if (seconds := part.get("wall_seconds")) is not None:
+        runs = counted(part.get("invocations", 1), "run")
+        items["Wall time up to the scores"] = f"{duration(seconds)}, in {runs} of the workflow"
+    if (overhead := part.get("overhead_share")) is not None:
+        items["Cores' time in start-up and scheduling"] = f"{overhead:.1%}"
+    return items

@@ -1,0 +1,170 @@
+"""Why the weight may help a single sample: noise or ties. And whether the chains have settled."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import partial
+from statistics import fmean
+
+from cflda.study.report.claims import GIBBS_PAIRS
+from cflda.study.report.comparisons import (
+    Contrast,
+    Family,
+    View,
+    beats,
+    compare,
+    pair_title,
+    paired,
+)
+from cflda.study.report.csv_files import Record, number
+from cflda.study.report.document import Entry, Figure, Findings, Table, strong_if
+from cflda.study.report.figures.readings import effect_by_samples, traces
+from cflda.study.report.readings import AVERAGED, Reading
+from cflda.study.report.scores import MICRO, Run, Scores, Series
+from cflda.study.report.study import Study
+from cflda.study.report.wording import run_title, signed
+
+ONE = "1"
+_TIE_BREAKERS = {
+    "weighted": "The weight's effect",
+    "ties-by-weighted": "Ties broken by the weighted scores",
+    "ties-by-truth": "Ties broken by the true labels",
+}
+
+
+def findings(study: Study) -> Findings:
+    noise = _noise(study)
+    ties = _ties(study, noise["one"]) if noise else {}
+    parts = {"noise": noise, "ties": ties, "traces": _traces(study)}
+    return parts if any(parts.values()) else {}
+
+
+def _noise(study: Study) -> Findings:
+    series: dict[str, dict[tuple[str, Run, str], Series]] = defaultdict(lambda: defaultdict(dict))
+    columns = {"dataset": str, "method": str, "samples": str, "split": int, MICRO: number}
+    for row in study.evidence("samples", columns):
+        series[row["samples"]][row["dataset"], Run(row["method"]), MICRO][row["split"]] = row[MICRO]
+    sizes = sorted(series, key=lambda size: (len(size), size))  # "averaged" is the longest
+    scores = {size: Scores(series[size]) for size in sizes}
+    effect = beats(GIBBS_PAIRS, [MICRO])
+    curve = {size: compare(study, effect, study.main, scores=scores[size]) for size in sizes}
+    if not curve.get(ONE):
+        return {}
+
+    def fall(view: View, datasets: Sequence[str]) -> Iterator[Contrast]:
+        for one in effect(view, datasets):
+            for averaged in effect(View(study, scores[AVERAGED]), one.datasets):
+                if averaged.title == one.title:
+                    yield one._replace(differences=paired(one.differences, averaged.differences))
+
+    def gain_by_averaging(run: Run) -> list[float]:
+        means = [
+            [scores[size].mean(name, run, MICRO) for size in (ONE, AVERAGED)] for name in study.main
+        ]
+        return [
+            averaged - one for one, averaged in means if one is not None and averaged is not None
+        ]
+
+    falls = compare(study, fall, study.main, scores=scores[ONE])
+    rows: list[list[Entry]] = []
+    records = []
+    for *cells, fallen in zip(
+        *(family.cells for family in curve.values()), falls.cells, strict=True
+    ):
+        title, (dataset,) = fallen.contrast.title, fallen.contrast.datasets
+        entries = [strong_if(c.outcome != 0, signed(c.estimate.mean)) for c in (*cells, fallen)]
+        rows.append([title, study.title_of(dataset), *entries])
+        records += [
+            {
+                "comparison": title,
+                "dataset": dataset,
+                "samples": size,
+                "difference": c.estimate.mean,
+            }
+            | {"low": c.estimate.low, "high": c.estimate.high, "p_holm": c.adjusted_p}
+            for size, c in zip([*sizes, f"{ONE} less {AVERAGED}"], (*cells, fallen), strict=True)
+        ]
+    header = ["Comparison", "Data set", *sizes, "Fall"]
+    return {
+        "one": curve[ONE],
+        "helped": [name for name in study.main if curve[ONE].where(dataset=name).better],
+        "averaged": curve[AVERAGED],
+        "falls": falls,
+        "plain_gains": sorted(gain for _, run in GIBBS_PAIRS for gain in gain_by_averaging(run)),
+        "figure": Figure("effect-by-samples", partial(effect_by_samples, study, curve)),
+        "table": Table(header, rows, 2, "effect-by-samples", records),
+    }
+
+
+def _ties(study: Study, one_sample: Family) -> Findings:
+    columns = dict.fromkeys(("dataset", "method", "cutoff", "scores"), str) | {MICRO: number}
+    f1 = defaultdict(list)
+    for row in study.evidence("ties", columns):
+        f1[row["dataset"], row["method"], row["cutoff"], row["scores"]].append(row[MICRO])
+    titles = {weighted.method: pair_title(weighted, plain) for weighted, plain in GIBBS_PAIRS}
+    records: list[Record] = [
+        {"comparison": titles[method], "dataset": dataset, "cutoff": cutoff}
+        | {name: fmean(f1[dataset, method, cutoff, name]) - fmean(plain) for name in _TIE_BREAKERS}
+        for (dataset, method, cutoff, scores), plain in list(f1.items())
+        if scores == "plain" and dataset in study.main
+    ]
+    if not records:
+        return {}
+    records.sort(key=lambda record: list(titles.values()).index(record["comparison"]))
+    shown = [record for record in records if record["cutoff"] == Reading().cutoff]
+    helped = {(c.contrast.title, *c.contrast.datasets) for c in one_sample.cells if c.outcome > 0}
+    rows = [
+        [r["comparison"], study.title_of(r["dataset"]), *(signed(r[key]) for key in _TIE_BREAKERS)]
+        for r in shown
+    ]
+    own = [record for record in shown if (record["comparison"], record["dataset"]) in helped]
+    return {
+        # The means over the cells in which the weight helps one sample significantly.
+        "gains": {key: fmean(record[key] for record in own) for key in _TIE_BREAKERS if own},
+        "table": Table(
+            ["Comparison", "Data set", *_TIE_BREAKERS.values()], rows, 2, "ties", records
+        ),
+    }
+
+
+def _traces(study: Study) -> Findings:
+    columns = dict.fromkeys(("dataset", "method", "stage"), str) | {"sweeps": int, "default": int}
+    curves = defaultdict(list)
+    for row in study.evidence("traces", columns | dict.fromkeys(("mean", "low", "high"), number)):
+        curves[row["stage"], row["method"], row["dataset"]].append(row)
+    records: list[Record] = []
+    for (stage, method, dataset), points in curves.items():
+        first, last = points[0], points[-1]
+        (default,) = (point for point in points if point["sweeps"] == point["default"])
+        records.append(
+            {"stage": stage, "method": method, "dataset": dataset, "default": first["default"]}
+            | {"change": last["mean"] - first["mean"], "left": last["mean"] - default["mean"]}
+            | {"range_of_chains": last["high"] - last["low"]}
+        )
+    if not records:
+        return {}
+    stages = {
+        stage: [record for record in records if record["stage"] == stage]
+        for stage in dict.fromkeys(record["stage"] for record in records)
+    }
+    rows = [
+        [
+            *(stage, run_title(Run(r["method"])), study.title_of(r["dataset"]), str(r["default"])),
+            *(signed(r["change"]), signed(r["left"])),
+            f"{r['range_of_chains']:.3f}",
+        ]
+        for stage, own in stages.items()
+        for r in own
+    ]
+    header = ["Stage", "Model", "Data set", "Sweeps", "Whole change", "Left", "Chains' range"]
+    return {
+        "stages": {
+            stage: {
+                "count": len(own),
+                "settled": sum(abs(r["left"]) <= r["range_of_chains"] for r in own),
+                "most_left": max(abs(r["left"]) for r in own),
+            }
+            for stage, own in stages.items()
+        },
+        "figure": Figure("traces", partial(traces, study, curves)),
+        "table": Table(header, rows, 3, "traces", records),
+    }
