@@ -159,6 +159,9 @@ verify:
   every_method:
     medical: [0, 1]
     enron: [0]
+  readings:
+    medical: [0]
+    enron: [0]
   one_method:
     yahoo-arts: wl-lda-v
     yahoo-health: wd-lda

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
@@ -171,6 +173,7 @@ def test_defaults_follow_the_nearest_row_of_table_3(n_labels, row):
         {"n_test_chains": 2.5},
         {"label_word_prior": 0},
         {"inference": "exact"},
+        {"estimate": "mean"},
         {"n_topics": 0},
         {"sweeps": 3},
     ],
@@ -178,6 +181,23 @@ def test_defaults_follow_the_nearest_row_of_table_3(n_labels, row):
 def test_a_bad_parameter_is_named(params):
     with pytest.raises(InputError, match=next(iter(params))):
         fit("dep-lda", **params)
+
+
+def test_a_last_state_needs_a_sampler():
+    with pytest.raises(InputError, match="needs a Gibbs sampler"):
+        fit("wl-lda-v", estimate="last-state")
+    with pytest.raises(InputError, match="needs a sampler"):
+        fit("dep-lda", inference="expected").last_states(X)
+
+
+@each_model
+def test_a_pickle_from_before_the_estimate_parameter_is_averaged(name):
+    model = fit(name)
+    theta = model.transform(X)
+    del vars(model)["estimate"]
+    older = pickle.loads(pickle.dumps(model))
+    assert older.get_params()["estimate"] == "averaged"
+    np.testing.assert_array_equal(older.transform(X), theta)
 
 
 def test_an_endless_document_is_refused():

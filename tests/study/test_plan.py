@@ -7,6 +7,7 @@ import yaml
 from support.workflow import read_rows
 
 from cflda.study.config import DEFAULT_CONFIG, ROOT, SCHEMA, ConfigError, read_config
+from cflda.study.launch import PAPER_CONFIG
 from cflda.study.plan import Study
 
 
@@ -26,7 +27,9 @@ def test_the_default_study_has_every_published_cell(plan):
         for row in read_rows(ROOT / "config/published.csv")
     }
     assert published < planned
-    assert {cell for cell in planned if cell[2]} == {cell for cell in published if cell[2]}
+    assert {cell for cell in planned if cell[2] not in ("", "0.25", "0.5")} == {
+        cell for cell in published if cell[2]
+    }
 
 
 def test_the_repaired_set_has_only_main_runs(plan):
@@ -36,9 +39,13 @@ def test_the_repaired_set_has_only_main_runs(plan):
 @pytest.mark.parametrize(("method", "usual"), [("wl-lda-v", "2"), ("wd-lda", "3")])
 def test_each_eta_is_trained_once(plan, method, usual):
     cells = [cell for cell in plan().cells["enron"] if cell.method == method and cell.eta]
-    assert [cell.run.grid[cell.position]["weight_scale"] for cell in cells] == list(range(1, 9))
+    assert [cell.run.grid[cell.position]["weight_scale"] for cell in cells] == [
+        0.25,
+        0.5,
+        *range(1, 9),
+    ]
     assert [cell.eta for cell in cells if cell.run.name == method] == [usual]
-    assert len(cells[0].run.grid) == 7
+    assert [len(cell.run.grid) for cell in (cells[0], cells[-1])] == [2, 7]
 
 
 def test_only_weighted_runs_with_no_held_out_fit_take_the_counted_frequencies(plan):
@@ -111,3 +118,25 @@ def test_the_guide_explains_every_key():
     assert {
         key for key in keys(yaml.safe_load(SCHEMA.read_bytes())) if f"`{key}`" not in guide
     } == set()
+
+
+def test_the_paper_alone_has_the_published_cells_and_the_whole_studys_jobs():
+    paper, whole = (Study(read_config(DEFAULT_CONFIG, *more)) for more in ([PAPER_CONFIG], []))
+    planned = {(d, c.method, c.eta) for d, cells in paper.cells.items() for c in cells}
+    rows = read_rows(ROOT / "config" / "published.csv")
+    assert planned == {(row["dataset"], row["method"], row["eta"]) for row in rows}
+    for dataset in paper.datasets:
+        assert all(whole.runs(dataset)[name] == run for name, run in paper.runs(dataset).items())
+        assert not paper.readings[dataset]
+
+
+def test_each_reading_is_fitted_once_and_the_headline_never_again(plan):
+    fits = {method: job.fits for method, job in plan().readings["medical"].items()}
+    counts = {method: len(own) for method, own in fits.items()}
+    assert counts == {"wl-lda-v": 3, "wl-lda-g": 7, "l-lda": 3, "wd-lda": 7, "dep-lda": 3}
+    assert fits["l-lda"] == [
+        ("e", 1, ["1", "2", "4", "8", "16"]),
+        ("e", 5, ["averaged"]),
+        ("e", 5, ["1", "4"]),
+    ]
+    assert not plan().readings["ohsumed"]

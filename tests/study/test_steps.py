@@ -15,13 +15,14 @@ from cflda.errors import DataError, InputError
 from cflda.study import store
 from cflda.study.config import DEFAULT_CONFIG, read_config
 from cflda.study.generate import generate_corpus
+from cflda.study.measures import F1_METRICS, Truth
 from cflda.study.plan import Study
 from cflda.study.repair import move_labels_right
-from cflda.study.steps.evaluate import measure
+from cflda.study.steps.evaluate_readings import break_ties
 from cflda.study.steps.frequency import count_frequencies
 from cflda.study.steps.prepare import prepare
 from cflda.study.steps.split import draw_split, split
-from cflda.study.steps.train import score_split, train
+from cflda.study.steps.train import Fold, train
 
 CORPUS = generate_corpus(documents=100, words=60, labels=6, cardinality=1.5, length=8, seed=0)
 PART = draw_split(100, 0.66, seed=0, index=0)
@@ -112,7 +113,7 @@ def test_tfidf_values_reach_the_svm_as_given_and_topic_models_as_tokens():
     corpus = Corpus(CORPUS.X * 0.25, CORPUS.Y, CORPUS.vocabulary, CORPUS.labels)
     for name, X, params in [("svm", corpus.X, {"tfidf": False}), ("l-lda", corpus.X.sign(), {})]:
         model = cflda.make_model(name, random_state=3, **params).fit(X[PART[0]], corpus.Y[PART[0]])
-        scores, decisions = score_split(corpus, PART, name, {}, "tfidf", 3, None)
+        scores, decisions = Fold.of(corpus, PART, "tfidf", 3, None).score(name, {})
         np.testing.assert_allclose(scores, model.label_scores(X[PART[1]]), rtol=1e-6)
         np.testing.assert_array_equal(decisions, model.predict(X[PART[1]]))
 
@@ -122,16 +123,26 @@ def test_the_metrics_are_scikit_learns():
     Y = random.random((100, 4)) < [0.6, 0.05, 0.4, 0]
     scores = Y[PART[1]] + random.normal(0, 0.5, (34, 4)) - [0, 0, 0, 9]
     true, predicted = Y[PART[1]], scores > 0.5
-    figures = dict(measure(csr_matrix(Y), PART, scores, predicted))
+    figures = dict(Truth.of(csr_matrix(Y), PART).measure(scores, predicted))
 
     def macro(labels, empty=0):
         return f1_score(true, predicted, labels=labels, average="macro", zero_division=empty)
 
     micro = f1_score(true, predicted, average="micro")
     expected = (micro, macro(None), macro(None, empty=1), macro([1, 3]), macro([0, 2]))
-    assert figures["native"] == pytest.approx(expected)
+    assert [figures["native"][metric] for metric in F1_METRICS] == pytest.approx(expected)
     best = scores == scores.max(axis=1, keepdims=True)
-    assert figures["top-k"][0] == pytest.approx(f1_score(true, best, average="micro"))
+    assert figures["top-k"]["micro_f1"] == pytest.approx(f1_score(true, best, average="micro"))
+
+
+def test_a_tie_breaker_reorders_equal_scores_and_no_others():
+    # The one label goes to two of five documents. The first is safe, and three tie for the other.
+    truth = Truth(csr_matrix([[1], [1], [0], [0], [0]]), np.array([[0], [0], [1], [0], [1]], bool))
+    plain = np.array([[0.9], [0.5], [0.5], [0.5], [0.4999]])
+    weighted = np.array([[0.0], [0.1], [0.8], [0.2], [1.0]])
+    rows = [row for row in break_ties(truth, plain, weighted) if row["cutoff"] == "proportional"]
+    expected = {"plain": 0, "ties-by-weighted": 0.5, "ties-by-truth": 0.5, "weighted": 1}
+    assert {row["scores"]: row["micro_f1"] for row in rows} == expected
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,8 @@ def finished(tmp_path_factory):
         "only_datasets": ["mine"],
         "only_methods": ["wl-lda-g", "idf-lda", "svm", "rakel"],
         "eta_study": {"datasets": ["mine"], "values": [1, 2, 8]},
-        "verify": {"every_method": {"mine": [0, 1]}},
+        "readings": {"datasets": ["mine"]},
+        "verify": {"every_method": {"mine": [0, 1]}, "readings": {"mine": [1]}},
     }
     write_yaml(folder / "mine.yaml", config)
     (folder / "output.txt").write_text(launch(folder, "--configfile", "mine.yaml"))

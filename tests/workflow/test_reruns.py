@@ -74,6 +74,34 @@ def test_the_weight_formula_reruns_the_topic_models(study, clone):
     assert {run.split(".")[0] for run, _ in runs} == {"wl-lda-g", "idf-lda"}
 
 
+def test_a_cutoff_or_a_reading_retrains_no_main_run(study, clone):
+    with (clone / "src/cflda/metrics/ranking.py").open("a") as file:
+        file.write("\nADDED = 1\n")
+    evaluations = {"evaluate_readings", "gather_evidence", *AFTER_TRAINING}
+    assert scheduled(dry_run(study, clone)) == (evaluations, set())
+    reconfigure(study, lambda config: config["readings"].update(min_documents=[3]))
+    assert scheduled(dry_run(study)) == ({"train_readings", *evaluations} - {"evaluate"}, set())
+
+
+def test_the_paper_alone_says_what_it_left_out_and_the_whole_study_reuses_it(finished, tmp_path):
+    (tmp_path / "data").symlink_to(finished / "data")
+    config = yaml.safe_load((finished / "mine.yaml").read_text())
+    config["eta_study"]["values"] = [0.5, 2, 8]
+    write_yaml(tmp_path / "mine.yaml", config | {"only_methods": ["wl-lda-g", "svm"]})
+    output = launch(tmp_path, "paper", "--configfile", "mine.yaml")
+    assert output.index("(Rule: compile)") < output.index("Preparing ")
+    rules, runs = scheduled(output)
+    assert {run for run, _ in runs} == {"wl-lda-g", "wl-lda-g.eta.grid", "svm"}
+    assert not rules & {"train_readings", "weight_evidence", "trace_evidence", "article"}
+    assert "It leaves out the other readings" in (tmp_path / "results/report/README.md").read_text()
+
+    rules, later = scheduled(dry_run(tmp_path))
+    assert {("wl-lda-g.eta.more", "mine"), ("wl-lda-g.smoother", "mine")} <= later
+    assert "train_readings" in rules
+    assert not later & runs
+    assert not rules & {"prepare", "split", "class_frequency"}
+
+
 def test_a_figure_retrains_nothing(study, clone):
     for path in (clone / "src/cflda/study/report/figures").glob("*.py"):
         with path.open("a") as file:
@@ -104,7 +132,9 @@ def test_a_fresh_clone_schedules_all_training_although_reports_is_full(finished,
     (clone / "reports").symlink_to(finished / "results/report")
     rules, runs = scheduled(launch(clone, "--dry-run", root=clone))
     published = read_rows(ROOT / "config/published.csv")
-    assert {"download", "prepare", "split", "class_frequency", *AFTER_TRAINING} < rules
+    assert {"download", "prepare", "split", "class_frequency", "article", *AFTER_TRAINING} < rules
+    assert ("fused", "ohsumed") in runs
+    assert ("rakel", "ohsumed") not in runs
     for row in published:
         selected = ".chi-square" if row["method"].endswith("-selected") else ""
         name = row["method"] + (".eta.grid" if row["eta"] else selected)

@@ -1,20 +1,23 @@
 """Publishing a study, and catching a report that didn't come from the code."""
 
 import json
+import re
 import shutil
 
 import joblib
 import numpy as np
 import pytest
 import yaml
+from support.report_folder import MAIN_RUNS, add_readings, write_study
 from support.workflow import launch, read_rows, replace_in, write_yaml
 
 from cflda.errors import CfldaError
 from cflda.study.config import DEFAULT_CONFIG, read_config
+from cflda.study.parts import published_datasets, read_provenance
 from cflda.study.publish import publish
-from cflda.study.report.render import render
-from cflda.study.steps.download import file_checksum
-from cflda.study.verify import PUBLISHED, verify
+from cflda.study.report.render import render, typeset
+from cflda.study.steps.collect import sha256
+from cflda.study.verify import PUBLISHED, check_checksums, check_rendering, verify
 
 pytestmark = pytest.mark.xdist_group("finished-study")
 
@@ -62,7 +65,8 @@ def test_a_published_study_verifies(study):
     shutil.rmtree(study / "results")
     output = launch(study, "verify", "--configfile", "mine.yaml", CI="true")
     assert "Rendering the report again: passed" in output
-    assert "56 scores compared. Largest difference 0.0000" in output
+    assert "180 scores compared. Largest difference 0.0000" in output
+    assert "288 readings compared. Largest difference 0.0000" in output
 
 
 def test_an_edited_table_fails(reports, check):
@@ -85,13 +89,77 @@ def test_a_score_edited_in_its_last_digit_fails(reports, check):
 
 def test_an_edited_score_fails_even_with_a_report_to_match(reports, check):
     edit_score(reports, 0.05)
-    digest = file_checksum(reports / "scores.csv").removeprefix("sha256:")
-    edit_provenance(reports / "provenance.json", scores_sha256=digest)
-    render(reports, PUBLISHED, reports)
+    edit_provenance(reports / "provenance.json", scores_sha256=sha256(reports / "scores.csv"))
+    render(reports, PUBLISHED, reports, figures=True)
     passed, output = check()
     assert not passed
     assert "Rendering the report again: passed" in output
     assert "svm on mine, split 0, native: micro_f1 is" in output
+
+
+def test_an_edited_reading_fails_even_with_a_report_to_match(reports, check):
+    rows = read_rows(reports / "readings.csv")
+    row = next(row for row in rows if (row["samples"], row["split"]) == ("4", "1"))
+    edited = row | {"macro_f1": f"{float(row['macro_f1']) - 0.05:.6f}"}
+    replace_in(reports / "readings.csv", ",".join(row.values()), ",".join(edited.values()))
+    provenance = read_provenance(reports)
+    assert "readings.csv is not the file" in check_checksums(reports, provenance)[0]
+    edit_provenance(reports / "provenance.json", readings_sha256=sha256(reports / "readings.csv"))
+    render(reports, PUBLISHED, reports, figures=True)
+    passed, output = check()
+    assert not passed
+    assert "Rendering the report again: passed" in output
+    assert "(samples 4, base e, min_documents 1) on mine, split 1, proportional: macro_f1" in output
+
+
+def test_an_edited_number_in_the_article_or_a_figure_fails(tmp_path):
+    write_study(tmp_path, datasets=["medical"], runs=MAIN_RUNS[1:4], splits=2)
+    add_readings(tmp_path)
+    render(tmp_path, PUBLISHED, tmp_path, figures=True)
+    source = (tmp_path / "article.typ").read_bytes()
+    typeset(tmp_path, tmp_path / "article.pdf")
+    assert check_rendering(tmp_path) == []
+
+    # The PDF alone is edited, so its source gives nothing away.
+    replace_in(tmp_path / "article.typ", "with\n66% of", "with\n67% of")
+    typeset(tmp_path, tmp_path / "article.pdf")
+    (tmp_path / "article.typ").write_bytes(source)
+    figure = tmp_path / "figures/traces.svg"
+    figure.write_text(re.sub(r"\nL (\d+)", r"\nL 1\1", figure.read_text("utf-8"), count=1), "utf-8")
+    problems = {problem.split()[0]: problem for problem in check_rendering(tmp_path)}
+    assert set(problems) == {"article.pdf", "figures/traces.svg", "index.html"}
+    assert "67% of" in problems["article.pdf"]
+
+
+def test_a_part_is_published_beside_the_others_only_while_they_verify(study, reports):
+    config = yaml.safe_load((study / "mine.yaml").read_text())
+    config["datasets"]["yours"] = config["datasets"]["mine"] | {"sample": 100}
+    write_yaml(study / "mine.yaml", config | {"only_datasets": ["yours"], "only_methods": ["svm"]})
+    launch(study, "--configfile", "mine.yaml")
+    before = {name: read_rows(reports / name) for name in ("readings.csv", "evidence/traces.csv")}
+    scores, provenance = read_rows(reports / "scores.csv"), read_provenance(reports)
+
+    original = (reports / "scores.csv").read_bytes()
+    edit_score(reports, 0.05)
+    edit_provenance(reports / "provenance.json", scores_sha256=sha256(reports / "scores.csv"))
+    output = launch(study, "publish", succeeds=False)
+    assert "results of mine can't be kept" in output
+    assert "svm on mine, split 0, native: micro_f1 is" in output
+    assert published_datasets(reports) == ["mine"]
+
+    (reports / "scores.csv").write_bytes(original)
+    edit_provenance(reports / "provenance.json", **provenance | {"python": "3.99"})
+    assert "beside the published mine" in launch(study, "publish")
+    added = read_rows(study / "results/report/scores.csv")
+    assert read_rows(reports / "scores.csv") == scores + added
+    assert {name: read_rows(reports / name) for name in before} == before
+    parts = read_provenance(reports)["parts"]
+    assert [part["datasets"] for part in parts] == [["mine"], ["yours"]]
+    assert "| Software | Python 3.99, " in (reports / "README.md").read_text(encoding="utf-8")
+    assert check_checksums(reports, read_provenance(reports)) + check_rendering(reports) == []
+
+    launch(study, "publish", "--replace")
+    assert published_datasets(reports) == ["yours"]
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ def read_config(*paths: Path) -> Config:
     config: Config = {}
     for path in paths:
         check_unique_keys(path)
-        config = _merged(config, yaml.safe_load(path.read_bytes()) or {})
+        config = overlaid(config, yaml.safe_load(path.read_bytes()) or {})
     return config
 
 
@@ -111,6 +111,7 @@ def _references(config: Config) -> Iterator[tuple[str, str, Iterable[str]]]:
             yield f"{key}.methods", "method", section["methods"]
     if verify := config.get("verify"):
         yield "verify", "data set", [*verify["every_method"], *verify["one_method"]]
+        yield "verify.readings", "data set", verify.get("readings", {})
         yield "verify.one_method", "method", verify["one_method"].values()
 
 
@@ -127,7 +128,8 @@ def _raise_readably(error: jsonschema.ValidationError) -> None:
     raise ConfigError(place, f"{error.message}.")
 
 
-def _merged(base: Any, overlay: Any) -> Any:
+def overlaid(base: Any, overlay: Any) -> Any:
+    """Mappings are merged, and anything else is replaced."""
     if isinstance(base, dict) and isinstance(overlay, dict):
-        return base | {key: _merged(base.get(key), value) for key, value in overlay.items()}
+        return base | {key: overlaid(base.get(key), value) for key, value in overlay.items()}
     return overlay

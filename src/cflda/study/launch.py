@@ -63,11 +63,14 @@ def _publish(options: list[str]) -> None:
     from cflda.study.config import DEFAULT_CONFIG, read_config
     from cflda.study.publish import publish
 
-    parser = argparse.ArgumentParser("./run publish", description=publish.__doc__)
+    parser = argparse.ArgumentParser("./run publish", description="Publish a finished study.")
     parser.add_argument("results", nargs="?", type=Path, help="default: the config's folder")
-    results = parser.parse_args(options).results or Path(read_config(DEFAULT_CONFIG)["results"])
-    publish(results, REPORTS)
-    print(f"Copied {results / 'report'} to {REPORTS}.")
+    parser.add_argument("--replace", action="store_true", help="keep no published data set")
+    given = parser.parse_args(options)
+    results = given.results or Path(read_config(DEFAULT_CONFIG)["results"])
+    kept = publish(results, REPORTS, replace=given.replace)
+    beside = f", beside the published {', '.join(kept)}" if kept else ""
+    print(f"Copied {results / 'report'} to {REPORTS}{beside}.")
 
 
 def _verify(options: list[str]) -> None:

@@ -8,26 +8,30 @@ from joblib import Parallel, delayed
 
 from cflda.study.measures import Truth
 from cflda.study.plan import Cell, Study
+from cflda.study.runs import AVERAGED, NATURAL, Fit, ReadingRun, Run
 from cflda.study.steps.collect import read_mean_weight
 from cflda.study.steps.download import DownloadError, copy_checked, download
 from cflda.study.steps.frequency import count_frequencies
 from cflda.study.steps.prepare import prepare
 from cflda.study.steps.split import split
 from cflda.study.steps.train import Fold
+from cflda.study.steps.train_readings import score_reading
 from cflda.study.store import read_corpus, read_frequencies, read_split
 
 Figures = dict[tuple[str, ...], dict[str, float]]
+Wanted = dict[str, list[tuple[str, int]]]  # each data set's pairs of a method and a split
 
 
 class Retrained(NamedTuple):
-    """The mean weight of each data set, and each row of scores.csv by its key columns."""
+    """The mean weight of each data set, and rows of scores.csv and readings.csv by their keys."""
 
     mean_weights: dict[str, float]
-    figures: Figures
+    scores: Figures
+    readings: Figures
 
 
-def retrain(study: Study, wanted: dict[str, list[tuple[str, int]]], n_jobs: int = -1) -> Retrained:
-    """Train each data set's (method, split) pairs. One with only variants takes them in turn."""
+def retrain(study: Study, wanted: Wanted, readings: Wanted, n_jobs: int = -1) -> Retrained:
+    """Train these main runs, and all readings of those. A method with only variants takes turns."""
     with tempfile.TemporaryDirectory() as scratch, Parallel(n_jobs) as parallel:
         folders = {dataset: Path(scratch, "sets", dataset) for dataset in wanted}
         files = {dataset: _fetch(study, dataset, Path(scratch)) for dataset in wanted}
@@ -46,8 +50,16 @@ def retrain(study: Study, wanted: dict[str, list[tuple[str, int]]], n_jobs: int 
             delayed(_train)(study.config, dataset, folders[dataset], cell, index)
             for dataset, cell, index in tasks
         )
-    figures = {key: row for result in results for key, row in result.items()}
-    return Retrained(dict(zip(wanted, weights, strict=True)), figures)
+        read = parallel(
+            delayed(_read)(study.config, dataset, folders[dataset], method, job, index)
+            for dataset, pairs in readings.items()
+            for method, index in pairs
+            if (job := study.readings[dataset].get(method))
+        )
+    tables = [
+        {key: row for part in parts for key, row in part.items()} for parts in (results, read)
+    ]
+    return Retrained(dict(zip(wanted, weights, strict=True)), *tables)
 
 
 def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, Path]:
@@ -76,16 +88,38 @@ def _prepare(
 
 
 def _train(config: dict[str, Any], dataset: str, folder: Path, cell: Cell, index: int) -> Figures:
-    corpus, splits, frequencies = _paths(folder)
-    data, part, run = read_corpus(corpus), read_split(splits, index), cell.run
-    frequency = read_frequencies(frequencies)[index] if run.takes_frequencies else None
-    values = config["datasets"][dataset].get("values", "counts")
-    scores, decisions = Fold.of(data, part, values, config["seed"] + index, frequency).score(
-        run.model, run.grid[0]
-    )
+    fold, truth = _fold(config, dataset, folder, cell.run, index)
+    scores, decisions = fold.score(cell.run.model, cell.run.grid[0])
     key = (dataset, cell.method, cell.variant, cell.eta, str(index))
     native = decisions if cell.headline == "native" else None
-    return {(*key, cutoff): row for cutoff, row in Truth.of(data.Y, part).measure(scores, native)}
+    return {(*key, cutoff): row for cutoff, row in truth.measure(scores, native)}
+
+
+def _read(
+    config: dict[str, Any], dataset: str, folder: Path, method: str, job: ReadingRun, index: int
+) -> Figures:
+    fold, truth = _fold(config, dataset, folder, job.run, index)
+    published = [AVERAGED, *map(str, config["readings"]["samples"])]
+    figures: Figures = {}
+    for fit in [Fit(NATURAL, 1, [AVERAGED]), *job.fits]:
+        results = score_reading(fold, job.run.model, job.run.grid[0], *fit)
+        for samples, scores in zip(fit.samples, results, strict=True):
+            if samples in published:
+                key = (dataset, method, samples, fit.log_base, str(fit.min_documents))
+                figures |= {
+                    (*key, cutoff, str(index)): row for cutoff, row in truth.measure(scores)
+                }
+    return figures
+
+
+def _fold(
+    config: dict[str, Any], dataset: str, folder: Path, run: Run, index: int
+) -> tuple[Fold, Truth]:
+    corpus, splits, frequencies = _paths(folder)
+    data, part = read_corpus(corpus), read_split(splits, index)
+    frequency = read_frequencies(frequencies)[index] if run.takes_frequencies else None
+    values = config["datasets"][dataset].get("values", "counts")
+    return Fold.of(data, part, values, config["seed"] + index, frequency), Truth.of(data.Y, part)
 
 
 def _paths(folder: Path) -> tuple[Path, Path, Path]:

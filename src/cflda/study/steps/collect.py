@@ -22,6 +22,8 @@ from cflda.study.store import read_corpus
 from cflda.study.timing import read_records, summarise_times
 
 PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "snakemake")
+# The tables of scores, and the keys of their checksums in the provenance.
+CHECKED = {"scores.csv": "scores_sha256", "readings.csv": "readings_sha256"}
 
 
 def collect(
@@ -51,9 +53,8 @@ def collect(
 
     provenance = study | {
         "generated": bool(generated),
-        "checksums": {path.name: _sha256(path) for path in sorted(files)},
-        "scores_sha256": _sha256(output),
-        "readings_sha256": _sha256(output.with_name("readings.csv")),
+        "checksums": {path.name: sha256(path) for path in sorted(files)},
+        **{key: sha256(output.with_name(name)) for name, key in CHECKED.items()},
         "mean_weights": {path.stem: read_mean_weight(path) for path in frequencies},
         "packages": {name: version(name) for name in PACKAGES},
         "python": platform.python_version(),
@@ -85,7 +86,7 @@ def _statistics(path: Path) -> tuple[int, int, int, str]:
     return documents, words, len(corpus.labels), f"{corpus.cardinality:.6f}"
 
 
-def _sha256(path: Path) -> str:
+def sha256(path: Path) -> str:
     return file_checksum(path).removeprefix("sha256:")
 
 
