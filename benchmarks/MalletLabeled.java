@@ -2,51 +2,85 @@ import cc.mallet.topics.LabeledLDA;
 import cc.mallet.topics.ParallelTopicModel;
 import cc.mallet.topics.TopicInferencer;
 import cc.mallet.types.*;
+import java.io.*;
 import java.nio.file.*;
 import java.util.*;
 
 /**
  * Times MALLET's Labeled LDA without its start-up or file reading.
  *
- * <p>Arguments: training file, test file, words, labels, training sweeps, test sweeps. A line of a
- * file is a document's label numbers, a tab, and its word numbers. The first line of output has the
- * seconds of training and of inference and the peak memory in kB; each later one is a θ.
+ * <p>Arguments: training file, test file, output file, words, labels, and lists of training sweeps
+ * and of test sweeps. A line of a file is a document's label numbers, a tab, and its word numbers.
+ * For each pair of sweeps it prints the seconds of training and of inference and the peak memory in
+ * kB, and adds every θ to the output file as floats.
  */
 public class MalletLabeled {
-    public static void main(String[] args) throws Exception {
-        Alphabet words = numbered(Integer.parseInt(args[2]));
-        Alphabet labels = numbered(Integer.parseInt(args[3]));
-        InstanceList train = read(args[0], words, labels), test = read(args[1], words, labels);
-        double alpha = 50.0 / labels.size(), beta = 0.01;
+    static final double ALPHA_SUM = 50.0, BETA = 0.01;
 
-        LabeledLDA model = new LabeledLDA(alpha, beta);
+    public static void main(String[] args) throws Exception {
+        Alphabet words = numbered(Integer.parseInt(args[3]));
+        Alphabet labels = numbered(Integer.parseInt(args[4]));
+        InstanceList train = read(args[0], words, labels), test = read(args[1], words, labels);
+
+        // Lets the JIT compile all three loops before the clock starts.
+        for (int i = 0; i < 2; i++) {
+            LabeledLDA rehearsal = started(train, labels);
+            sweep(rehearsal, 5);
+            infer(inferencer(rehearsal, words), test, 4);
+        }
+
+        long start = System.nanoTime();
+        LabeledLDA model = started(train, labels);
+        double training = (System.nanoTime() - start) / 1e9;
+        int done = 0;
+        try (var out = new DataOutputStream(new BufferedOutputStream(new FileOutputStream(args[2])))) {
+            for (int sweeps : numbers(args[5])) {
+                start = System.nanoTime();
+                sweep(model, sweeps - done);
+                training += (System.nanoTime() - start) / 1e9;
+                done = sweeps;
+                TopicInferencer inferencer = inferencer(model, words);
+                for (int testSweeps : numbers(args[6])) {
+                    start = System.nanoTime();
+                    List<double[]> thetas = infer(inferencer, test, testSweeps);
+                    System.out.println(training + " " + (System.nanoTime() - start) / 1e9 + " " + peakMemory());
+                    for (double[] theta : thetas) for (double share : theta) out.writeFloat((float) share);
+                }
+            }
+        }
+    }
+
+    static LabeledLDA started(InstanceList train, Alphabet labels) {
+        LabeledLDA model = new LabeledLDA(ALPHA_SUM / labels.size(), BETA);
         model.setRandomSeed(0);
         model.setTopicDisplay(0, 0);
         model.addInstances(train);
-        model.setNumIterations(5); // lets the JIT compile the sweep before the clock starts
-        model.estimate();
-        model.setNumIterations(Integer.parseInt(args[4]));
-        long start = System.nanoTime();
-        model.estimate();
-        double training = (System.nanoTime() - start) / 1e9;
+        return model;
+    }
 
-        ParallelTopicModel trained = new ParallelTopicModel(model.getTopicAlphabet(), 50.0, beta);
+    static void sweep(LabeledLDA model, int sweeps) throws IOException {
+        model.setNumIterations(sweeps);
+        model.estimate();
+    }
+
+    static TopicInferencer inferencer(LabeledLDA model, Alphabet words) {
+        ParallelTopicModel trained = new ParallelTopicModel(model.getTopicAlphabet(), ALPHA_SUM, BETA);
         trained.data = model.getData();
         trained.alphabet = words;
         trained.numTypes = words.size();
-        trained.betaSum = beta * words.size();
+        trained.betaSum = BETA * words.size();
         trained.buildInitialTypeTopicCounts();
         TopicInferencer inferencer = trained.getInferencer();
         inferencer.setRandomSeed(0);
+        return inferencer;
+    }
+
+    static List<double[]> infer(TopicInferencer inferencer, InstanceList test, int sweeps) {
         List<double[]> thetas = new ArrayList<>();
-        start = System.nanoTime();
         for (Instance document : test) {
-            thetas.add(inferencer.getSampledDistribution(document, Integer.parseInt(args[5]), 10, 10));
+            thetas.add(inferencer.getSampledDistribution(document, sweeps, 1, sweeps / 2));
         }
-        System.out.println(training + " " + (System.nanoTime() - start) / 1e9 + " " + peakMemory());
-        for (double[] theta : thetas) {
-            System.out.println(Arrays.toString(theta).replaceAll("[\\[\\],]", ""));
-        }
+        return thetas;
     }
 
     static Alphabet numbered(int size) {

@@ -18,7 +18,9 @@ from benchmarks import (
     accuracy,
     convergence,
     ensembles,
+    equal_accuracy,
     plots,
+    release,
     reuters,
     scale,
     tables,
@@ -45,14 +47,20 @@ class Benchmark(NamedTuple):
 
 
 BENCHMARKS = {
-    "topics": Benchmark(topics.measure, tables.topics, plots.speed),
+    "equal-accuracy": Benchmark(
+        equal_accuracy.measure, tables.equal_accuracy, plots.equal_accuracy
+    ),
+    "topics": Benchmark(topics.measure, tables.topics),
+    "release": Benchmark(release.measure_inference, tables.release),
+    "paper": Benchmark(release.measure_paper, tables.release),
     "trees": Benchmark(ensembles.measure, tables.trees),
     "threads": Benchmark(threads.measure, tables.threads),
     "scale": Benchmark(scale.measure, tables.scale),
     "convergence": Benchmark(convergence.measure, tables.convergence, plots.convergence),
     "default-model": Benchmark(accuracy.measure_choice, tables.choice),
+    "cost-sensitive": Benchmark(accuracy.measure_cost_sensitive, None),
     "libmultilabel": Benchmark(
-        accuracy.measure_peer, partial(tables.libmultilabel, scores=RECORDS.parent / "scores.csv")
+        accuracy.measure_peer, partial(tables.libmultilabel, records=RECORDS)
     ),
     "reuters": Benchmark(reuters.measure, tables.reuters),
     "calibration": Benchmark(reuters.measure_calibration, None, plots.reliability),

@@ -12,12 +12,14 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 import cflda
 from benchmarks import peers
-from benchmarks.data import SIX_SETS, Task, config, holds_tfidf, inner_split, study_split
+from benchmarks.data import SIX_SETS, Task, config, corpus, holds_tfidf, inner_split, study_split
 from benchmarks.harness import Contender, Row, alternate, timed
 from cflda.metrics.f1 import macro_f1, micro_f1
 from cflda.models.threads import map_threads
 
 CANDIDATES = ("chi-lda", "tuned-lda", "fused")
+# The cost-sensitive trainer fits each label 22 times, so the larger sets get fewer splits.
+SMALL_SETS, FEWER_SPLITS = ("medical", "enron"), 2
 
 
 def measure_choice(_: int) -> Iterator[Row]:
@@ -38,18 +40,34 @@ def measure_peer(_: int) -> Iterator[Row]:
     for dataset in SIX_SETS:
         contenders: dict[str, Contender] = {
             "fused": partial(run_fused, dataset),
-            "LibMultiLabel": partial(run_libmultilabel, dataset, 0),
+            "LibMultiLabel": partial(run_libmultilabel, dataset, 0, "train_thresholding"),
         }
         yield from alternate(contenders, 1, dataset=dataset, split=0)
 
+    others = [(dataset, split) for dataset in SIX_SETS for split in range(1, config()["splits"])]
+    yield from _untimed("train_thresholding", others)
+
+
+def measure_cost_sensitive(_: int) -> Iterator[Row]:
+    """LibMultiLabel's trainer that aims at Micro-F1."""
+    if peers.available("libmultilabel"):
+        counts = {
+            name: config()["splits"] if name in SMALL_SETS else FEWER_SPLITS for name in SIX_SETS
+        }
+        runs = [(dataset, split) for dataset, count in counts.items() for split in range(count)]
+        yield from _untimed("train_cost_sensitive_micro", runs)
+
+
+def _untimed(trainer: str, runs: list[tuple[str, int]]) -> list[Row]:
     def score(run: tuple[str, int]) -> Row:
         dataset, split = run
-        contender = {"LibMultiLabel": partial(run_libmultilabel, dataset, split)}
+        contender = {"LibMultiLabel": partial(run_libmultilabel, dataset, split, trainer)}
         [row] = alternate(contender, 1, dataset=dataset, split=split)
-        return row | {"fit_s": np.nan}
+        return {column: value for column, value in row.items() if column != "fit_s"}
 
-    others = [(dataset, split) for dataset in SIX_SETS for split in range(1, config()["splits"])]
-    yield from map_threads(score, others, -1)
+    for dataset in SIX_SETS:
+        corpus(dataset)  # fetched here, and not by two processes at once
+    return map_threads(score, runs, -1)
 
 
 def run_fused(dataset: str) -> Row:
@@ -70,8 +88,8 @@ def run_ours(dataset: str, task: Task, name: str, seed: int, n_jobs: int) -> Row
     return _row(task, seconds, model.predict(task.X_test))
 
 
-def run_libmultilabel(dataset: str, split: int) -> Row:
-    """`train_thresholding` with a bias term, on one thread, on TF-IDF of damped counts."""
+def run_libmultilabel(dataset: str, split: int, trainer: str) -> Row:
+    """One of its trainers with a bias term, on one thread, on TF-IDF of damped counts."""
     peers.use_python_peers()
     sys.modules["sparsekmeans"] = mock.Mock()  # imported for its label trees, which aren't used
     from libmultilabel.linear import linear
@@ -85,7 +103,7 @@ def run_libmultilabel(dataset: str, split: int) -> Row:
     with mock.patch.object(linear, "np", _NumPyWithColumnSums()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         options = {"options": "-B 1 -m 1", "verbose": False}
-        model, seconds = timed(linear.train_thresholding, task.Y.astype(int), X, **options)
+        model, seconds = timed(getattr(linear, trainer), task.Y.astype(int), X, **options)
     return _row(task, seconds, np.asarray(linear.predict_values(model, X_test)) > 0)
 
 

@@ -5,31 +5,33 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from benchmarks.convergence import ENOUGH, mean_curves
-from benchmarks.tables import TOPIC_COMPARISONS, compared, median_ratio
+from benchmarks.equal_accuracy import picks
 from cflda.study.report.figures import style
 
 
-def speed(rows: pd.DataFrame) -> Figure:
-    """Each peer's time over ours."""
-    ratios: dict[str, dict[str, float]] = {}
-    for (title, ours, peer, column), dataset, part in compared(rows, TOPIC_COMPARISONS):
-        name = f"{title.split(',')[0]}, against {peer}"
-        ratios.setdefault(dataset, {})[name] = median_ratio(part, peer, ours, column)
-    figure, [axes] = style.panels(1, 1, 3.6)
-    figure.set_figwidth(style.WIDTH)
-    for index, (dataset, bars) in enumerate(ratios.items()):
-        places, widths = np.arange(len(bars)) + 0.4 * index - 0.2, np.array(list(bars.values()))
-        drawn = axes.barh(
-            places, widths - 1, 0.38, left=1, color=style.colour(index), label=dataset
-        )
-        axes.bar_label(drawn, [f"{width:.1f}×" for width in widths], padding=3, fontsize=8)
-        axes.set_yticks(range(len(bars)), list(bars))
-    axes.set(xscale="log", xlabel="Times faster, on one thread (median of alternating runs)")
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.margins(x=0.1)
-    axes.invert_yaxis()
-    axes.grid(False, axis="y")
-    figure.legend(loc="outside upper right", ncols=2)
+def equal_accuracy(rows: pd.DataFrame) -> Figure:
+    """Each setting of the search, and the best Micro-F1 that a program reaches in a given time."""
+    searched = rows.query("stage == 'search'")
+    programs = list(searched["contender"].unique())
+    figure, panels = style.panels(searched["dataset"].nunique(), 2, 3.2)
+    for axes, (dataset, part) in zip(panels, searched.groupby("dataset", sort=False), strict=True):
+        for index, program in enumerate(programs):
+            own, colour = (
+                part[part["contender"] == program].sort_values("seconds"),
+                style.colour(index),
+            )
+            axes.plot(own["seconds"], own["micro_f1"], ".", color=colour, alpha=0.35)
+            axes.step(own["seconds"], own["micro_f1"].cummax(), where="post", color=colour)
+        for peer in programs[1:]:
+            for pick in picks(part, peer).values():
+                colour = style.colour(programs.index(peer))
+                axes.plot(pick["seconds"], pick["micro_f1"], "o", ms=10, mfc="none", color=colour)
+        axes.set(title=dataset, xscale="log", xlabel="Seconds to train and infer, on one thread")
+        axes.xaxis.set_major_formatter("{x:g}")
+    panels[0].set_ylabel("Micro-F1 on held-out training documents")
+    keys = [style.key(program, style.colour(i), "-") for i, program in enumerate(programs)]
+    pick = style.key("Picked against the peer of that colour", marker="o", ms=10, mfc="none")
+    style.legend(figure, [*keys, pick])
     return figure
 
 

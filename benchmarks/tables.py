@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.convergence import fewest_enough, mean_curves
+from benchmarks.labeled import OURS
 
 Table = list[list[Any]]
 
@@ -22,14 +23,10 @@ class Comparison(NamedTuple):
 
 
 TOPIC_COMPARISONS = (
-    Comparison("Fit and transform, s", "l-lda", "tomotopy", "total_s"),
-    Comparison("Fit and transform, s", "l-lda", "MALLET", "total_s"),
-    Comparison("Training sweep of a chain, ns a token", "l-lda", "tomotopy", "chain_sweep_ns"),
-    Comparison("Training sweep of a chain, ns a token", "l-lda", "MALLET", "chain_sweep_ns"),
-    Comparison("Our eight chains to their one, ns a token", "l-lda", "tomotopy", "sweep_ns"),
-    Comparison("Our eight chains to their one, ns a token", "l-lda", "MALLET", "sweep_ns"),
-    Comparison("Inference draw, ns", "l-lda", "tomotopy", "draw_ns"),
-    Comparison("Inference draw, ns", "l-lda", "MALLET", "draw_ns"),
+    Comparison("Training sweep, ns a token", OURS, "tomotopy", "sweep_ns"),
+    Comparison("Training sweep, ns a token", OURS, "MALLET", "sweep_ns"),
+    Comparison("Inference draw, ns", OURS, "tomotopy", "draw_ns"),
+    Comparison("Inference draw, ns", OURS, "MALLET", "draw_ns"),
     Comparison(
         "Variational inference, s", "wl-lda-v, unweighted", "scikit-learn LDA", "inference_s"
     ),
@@ -57,6 +54,35 @@ def compared(
 def topics(rows: pd.DataFrame) -> Table:
     body = [[c.title, *_pair(c, *rest)] for c, *rest in compared(rows, TOPIC_COMPARISONS)]
     return [["Measure", *PAIR_HEADER], *body]
+
+
+def equal_accuracy(rows: pd.DataFrame) -> Table:
+    header = ["Set", "Peer", "Best held-out Micro-F1", "Our setting", "Its setting", "Seconds"]
+    table: Table = [[*header, "Ratio", "Test Micro-F1"]]
+    best = rows.query("stage == 'search'").groupby(["dataset", "contender"])["micro_f1"].max()
+    for (dataset, peer), part in rows.groupby(["dataset", "peer"], sort=False):
+        picks = part.groupby("contender").first().loc[[OURS, peer]]
+        seconds = part.groupby("contender")["seconds"].median()[[OURS, peer]]
+        table.append(
+            [
+                *(dataset, peer, _scores(best[dataset][[OURS, peer]])),
+                *(f"{p.sweeps} + {p.test_sweeps}, {p.variant}" for p in picks.itertuples()),
+                " / ".join(map(_figure, seconds)),
+                f"**{_figure(median_ratio(part, peer, OURS, 'seconds'))}×**",
+                _scores(picks["micro_f1"]),
+            ]
+        )
+    return table
+
+
+def release(rows: pd.DataFrame) -> Table:
+    table: Table = [["Job", "Set", "Seconds", "Ratio", "Micro-F1"]]
+    for (job, dataset), part in rows.groupby(["job", "dataset"], sort=False):
+        medians = part.groupby("contender").median(numeric_only=True).loc[["now", "release"]]
+        seconds = " / ".join(map(_figure, medians["seconds"]))
+        ratio = median_ratio(part, "release", "now", "seconds")
+        table.append([job, dataset, seconds, f"**{ratio:.2f}×**", _scores(medians["micro_f1"])])
+    return table
 
 
 def trees(rows: pd.DataFrame) -> Table:
@@ -112,19 +138,29 @@ def choice(rows: pd.DataFrame) -> Table:
     return [["Model", *scores.columns], *body]
 
 
-def libmultilabel(rows: pd.DataFrame, scores: Path) -> Table:
-    study = pd.read_csv(scores).query("method == 'fused' and headline == 1 and variant.isna()")
-    table: Table = [["Set", "Micro-F1", "Splits won", "Macro-F1", "Training, s"]]
+def libmultilabel(rows: pd.DataFrame, records: Path) -> Table:
+    """For each measure, fused against the trainer that is better on the splits that both have."""
+    study = pd.read_csv(records.parent / "scores.csv", dtype={"variant": str})
+    fused = study.query("method == 'fused' and headline == 1 and variant.isna()")
+    trainers = {"T": rows.query("contender == 'LibMultiLabel'")}
+    trainers["C"] = pd.read_csv(records / "cost-sensitive.csv")
+    table: Table = [["Set", "Micro-F1", "Splits won", "Macro-F1", "Splits won", "Training (T), s"]]
     seconds = rows.pivot_table("fit_s", "dataset", "contender")[["fused", "LibMultiLabel"]]
-    for dataset, part in rows.query("contender == 'LibMultiLabel'").groupby("dataset", sort=False):
-        theirs = part.set_index("split")
-        ours = study[study["dataset"] == dataset].set_index("split").reindex(theirs.index)
-        micro, macro = (
-            f"{ours[f].mean():.3f} / {theirs[f].mean():.3f}" for f in ("micro_f1", "macro_f1")
-        )
-        won = f"{(ours['micro_f1'] > theirs['micro_f1']).sum()} of {len(theirs)}"
-        table.append([dataset, micro, won, macro, " / ".join(map(_figure, seconds.loc[dataset]))])
-    return [*table, ["all six", "", "", "", " / ".join(map(_figure, seconds.sum()))]]
+    for dataset in rows["dataset"].unique():
+        row = [dataset]
+        for measure in ("micro_f1", "macro_f1"):
+            scores = pd.DataFrame(
+                {
+                    name: frame[frame["dataset"] == dataset].set_index("split")[measure]
+                    for name, frame in (trainers | {"fused": fused}).items()
+                }
+            )
+            better = scores[list(trainers)].dropna().mean().idxmax()
+            pair = scores[["fused", better]].dropna()
+            won = (pair["fused"] > pair[better]).sum()
+            row += [f"{_scores(pair.mean())} ({better})", f"{won} of {len(pair)}"]
+        table.append([*row, " / ".join(map(_figure, seconds.loc[dataset]))])
+    return [*table, ["all six", "", "", "", "", " / ".join(map(_figure, seconds.sum()))]]
 
 
 def reuters(rows: pd.DataFrame) -> Table:
@@ -157,6 +193,10 @@ def _pair(comparison: Comparison, dataset: str, rows: pd.DataFrame) -> list[str]
         " / ".join(both("micro_f1", "{:.3f}".format)),
         " / ".join(both("peak_mb", "{:,.0f}".format)),
     ]
+
+
+def _scores(values: Iterable[float]) -> str:
+    return " / ".join(f"{value:.3f}" for value in values)
 
 
 def _figure(value: float) -> str:

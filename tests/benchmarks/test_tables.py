@@ -4,6 +4,7 @@ import pytest
 from benchmarks.__main__ import BENCHMARKS, TABLE_IN_DOCS, table_text
 from benchmarks.convergence import fewest_enough
 from benchmarks.data import ROOT
+from benchmarks.equal_accuracy import picks
 from benchmarks.tables import median_ratio
 
 SHOWN = {
@@ -23,6 +24,18 @@ def test_a_ratio_pairs_the_runs_of_one_round():
         {"round": [0, 1, 2] * 2, "contender": list("aaabbb"), "seconds": [1, 2, 10, 9, 4, 30]}
     )
     assert median_ratio(rows, "b", "a", "seconds") == 3
+
+
+def test_each_side_takes_its_quickest_setting_near_the_lower_best():
+    searched = pd.DataFrame(
+        {
+            "contender": ["cflda"] * 3 + ["peer"] * 3 + ["other"],
+            "seconds": [1, 2, 3, 30, 20, 10, 1],
+            "micro_f1": [0.39, 0.397, 0.5, 0.4, 0.396, 0.394, 0.1],
+        }
+    )
+    found = {name: row["seconds"] for name, row in picks(searched, "peer").items()}
+    assert found == {"cflda": 2, "peer": 20}
 
 
 def test_enough_is_where_the_curve_stays_in_its_band():
