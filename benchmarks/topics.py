@@ -14,7 +14,7 @@ from benchmarks.labeled import Runner, programs
 from cflda.models.labeled_lda import VARIATIONAL_SWEEPS
 
 # A step's cost is the slope between these numbers of sweeps, which leaves out the setting up.
-SWEEPS, TEST_SWEEPS = (1, 64), (1, 32)
+SWEEPS, TEST_SWEEPS = (1, 64), (1, 16)
 
 
 def measure(rounds: int) -> Iterator[Row]:
