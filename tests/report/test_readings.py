@@ -11,6 +11,7 @@ from support.report_folder import (
     WEIGHTED,
     add_readings,
     read_csv,
+    write_csv,
     write_study,
 )
 
@@ -18,6 +19,7 @@ from cflda.study.report.claims import CLAIMS
 from cflda.study.report.markup import typst_prose
 from cflda.study.report.readings import Reading
 from cflda.study.report.render import render, typeset
+from cflda.study.report.study import read_study
 
 CLAIM = {claim.name: claim for claim in CLAIMS}
 
@@ -70,6 +72,16 @@ def test_runs_are_paired_within_a_reading_and_baselines_keep_their_headline(plan
     assert against_baselines.mean == pytest.approx(0.3, abs=0.01)
 
 
+def test_a_topic_model_with_no_readings_is_left_out_of_them(tmp_path):
+    write_study(tmp_path, datasets=["enron"], runs=ALL_RUNS, splits=2)
+    add_readings(tmp_path)
+    rows = read_csv(tmp_path / "readings.csv")
+    write_csv(tmp_path / "readings.csv", [row for row in rows if row["method"] != "wl-lda-v"])
+    study = read_study(tmp_path, PUBLISHED)
+    assert CLAIM["variational-beats-gibbs"].judge_readings(study) == {}
+    assert CLAIM["best-eta"].judge_readings(study) == {}
+
+
 def test_published_figures_are_placed_against_the_range_and_the_ceiling(planted):
     rows = read_csv(planted[0].folder / "tables/published-ranges.csv")
     cells = {(row["dataset"], row["method"], row["metric"]): row for row in rows}
@@ -88,6 +100,7 @@ def test_published_figures_are_placed_against_the_range_and_the_ceiling(planted)
         "falls significantly in 4 of 4 cells and rises in 0. That fits the guess",
         "gains +0.010, and breaking them by the true labels +0.020.",
         "better in 0 of 18 cells and worse in 18. With one sample it is better in 12 of 12",
+        "and changes sign in 4 of 4 cells.",
         "within the range of the chains in 0 of 10 traces",
         "within the range of the chains in 10 of 10 traces",
     ],

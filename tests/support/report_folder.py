@@ -116,7 +116,7 @@ def add_readings(folder, level=lambda **_: 0.5):
         if row["method"] in PROPORTIONAL[:-1] and not row["variant"] + row["eta"]
         if row["dataset"] not in provenance["fresh"]
     )
-    rows, ties, traces = [], [], []
+    rows, ties, traces, longer = [], [], [], []
     for dataset, method, split in mains:
         run = {"dataset": dataset, "method": method}
         sizes = ["averaged"] if method == "wl-lda-v" else ["averaged", "1", "4"]
@@ -131,11 +131,14 @@ def add_readings(folder, level=lambda **_: 0.5):
             gains = {"plain": 0, "ties-by-weighted": 0.01, "ties-by-truth": 0.02, "weighted": 0.1}
             keys = run | {"cutoff": "proportional"}
             ties += [keys | {"scores": name, "micro_f1": 0.5 + gains[name]} for name in gains]
+        if split == "0":
+            longer.append(run | {"micro_f1": 0.5 + 0.01 * (method in WEIGHTED)})
         for stage, n in itertools.product(("training", "testing"), (1, 4, 16) * (split == "0")):
             fit = {"mean": -1 / n, "low": -1 / n - 0.1, "high": -1 / n + 0.1 * (stage == "testing")}
             traces.append(run | {"stage": stage, "sweeps": n, "default": 4} | fit)
     headline = {"log_base": "e", "min_documents": "1", "cutoff": "proportional"}.items()
     tables = {"readings": rows, "evidence/ties": ties, "evidence/traces": traces}
+    tables["evidence/longer-training"] = longer
     tables["evidence/samples"] = [row for row in rows if headline <= row.items()]
     for name in filter(tables.get, tables):
         write_csv(folder / f"{name}.csv", tables[name])

@@ -6,9 +6,20 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from cflda.study.report.csv_files import optional_score, read_records
-from cflda.study.report.scores import CEILING, MACRO, MICRO, RANKING, RARE, Run, Scores, Series
+from cflda.study.report.scores import (
+    CEILING,
+    MACRO,
+    MICRO,
+    RANKING,
+    RARE,
+    SELECTED,
+    Run,
+    Scores,
+    Series,
+)
 
 AVERAGED, TRUE_COUNT = "averaged", "true-count"
+BASELINES = ("svm", "rakel", *SELECTED)
 
 
 class Reading(NamedTuple):
@@ -21,7 +32,7 @@ class Reading(NamedTuple):
 
 
 def read_readings(path: Path, headline: Scores) -> dict[Reading, Scores]:
-    """All that is compared under each reading. A method that has no readings keeps its headline."""
+    """All that is compared under each reading. The baselines keep their headline runs."""
     if not path.exists():
         return {}
     metrics = (MICRO, MACRO, RARE, *RANKING, CEILING)
@@ -43,9 +54,9 @@ def read_readings(path: Path, headline: Scores) -> dict[Reading, Scores]:
             for metric in metrics:
                 if row[metric] is not None:
                     series[row["dataset"], Run(row["method"]), metric][row["split"]] = row[metric]
-    read = {row["method"] for row in rows}
     return {
-        reading: headline.replacing(read, found[reading]) for reading in sorted(found, key=_order)
+        reading: headline.only(BASELINES, adding=found[reading])
+        for reading in sorted(found, key=_order)
     }
 
 

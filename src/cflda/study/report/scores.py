@@ -48,16 +48,16 @@ class Scores:
         series = self.series(dataset, run, metric)
         return fmean(series.values()) if series else None
 
-    def replacing(
-        self, methods: Collection[str], series: dict[tuple[str, Run, str], Series]
+    def only(
+        self, methods: Collection[str], adding: dict[tuple[str, Run, str], Series]
     ) -> "Scores":
-        """The other methods' headline scores, and `series` in place of these methods'."""
+        """These methods' headline scores, and some others."""
         kept = {
-            (dataset, run, metric): values
-            for (dataset, run, metric), values in self._series.items()
-            if run.cutoff == HEADLINE and run.method not in methods
+            (dataset, run, metric): series
+            for (dataset, run, metric), series in self._series.items()
+            if run.cutoff == HEADLINE and run.method in methods
         }
-        return Scores(kept | series)
+        return Scores(kept | adding)
 
     def resolve(self, dataset: str, run: Run) -> Run:
         """A method with feature selection stands for its better selector, as in Table 6."""

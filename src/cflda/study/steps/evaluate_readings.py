@@ -1,16 +1,15 @@
 """Turning a data set's scores under every reading into rows of readings.csv, and into evidence."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from cflda.atomic import write_text
 from cflda.metrics.f1 import macro_f1, micro_f1
 from cflda.study.job import run_job
 from cflda.study.measures import Truth
+from cflda.study.report.csv_files import Record
+from cflda.study.report.evidence.gather import write_part
 from cflda.study.steps.evaluate import write_csv
 from cflda.study.store import read_corpus, read_splits
 
@@ -23,8 +22,6 @@ COLUMNS = (*KEYS, *METRICS)
 # Each weighted Gibbs model, and the one that differs from it in the weight alone.
 PLAIN_FORMS = {"wl-lda-g": "l-lda", "wd-lda": "dep-lda"}
 ONE_SAMPLE = "1_e_1"
-
-Record = dict[str, Any]
 
 
 def evaluate_readings(
@@ -63,9 +60,7 @@ def evaluate_readings(
         for index, truth in enumerate(truths)
         for row in break_ties(truth, single[plain][index], single[weighted][index])
     ]
-    tables = {"samples": curve, "ties": ties}
-    named = {name: [{"dataset": corpus.stem} | row for row in tables[name]] for name in tables}
-    write_text(evidence, json.dumps(named))
+    write_part(evidence, corpus.stem, {"samples": curve, "ties": ties})
     write_csv(output, COLUMNS, rows)
 
 

@@ -2,11 +2,18 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cflda.atomic import write_text
 from cflda.study.job import run_job
 from cflda.study.report.csv_files import Record, csv_text
+
+
+def write_part(path: Path, dataset: str, tables: Mapping[str, Iterable[Record]]) -> None:
+    """Store one data set's rows of each named table."""
+    named = {name: [{"dataset": dataset} | row for row in rows] for name, rows in tables.items()}
+    write_text(path, json.dumps(named))
 
 
 def gather(parts: list[Path], output: Path) -> None:

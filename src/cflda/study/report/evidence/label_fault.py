@@ -1,16 +1,15 @@
 """Evidence that the labels of rcv1subset1's later documents stand one column too far left."""
 
-import json
 from pathlib import Path
 
 import numpy as np
 
-from cflda.atomic import write_text
 from cflda.corpus.corpus import Corpus
 from cflda.metrics.f1 import micro_f1
 from cflda.models.svm import LinearSVM
 from cflda.study.job import run_job
 from cflda.study.repair import move_labels_right
+from cflda.study.report.evidence.gather import write_part
 from cflda.study.store import read_corpus
 
 
@@ -40,11 +39,8 @@ def measure(corpus: Path, first_row: int, seed: int, output: Path) -> None:
     data = read_corpus(corpus)
     before = compare_parts(data, first_row, seed)
     after = compare_parts(move_labels_right(data, first_row), first_row, seed)
-    rows = [
-        {"dataset": corpus.stem, "measure": key, "distributed": before[key], "repaired": after[key]}
-        for key in before
-    ]
-    write_text(output, json.dumps({"rcv1subset1-fault": rows}))
+    rows = [{"measure": key, "distributed": before[key], "repaired": after[key]} for key in before]
+    write_part(output, corpus.stem, {"rcv1subset1-fault": rows})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Whether the Gibbs chains have settled: their fit to the words, well past the default sweeps."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -9,15 +8,19 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.special import gammaln
 
-from cflda.atomic import write_text
-from cflda.models.dependency_lda import SWEEPS
+from cflda.metrics.cutoffs import proportional
+from cflda.metrics.f1 import micro_f1
+from cflda.models.dependency_lda import SWEEPS, DependencyLDA
 from cflda.models.labeled_lda import GIBBS_SWEEPS, PAPER_PRIOR_SUM
 from cflda.models.registry import make_model
+from cflda.models.topic_model import Sweeps
 from cflda.models.topic_training import GibbsSampler, TrainingSet
 from cflda.models.weights import word_weights
 from cflda.study.job import run_job
+from cflda.study.measures import Truth
 from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.definitions import TRACE_DOCUMENTS, TRACE_LENGTH, TRACED
+from cflda.study.report.evidence.gather import write_part
 from cflda.study.steps.train import Fold
 from cflda.study.store import as_tokens, read_corpus, read_split
 
@@ -28,7 +31,7 @@ def training_trace(
     """Each chain's ln p(words | z) for a weighted token, with φ integrated out."""
     weights = word_weights(model.weighting, X, Y, model.weight_scale, model.weight_smoothing)
     training, beta = TrainingSet(X, Y, weights), model.label_word_prior
-    if hasattr(model, "prior_strength"):
+    if isinstance(model, DependencyLDA):
         priors = model.prior_strength / np.diff(Y.indptr)
     else:
         priors = np.full(Y.shape[0], PAPER_PRIOR_SUM / Y.shape[1])
@@ -60,10 +63,9 @@ def testing_trace(model: Any, X: csr_matrix, sweeps: list[int]) -> Iterator[np.n
 def traces(fold: Fold, method: str) -> Iterator[Record]:
     """Both stages at doubling numbers of sweeps, as the mean and the range over the chains."""
     model = make_model(method, threshold=0.5, random_state=fold.seed).fit(fold.X, fold.Y)
-    defaults = SWEEPS if hasattr(model, "prior_strength") else GIBBS_SWEEPS
     labelled = fold.Y.getnnz(axis=1) > 0
     rows = np.unique(np.linspace(0, fold.X_test.shape[0] - 1, TRACE_DOCUMENTS).astype(int))
-    for stage, default in defaults._asdict().items():
+    for stage, default in _default_sweeps(model)._asdict().items():
         sweeps = [2**power for power in range((TRACE_LENGTH * default).bit_length())]
         if stage == "training":
             fits = training_trace(model, fold.X[labelled], fold.Y[labelled], sweeps)
@@ -74,13 +76,28 @@ def traces(fold: Fold, method: str) -> Iterator[Record]:
             yield point | {"mean": fit.mean(), "low": fit.min(), "high": fit.max()}
 
 
+def longer_training(fold: Fold, truth: Truth, method: str) -> Record:
+    """The headline's Micro-F1 if training goes on to the end of its trace."""
+    n_sweeps = TRACE_LENGTH * _default_sweeps(make_model(method)).training
+    scores, _ = fold.score(method, {"threshold": 0.5, "n_sweeps": n_sweeps})
+    return {"method": method, "micro_f1": micro_f1(truth.test, proportional(scores, truth.train))}
+
+
+def _default_sweeps(model: Any) -> Sweeps:
+    return SWEEPS if isinstance(model, DependencyLDA) else GIBBS_SWEEPS
+
+
 def measure(corpus: Path, splits: Path, values: str, seed: int, output: Path) -> None:
     """Write the traces on the first split, for `gather`."""
-    fold = Fold.of(read_corpus(corpus), read_split(splits, 0), values, seed, None)
+    data, split = read_corpus(corpus), read_split(splits, 0)
+    fold, truth = Fold.of(data, split, values, seed, None), Truth.of(data.Y, split)
     if values == "tfidf":
         fold = fold._replace(X=as_tokens(fold.X), X_test=as_tokens(fold.X_test))
-    rows = [{"dataset": corpus.stem} | row for method in TRACED for row in traces(fold, method)]
-    write_text(output, json.dumps({"traces": rows}))
+    tables = {
+        "traces": [row for method in TRACED for row in traces(fold, method)],
+        "longer-training": [longer_training(fold, truth, method) for method in TRACED],
+    }
+    write_part(output, corpus.stem, tables)
 
 
 if __name__ == "__main__":

@@ -1,12 +1,10 @@
 """What the class-frequency weight does to one data set, and which part of it moves the scores."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from cflda.atomic import write_text
 from cflda.corpus.corpus import Corpus
 from cflda.metrics.cutoffs import proportional
 from cflda.metrics.f1 import macro_f1, micro_f1
@@ -23,6 +21,7 @@ from cflda.study.report.evidence.definitions import (
     PROBE_SPLITS,
     RARE_WORD_DOCUMENTS,
 )
+from cflda.study.report.evidence.gather import write_part
 from cflda.study.store import Split, as_tokens, read_corpus, read_splits
 
 
@@ -122,8 +121,7 @@ def measure(corpus: Path, splits: Path, values: str, seed: int, output: Path) ->
     if values == "tfidf":
         data = Corpus(as_tokens(data.X), data.Y, data.vocabulary, data.labels)
     tables = {"word-weights": by_frequency(data, parts), "weight-probes": probes(data, parts, seed)}
-    named = {name: [{"dataset": corpus.stem} | row for row in tables[name]] for name in tables}
-    write_text(output, json.dumps(named))
+    write_part(output, corpus.stem, tables)
 
 
 if __name__ == "__main__":

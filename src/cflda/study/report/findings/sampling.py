@@ -118,6 +118,7 @@ def _ties(study: Study, one_sample: Family) -> Findings:
     ]
     own = [record for record in shown if (record["comparison"], record["dataset"]) in helped]
     return {
+        "most": max(records, key=lambda record: record["ties-by-weighted"]),
         # The means over the cells in which the weight helps one sample significantly.
         "gains": {key: fmean(record[key] for record in own) for key in _TIE_BREAKERS if own},
         "table": Table(
@@ -165,6 +166,20 @@ def _traces(study: Study) -> Findings:
             }
             for stage, own in stages.items()
         },
+        "longer": _longer_training(study),
         "figure": Figure("traces", partial(traces, study, curves)),
         "table": Table(header, rows, 3, "traces", records),
     }
+
+
+def _longer_training(study: Study) -> list[tuple[float, float]]:
+    """The weight's effect in each cell of the first split: in the study, and trained for longer."""
+    rows = study.evidence("longer-training", {"dataset": str, "method": str, MICRO: number})
+    longer = Scores({(r["dataset"], Run(r["method"]), MICRO): {0: r[MICRO]} for r in rows})
+    views = View(study, study.scores), View(study, longer)
+    gains = [
+        [view.gain(dataset, *pair, MICRO) for view in views]
+        for pair in GIBBS_PAIRS
+        for dataset in study.run
+    ]
+    return [(usual[0], later[0]) for usual, later in gains if 0 in usual and later]

@@ -54,19 +54,11 @@ def _summary(
         for reading, family in curve.items()
     ]
     name, header = f"readings-{claim.name}", [*CHOICES.values(), "Effect", "For / against / of"]
-    helped = {reading for reading, family in curve.items() if family.better > family.worse}
+    helped = [reading for reading, family in curve.items() if family.better > family.worse]
     return {
         "claim": claim,
         "effects": [family.mean for family in curve.values()],
-        "verdicts": Counter(family.verdict for family in curve.values()).most_common(),
-        "helped": len(helped),
-        # The values that all those readings share.
-        "helped_only_with": {
-            choice: next(iter(values))
-            for choice in choices
-            if len(values := {getattr(reading, choice) for reading in helped}) == 1
-            and len(choices[choice]) > 1
-        },
+        "helped": Counter(reading.samples for reading in helped),
         "figure": Figure(name, partial(specification_curve, claim.statement, curve, choices)),
         "table": Table(header, rows, len(CHOICES), name, records),
     }

@@ -69,7 +69,7 @@ def _verdict_table(judged: list[Judgement]) -> Table:
             [
                 claim.statement,
                 Strong(verdict, MARKS[verdict]) if verdict in MARKS else verdict,
-                family.firmness or NOTHING,
+                family.firmness if family.tested else NOTHING,
                 f"{each.agreeing} of {n_readings}" if n_readings else NOTHING,
                 signed(family.mean),
                 f"{family.better} / {family.worse} / {len(family)}" if family else NOTHING,

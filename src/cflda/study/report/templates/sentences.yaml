@@ -23,14 +23,17 @@ tally: >-
 
 readings: >-
   {% for each in specifications.claims %}
-  Over {{ each.effects | length | counted("reading") }}, its mean effect on
-  {{ each.claim.statement.split()[-1] }} runs from {{ each.effects | map("signed") | span }}, and
-  {% if not each.helped %} under none are more cells significantly for it than against.
-  {% else %} under {{ each.helped }} more cells are significantly for it than against
-  {% for choice, value in each.helped_only_with.items() %}
-  {{ "(all with" if loop.first else "and" }} `{{ choice }}={{ value }}`{{ ")" if loop.last }}
-  {% endfor %}.
-  {% endif %}
+  In {{ each.claim.statement.split()[-1] }}, the weight's mean effect on F1 runs from
+  {{ each.effects | map("signed") | span }} over {{ each.effects | length | counted("reading") }}.
+  {% if loop.first %} More cells are significantly for it than against in {% else %} More are for it than against in
+  {% endif %} {{ each.helped.total() or "none" }} of them
+  {% if each.helped %}:
+  {% for samples in specifications.choices_made.samples | reverse %}
+  {{ "and" if loop.last and not loop.first }} {{ each.helped[samples] or "none" }} with
+  {{ "averaged samples" if samples == "averaged" else samples | int | counted("sample") }}
+  {{- "," if loop.revindex > 2 }}
+  {% endfor %}
+  {% endif %}.
   {% endfor %}
 
 one-sample: >-
@@ -48,7 +51,7 @@ noise: >-
   {{ noise.falls.worse }}.
   {% if noise.falls.better > noise.falls.worse %}
   That fits the guess that the weight makes up for sampling noise
-  {% if noise.falls.better <= noise.falls | length / 2 %}, though in a minority of the cells{% endif %}.
+  {% if noise.falls.better <= noise.falls | length / 2 %}, though not in most of the cells{% endif %}.
   {% else %} That gives no support to the guess that the weight makes up for sampling noise.
   {% endif %}
   Averaging by itself moves the plain models' Micro-F1 by {{ noise.plain_gains | map("signed") | span }}.
@@ -65,6 +68,10 @@ ties: >-
   {% else %}
   The weight helps one sample significantly in no cell, so ties have no gain to explain.
   {% endif %}
+  {% set most = sampling.ties.most %}
+  Over all cutoffs and cells, breaking ties by the weighted scores gains most under {{ most.cutoff }}, for
+  {{ most.comparison.split()[-1] }} on {{ most.dataset | text }}: {{ most["ties-by-weighted"] | signed }},
+  where the weight gains {{ most.weighted | signed }}.
 
 traces: >-
   We ran the chains {{ TRACE_LENGTH }} times as long as the study does, on the first split, and
@@ -74,10 +81,19 @@ traces: >-
   in {{ found.settled }} of {{ found.count | counted("trace") }}, and at most
   {{ found.most_left | score }} a token.
   {% endfor %}
+  {% set moves, turned = [], [] %}
+  {% for usual, longer in sampling.traces.longer %}
+  {% set _ = moves.append(longer - usual), turned.append(longer * usual < 0) %}
+  {% endfor %}
+  {% if moves %}
+  With the longer training, the weight's effect on Micro-F1 moves by
+  {{ moves | sort | map("signed") | span }}, and changes sign in {{ turned | sum }} of
+  {{ turned | length | counted("cell") }}.
+  {% endif %}
 
 agreement: >-
   {% set found = results.main.agreement %}
-  Our scores in Tables 4 and 5 are within {{ CLOSE }} of the paper's in {{ found.close }} of
+  Our scores are within {{ CLOSE }} of those in the paper's Tables 4 and 5 in {{ found.close }} of
   {{ found.count }} cells, higher than that in {{ found.higher }} and lower in {{ found.lower }}.
 
 gaps: >-
@@ -153,7 +169,7 @@ sensitivity: >-
 
 words: >-
   {% set found = weight.words %}
-  Eq. (2) weighs the rarest words more than the commonest on {{ found.falling }} of
+  The paper's Eq. (2) weighs the rarest words more than the commonest on {{ found.falling }} of
   {{ found.count | counted("data set") }}. Words in at most {{ RARE_WORD_DOCUMENTS }} training
   documents are {{ found.rare_tokens | map("percent") | span }} of the tokens, and
   {{ found.rare_weighted | map("percent") | span }} after weighting.
