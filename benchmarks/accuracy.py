@@ -19,7 +19,7 @@ from cflda.models.threads import map_threads
 
 CANDIDATES = ("chi-lda", "tuned-lda", "fused")
 # The cost-sensitive trainer fits each label 22 times, so the larger sets get fewer splits.
-SMALL_SETS, FEWER_SPLITS = ("medical", "enron"), 2
+SMALL_SETS, FEWER_SPLITS = ("medical", "enron"), 1
 
 
 def measure_choice(_: int) -> Iterator[Row]:

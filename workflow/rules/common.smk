@@ -24,8 +24,6 @@ INVOCATION = Invocation(RESULTS)
 ENVIRONMENT = str(ROOT / "environment.yml")
 PUBLISHED = str(ROOT / "config" / "published.csv")
 
-FORK = "python -m cflda.study.forks"  # as `python -m`, without the wait for imports
-
 LOGS = f"{RESULTS}/logs"
 DOWNLOAD = f"{RESULTS}/downloads/{{file}}"
 CORPUS = f"{RESULTS}/corpora/{{dataset}}.npz"

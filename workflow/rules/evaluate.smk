@@ -21,7 +21,8 @@ rule evaluate:
     message:
         "Evaluating the runs on {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.steps.evaluate --corpus {input.corpus:q} --splits {input.splits:q}"
+        "python -m cflda.study.forks cflda.study.steps.evaluate"
+        " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --runs {input.runs:q} --cells {params.cells:q} --output {output:q} 2> {log:q}"
 
 
@@ -48,7 +49,8 @@ rule evaluate_readings:
     message:
         "Evaluating the readings on {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.steps.evaluate_readings --corpus {input.corpus:q}"
+        "python -m cflda.study.forks cflda.study.steps.evaluate_readings"
+        " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --runs {input.runs:q} --readings {input.readings:q}"
         " --samples {params.samples:q} --evidence {output.evidence:q} --output {output.rows:q}"
         " 2> {log:q}"
@@ -87,7 +89,8 @@ rule collect:
     message:
         "Collecting the scores"
     shell:
-        "{FORK} cflda.study.steps.collect --evaluations {input.evaluations:q}"
+        "python -m cflda.study.forks cflda.study.steps.collect"
+        " --evaluations {input.evaluations:q}"
         " --readings {input.readings:q} --corpora {input.corpora:q}"
         " --frequencies {input.frequencies:q} --files {input.files:q}"
         " --records {params.records:q} --study {params.study:q} --timed {params.timed:q}"

@@ -20,7 +20,8 @@ rule prepare:
     message:
         "Preparing {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.steps.prepare --data {input.data:q} --xml {input.xml:q}"
+        "python -m cflda.study.forks cflda.study.steps.prepare"
+        " --data {input.data:q} --xml {input.xml:q}"
         " --options {params.options:q} --seed {params.seed} --output {output:q} 2> {log:q}"
 
 
@@ -45,7 +46,8 @@ rule split:
     message:
         "Splitting {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.steps.split --corpus {input.corpus:q} {params.options}"
+        "python -m cflda.study.forks cflda.study.steps.split"
+        " --corpus {input.corpus:q} {params.options}"
         " --output {output:q} 2> {log:q}"
 
 
@@ -69,5 +71,6 @@ rule class_frequency:
     message:
         "Counting class frequencies in {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.steps.frequency --corpus {input.corpus:q} --splits {input.splits:q}"
+        "python -m cflda.study.forks cflda.study.steps.frequency"
+        " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --output {output:q} 2> {log:q}"

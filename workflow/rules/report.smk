@@ -55,7 +55,8 @@ rule weight_evidence:
     message:
         "Examining the word weights of {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.report.evidence.word_weights --corpus {input.corpus:q}"
+        "python -m cflda.study.forks cflda.study.report.evidence.word_weights"
+        " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
 
@@ -81,7 +82,8 @@ rule trace_evidence:
     message:
         "Tracing the chains on {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.report.evidence.traces --corpus {input.corpus:q}"
+        "python -m cflda.study.forks cflda.study.report.evidence.traces"
+        " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
 
@@ -105,7 +107,8 @@ rule fault_evidence:
     message:
         "Examining the labels of rcv1subset1"
     shell:
-        "{FORK} cflda.study.report.evidence.label_fault --corpus {input.corpus:q}"
+        "python -m cflda.study.forks cflda.study.report.evidence.label_fault"
+        " --corpus {input.corpus:q}"
         " {params.options} --output {output:q} 2> {log:q}"
 
 
@@ -129,7 +132,8 @@ rule gather_evidence:
     message:
         "Gathering the evidence"
     shell:
-        "{FORK} cflda.study.report.evidence.gather --parts {input:q} --output {output:q}"
+        "python -m cflda.study.forks cflda.study.report.evidence.gather"
+        " --parts {input:q} --output {output:q}"
         " 2> {log:q}"
 
 

@@ -47,7 +47,8 @@ rule train:
     message:
         "Training {wildcards.run} on {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.steps.train --corpus {input.corpus:q} --splits {input.splits:q}"
+        "python -m cflda.study.forks cflda.study.steps.train"
+        " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --frequencies {input.frequencies:q} --model {params.model} --grid {params.grid:q}"
         " --values {params.kind} --seed {params.seed} --output {output:q} 2> {log:q}"
 
@@ -81,7 +82,8 @@ rule train_readings:
     message:
         "Training the other readings of {wildcards.method} on {wildcards.dataset}"
     shell:
-        "{FORK} cflda.study.steps.train_readings --corpus {input.corpus:q}"
+        "python -m cflda.study.forks cflda.study.steps.train_readings"
+        " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --frequencies {input.frequencies:q} --model {params.model}"
         " --params {params.settings:q} --fits {params.fits:q} --values {params.kind}"
         " --seed {params.seed} --output {output:q} 2> {log:q}"
