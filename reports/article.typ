@@ -1,0 +1,312 @@
+// Generated from the study's files. Edit the template, and not this.
+#let title = "[Re] Supervised topic models with weighted words"
+#set document(title: title, author: "The cflda project", date: none)
+#set page(paper: "a4", margin: (x: 2.1cm, y: 2.1cm), numbering: "1")
+#set text(font: "Libertinus Serif", size: 10pt, lang: "en", region: "gb")
+#set par(justify: true, leading: 0.56em, spacing: 0.95em)
+#set heading(numbering: "1.1")
+#show heading: set block(above: 1.3em, below: 0.75em)
+#show heading.where(level: 1): set text(size: 12.5pt)
+#show heading.where(level: 2): set text(size: 10.5pt)
+#show figure.caption: it => align(left, text(size: 8.5pt, it))
+#show figure.where(kind: table): set figure.caption(position: top)
+#show link: set text(fill: rgb("#0b4f8a"))
+#set place(clearance: 1.1em)
+#show ref: it => if str(it.target).starts-with("ref-") {
+  link(it.target, context [\[#counter(figure.where(kind: "source")).at(it.target).first()\]])
+} else { it }
+
+#let drawing(path, caption) = figure(image(path, width: 100%), caption: caption, placement: auto)
+#let data-table(text-columns, caption, header, ..rows) = figure(
+  {
+    set text(size: 8pt)
+    set par(justify: false)
+    table(
+      columns: header.len(),
+      stroke: none,
+      inset: (x: 3.5pt, y: 2.6pt),
+      align: (x, _) => bottom + if x < text-columns { left } else { right },
+      table.hline(stroke: 0.7pt), ..header, table.hline(stroke: 0.4pt),
+      ..rows.pos().flatten(), table.hline(stroke: 0.7pt),
+    )
+  },
+  kind: table, caption: caption, placement: auto,
+)
+
+#text(size: 9pt, tracking: 0.06em, fill: luma(90))[REPLICATION / MACHINE LEARNING]
+#v(-0.5em)
+#text(size: 19pt, weight: "bold", title)
+#v(-0.6em)
+#text(size: 11pt)[The cflda project]
+
+#block(fill: luma(246), inset: 10pt, width: 100%)[
+  #set text(size: 9.5pt)
+  *Abstract.* Zou, Ouyang and Li @ref-zou propose to count each word by how few labels it occurs with,
+  and report that this improves two supervised topic models for multi-label text. We implemented
+  their models and baselines from the text, and ran them on 6 of their
+  7 data sets. Under our headline reading of the paper, of its 10 claims, 4 firmly fail, 4 weakly fail, 1 is mixed and 1 is not testable. The paper leaves open how
+  samples become scores and scores become labels, so we also ran 48
+  combinations of such choices. In L\-LDA, the weight's mean effect on F1 runs from −0.044 to \+0.011 over 48 readings. More cells are significantly for it than against in 5 of them: none with 4 samples, 5 with 1 sample and none with averaged samples. In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings. More are for it than against in 9 of them: 2 with 4 samples, 7 with 1 sample and none with averaged samples.
+  Our scores are within 0.03 of those in the paper's Tables 4 and 5 in 31 of 84 cells, higher than that in 42 and lower in 11\.
+  We had neither the authors' code nor their splits, so these results are about our readings of the
+  text.
+]
+
+= Introduction
+
+A document can have several labels at once, and supervised topic models explain such a document as a
+mixture of its labels' words. Labeled LDA (L-LDA) @ref-ramage gives each label one distribution over
+words. Dependency-LDA @ref-rubin adds a second topic model over the labels, so that labels which occur
+together support each other. Both count every word alike.
+
+Zou, Ouyang and Li @ref-zou observe that a word which occurs with few labels says more about them than
+one which occurs with all. They turn this into a weight, put it into both models, and report a gain on
+every data set that they try. The idea is simple and cheap, and it applies to any model that counts
+words, which makes it worth knowing when it works.
+
+We set out to reproduce their Tables 2 to 7 and to judge each claim that they draw from them. The
+paper's experiments used in-house programs, and it has no room for every detail of them. Where we
+differ, we can't tell a difference in such a detail from a mistake on either side. What we can do is
+name the details that matter, and show how the conclusions move with them. This article has had no
+outside review, and we have not been in contact with the paper's authors.
+
+= The method, and what it leaves open
+
+== The models
+
+Of $C$ labels, let word $w$ occur in the training documents of $"CF"(w)$. The paper's Eq. (2) gives
+each of its tokens the weight
+$ lambda(w) = eta log(C / ("CF"(w))) + gamma, $
+and every count in the models becomes a sum of such weights. A Gibbs sampler for a test document $d$
+then gives a token of $w$ the label $c$ with probability proportional to
+$phi.alt_(c,w) ("SN"_(d,c) + alpha_(d,c))$. Here $phi.alt_c$ is the label's distribution over words,
+$"SN"_(d,c)$ is the weight of the document's other tokens with that label, and $alpha_(d,c)$ is a
+prior: constant in L-LDA, and drawn from the upper topics in Dependency-LDA (Dep-LDA). The document's
+scores $theta_d$ are its normalised $"SN"_d + alpha_d$.
+
+WL-LDA is L-LDA with the weight, trained variationally (WL-LDA#sub[V]) or by Gibbs sampling
+(WL-LDA#sub[G]). WD-LDA is Dependency-LDA with it. The baselines are one-against-the-rest SVMs and
+RAkEL @ref-rakel with C4.5 trees, both on TF-IDF. We take $eta$, $gamma$ and all priors from the paper.
+Our samplers are tested against posteriors enumerated on tiny corpora, and our Dependency-LDA against
+the scores of its authors' own program.
+
+== Readings
+
+We call a complete set of answers to what the paper leaves open a _reading_. Our _headline_ reading
+was fixed before the study, but after a pilot on the same data sets. Four of its choices proved open
+enough to vary. We added the alternatives after seeing the first results, and fixed them before they
+were run. All combinations are reported, and none replaces the headline.
+
+/ Samples.: The equations for $phi.alt$ and $theta$ are printed on the counts of one state of one
+  chain, and the paper gives no numbers of sweeps or chains. The headline averages over chains and
+  sweeps, as Rubin et al. @ref-rubin average over samples. The alternatives take $phi.alt$ from the
+  last state of one chain, and $theta$ from the last states of a few
+  (1 or 4).
+/ Logarithm.: The weight names no base. The headline's is natural. Another base only rescales $eta$,
+  but base ten takes the paper's $eta$ for WL-LDA below the grid that it explores.
+/ Vocabulary.: The paper gives no vocabulary sizes, and the weight is largest for the rarest words.
+  The headline keeps every word of the labelled training documents, and the alternative drops those
+  in very few.
+/ Cutoff.: The paper doesn't say how $theta$ becomes a set of labels. The headline gives each label
+  to as many test documents as its training frequency predicts (_proportional_, after Rubin et al.).
+  The alternatives are one cut for all scores (_global_), the same number of labels for each document
+  (_top-k_), and each document's true number (_true-count_), which reads the test labels.
+
+== Judging a claim
+
+As in the paper, each data set is split at random 10 times, with
+66% of the documents for training. All methods share the splits, and
+vocabulary and weights come from the training part alone. A _cell_ is one comparison, in one metric, on
+one data set. Splits overlap, so we test a cell's paired differences with the corrected resampled
+$t$-test @ref-nadeau, at 0.05 after Holm's correction @ref-holm over the claim's cells.
+
+A claim _holds_ if most of its cells are significantly for it and none against, and _fails_ if more
+are against it than for it. That rule was fixed beforehand, but it lets a claim fail on a single cell.
+So we call a verdict _firm_ only if more than half of the cells are significant in its direction, and
+_weak_ otherwise. "Competitive" is taken to mean less than 0.02 behind.
+
+= Results
+
+== The headline reading
+
+#data-table(3, [A cell is one comparison, in one metric, on one data set; for and against count the significant ones, and wins those whose mean gap is positive. A claim holds if most cells are for it and none against, and does not hold if more are against it than for it. The evidence is firm if more than half of the cells are significant in the verdict's direction.],
+  ([Claim], [Verdict], [Evidence], [Readings that agree], [Mean F1 gap], [For \/ against \/ of], [Wins, ours \/ paper],),
+  ([The weight helps L\-LDA], [#strong[Does not hold]], [firm], [40 of 48], [−0.034], [0 \/ 14 \/ 24], [2 \/ 24],),
+  ([The weight helps Dependency\-LDA], [#strong[Does not hold]], [firm], [34 of 48], [−0.027], [0 \/ 8 \/ 12], [1 \/ 12],),
+  ([The weight helps rare labels], [#strong[Does not hold]], [weak], [23 of 48], [−0.008], [0 \/ 3 \/ 18], [7 \/ –],),
+  ([WD\-LDA gains more where there are more labels], [Not testable], [–], [–], [−0.016], [0 \/ 1 \/ 2], [0 \/ 1],),
+  ([Variational WL\-LDA beats Gibbs in Micro\-F1], [#strong[Does not hold]], [firm], [16 of 16], [−0.032], [0 \/ 5 \/ 6], [0 \/ 5],),
+  ([WL\-LDA is competitive with SVM and RAkEL], [#strong[Does not hold]], [weak], [48 of 48], [−0.055], [1 \/ 21 \/ 48], [11 \/ 12],),
+  ([WD\-LDA beats SVM and RAkEL], [#strong[Does not hold]], [weak], [47 of 48], [−0.026], [2 \/ 9 \/ 24], [10 \/ 20],),
+  ([WD\-LDA beats them with feature selection too], [#strong[Does not hold]], [firm], [48 of 48], [−0.067], [0 \/ 7 \/ 12], [1 \/ 10],),
+  ([The best η is 2 or 3], [#strong[Does not hold]], [weak], [–], [−0.007], [0 \/ 2 \/ 9], [0 \/ 7],),
+  ([A large η hurts], [#strong[Mixed]], [weak], [–], [\+0.008], [3 \/ 1 \/ 9], [6 \/ 9],),
+) <tab-verdicts>
+
+@tab-verdicts has the verdicts. Under our headline reading of the paper, of its 10 claims, 4 firmly fail, 4 weakly fail, 1 is mixed and 1 is not testable.
+@fig-weight-effect shows the cells behind the two central claims, beside the paper's own differences.
+The best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to Dep\-LDA; in the paper, to WD\-LDA.
+
+#drawing("figures/weight-effect.svg", [The class\-frequency weight's effect under the headline reading. Each point is a weighted model's F1 less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after Holm's correction, which is stricter than one interval.]) <fig-weight-effect>
+
+The paper finds its best $eta$ near the values that it recommends, and a steady fall beyond them. We
+extended its grid downwards (@fig-eta-curves). Our Micro\-F1 peaks at η \= 0.25 on 4 curves, at η \= 0.5 on 1 curve, at η \= 1 on 1 curve, at η \= 4 on 1 curve, at η \= 6 on 1 curve and at η \= 8 on 1 curve. From η \= 1 to 8 it changes by −0.013 on the mean; in the paper, by −0.077\.
+
+#drawing("figures/eta-curves.svg", [Micro\-F1 against η. A band is one standard deviation over the splits.]) <fig-eta-curves>
+
+== The other readings
+
+@fig-readings-weight-helps-l-lda and @fig-readings-weight-helps-dep-lda sort all readings by the weight's effect, as specification curves @ref-simonsohn.
+In L\-LDA, the weight's mean effect on F1 runs from −0.044 to \+0.011 over 48 readings. More cells are significantly for it than against in 5 of them: none with 4 samples, 5 with 1 sample and none with averaged samples. In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings. More are for it than against in 9 of them: 2 with 4 samples, 7 with 1 sample and none with averaged samples. @tab-readings-by-choice shows which choices move it.
+
+#drawing("figures/readings-weight-helps-l-lda.svg", [Specification curve for L\-LDA. Each column is a reading: above, its mean effect over the data sets and both F1 measures; beneath, its choices. Colour counts the significant cells. Only the averaged readings have cells of WL\-LDA#sub[V];.]) <fig-readings-weight-helps-l-lda>
+
+#drawing("figures/readings-weight-helps-dep-lda.svg", [Specification curve for Dependency\-LDA, drawn in the same way.]) <fig-readings-weight-helps-dep-lda>
+
+#data-table(2, [The weight's mean effect on F1 over the readings that make a choice, and how many of them have more significant cells for the weight than against it.],
+  ([Choice], [Value], [The weight helps L\-LDA], [Readings for it], [The weight helps Dependency\-LDA], [Readings for it],),
+  ([Samples], [averaged], [−0.031], [0 of 16], [−0.024], [0 of 16],),
+  ([], [1], [−0.002], [5 of 16], [\+0.009], [7 of 16],),
+  ([], [4], [−0.011], [0 of 16], [−0.004], [2 of 16],),
+  ([Base], [e], [−0.010], [5 of 24], [−0.003], [9 of 24],),
+  ([], [10], [−0.020], [0 of 24], [−0.010], [0 of 24],),
+  ([Least documents], [1], [−0.018], [1 of 24], [−0.010], [3 of 24],),
+  ([], [5], [−0.011], [4 of 24], [−0.002], [6 of 24],),
+  ([Cutoff], [proportional], [−0.011], [1 of 12], [−0.006], [3 of 12],),
+  ([], [top\-k], [−0.015], [1 of 12], [−0.008], [1 of 12],),
+  ([], [global], [−0.016], [2 of 12], [−0.003], [3 of 12],),
+  ([], [true\-count], [−0.017], [1 of 12], [−0.009], [2 of 12],),
+) <tab-readings-by-choice>
+
+A cutoff could hide a better ranking, so we also measured the scores themselves
+(@tab-ranking-effect). In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 0 of 54 cells and worse in 31\. With one sample it is better in 6 of 36 and worse in 2\.
+
+#data-table(1, [The weight's mean gain over the data sets, and on how many of them it is significant either way. A fall in ranking loss counts as a gain.],
+  ([Comparison], [Average precision], [Up \/ down \/ of], [Ranking loss], [Up \/ down \/ of], [Macro AUC], [Up \/ down \/ of],),
+  ([WL\-LDA#sub[V]; − L\-LDA], [−0.080], [0 \/ 5 \/ 6], [−0.032], [0 \/ 5 \/ 6], [−0.037], [0 \/ 1 \/ 6],),
+  ([WL\-LDA#sub[G]; − L\-LDA], [−0.036], [0 \/ 4 \/ 6], [−0.016], [0 \/ 6 \/ 6], [−0.005], [0 \/ 1 \/ 6],),
+  ([WD\-LDA − Dep\-LDA], [−0.038], [0 \/ 3 \/ 6], [−0.010], [0 \/ 4 \/ 6], [−0.015], [0 \/ 2 \/ 6],),
+  ([WL\-LDA#sub[G]; − L\-LDA, one sample], [\+0.024], [3 \/ 1 \/ 6], [\+0.006], [1 \/ 1 \/ 6], [\+0.005], [0 \/ 0 \/ 6],),
+  ([WD\-LDA − Dep\-LDA, one sample], [\+0.006], [1 \/ 0 \/ 6], [\+0.002], [0 \/ 0 \/ 6], [−0.005], [1 \/ 0 \/ 6],),
+) <tab-ranking-effect>
+
+== Why one sample differs
+
+With θ from one sample, as the equations are printed, the weight raises Micro\-F1 significantly in 4 of 12 cells (on yahoo\-health, medical and bibtex) and lowers it in 3\. With samples averaged, it raises it in 0 and lowers it in 8\. Before the run we stated two explanations. The weight may make one noisy sample
+lean on a few telling words, in which case its effect should fall as samples are averaged. Or one
+sample's whole counts may tie often, and the weights may do no more than break the ties.
+
+@fig-effect-by-samples tests the first. From one sample to the averaged estimate, the weight's effect falls significantly in 7 of 12 cells and rises in 0\. That fits the guess that the weight makes up for sampling noise. Averaging by itself moves the plain models' Micro\-F1 by \+0.029 to \+0.237\.
+
+#drawing("figures/effect-by-samples.svg", [The weight's effect against the number of samples averaged. Numbers are last states of so many test chains, with φ from the last state of one training chain. The last point averages φ too. Bars are 95% intervals, and the other choices are the headline's.]) <fig-effect-by-samples>
+
+To test the second, we reordered only the equal scores of the plain model. Where the weight helps one sample significantly, it gains \+0.035 on the mean. Using the weighted scores only to break the plain model's ties gains \+0.000, and breaking them by the true labels \+0.000\. So under the proportional cutoff ties don't explain the gain. Over all cutoffs and cells, breaking ties by the weighted scores gains most under true\-count, for L\-LDA on medical: \+0.032, where the weight gains \+0.058\.
+
+A third possibility is that our chains stop too early (@fig-traces). We ran the chains 4 times as long as the study does, on the first split, and followed their log\-likelihood. In training, what is left to change after the study's sweeps is within the range of the chains in 10 of 24 traces, and at most 0.067 a token. In testing, what is left to change after the study's sweeps is within the range of the chains in 19 of 24 traces, and at most 0.010 a token. With the longer training, the weight's effect on Micro\-F1 moves by −0.004 to \+0.019, and changes sign in 1 of 12 cells.
+
+#drawing("figures/traces.svg", [Traces of the chains. A line is their mean and a band their range. In training it is ln p(words | z) of the training documents; in testing, ln p(words | θ, φ) of 200 test documents at most. Weighted models count weighted tokens.]) <fig-traces>
+
+#place.flush()
+= Where we agree and where we differ
+
+The sizes that we compute from the data agree with the paper's on 6 of 6 data sets.
+@tab-beside-published sets our scores beside the published ones. Our scores are within 0.03 of those in the paper's Tables 4 and 5 in 31 of 84 cells, higher than that in 42 and lower in 11\. The mean absolute gap to the paper's scores is 0.060\. The widest is −0.265, in WL\-LDA#sub[V];'s Micro\-F1 on medical. By method, our mean less the paper's is −0.011 for WL\-LDA#sub[V];, \+0.015 for WL\-LDA#sub[G];, \+0.060 for L\-LDA, −0.001 for WD\-LDA, \+0.042 for Dep\-LDA, \+0.058 for SVM and \+0.013 for RAkEL.
+
+#data-table(2, [Our mean scores under the headline reading, with the paper's in brackets.],
+  ([], [Data set], [WL\-LDA#sub[V];], [WL\-LDA#sub[G];], [L\-LDA], [WD\-LDA], [Dep\-LDA], [SVM], [RAkEL],),
+  ([Micro\-F1], [yahoo\-arts], [.397 (.451)], [.411 (.437)], [.456 (.412)], [.440 (.468)], [.466 (.454)], [.512 (.435)], [.440 (.446)],),
+  ([], [yahoo\-health], [.575 (.603)], [.590 (.591)], [.590 (.578)], [.648 (.626)], [.664 (.616)], [.726 (.617)], [.658 (.614)],),
+  ([], [medical], [.530 (.795)], [.599 (.782)], [.659 (.769)], [.599 (.805)], [.656 (.792)], [.783 (.791)], [.769 (.793)],),
+  ([], [enron], [.449 (.393)], [.456 (.401)], [.476 (.381)], [.471 (.523)], [.491 (.514)], [.570 (.526)], [.553 (.554)],),
+  ([], [rcv1subset1], [.297 (.257)], [.363 (.248)], [.402 (.232)], [.364 (.269)], [.416 (.248)], [.426 (.258)], [.381 (.239)],),
+  ([], [bibtex], [.339 (.376)], [.360 (.369)], [.368 (.361)], [.367 (.411)], [.385 (.375)], [.443 (.398)], [.407 (.404)],),
+  ([Macro\-F1], [yahoo\-arts], [.290 (.302)], [.296 (.306)], [.338 (.287)], [.323 (.322)], [.351 (.318)], [.342 (.301)], [.284 (.314)],),
+  ([], [yahoo\-health], [.343 (.271)], [.349 (.269)], [.337 (.218)], [.385 (.319)], [.377 (.310)], [.377 (.288)], [.315 (.289)],),
+  ([], [medical], [.313 (.341)], [.329 (.334)], [.351 (.329)], [.332 (.356)], [.352 (.324)], [.340 (.358)], [.259 (.369)],),
+  ([], [enron], [.172 (.123)], [.193 (.127)], [.196 (.094)], [.200 (.149)], [.211 (.113)], [.173 (.142)], [.173 (.147)],),
+  ([], [rcv1subset1], [.217 (.136)], [.227 (.132)], [.262 (.131)], [.238 (.142)], [.296 (.133)], [.231 (.139)], [.214 (.137)],),
+  ([], [bibtex], [.271 (.272)], [.290 (.283)], [.298 (.221)], [.307 (.301)], [.329 (.293)], [.312 (.282)], [.279 (.268)],),
+) <tab-beside-published>
+
+How much of this can the open choices explain? @fig-published-ranges gives each cell's range over the
+readings, and for Micro-F1 a _ceiling_: the best that one threshold for each label can do when it is
+chosen on the test labels. Of the paper's 60 figures for topic models, 26 lie inside our range over the readings, 20 above it and 14 below. Of its 30 in Micro\-F1, 5 (on yahoo\-arts and medical) can't be reached from our scores by thresholds on each label, even chosen on the test labels. With the true\-count cutoff, which reads the test labels, 32 of the figures lie inside the range. No single reading brings more than 21 of the 48 cells of the Gibbs models within 0.03 of the paper's.
+A figure above the ceiling points to a difference before the cutoff, in the data or in the model, or
+to a cutoff that works by document. It is no evidence of an error in the paper.
+
+#drawing("figures/published-ranges.svg", [The published figures beside our readings. A bar runs from our lowest mean to our highest. The ceiling is the best Micro\-F1 that a threshold for each label can give when it is chosen on the test labels, under the reading that allows most. It doesn't bound the top\-k and true\-count cutoffs.]) <fig-published-ranges>
+
+One difference may lie in the data. On rcv1subset1, a linear SVM scores 0.661 Micro\-F1 within the file's first 3,000 documents or within the rest, and 0.107 from one part to the other. With the later part's labels moved one column to the right, it scores 0.657 within a part and 0.649 across. So the later labels stand one column too far left in the file as distributed. The verdicts use the file as distributed; whether the paper's copy was the same is unknown. The move changes the methods' Micro\-F1 by \+0.159 to \+0.333\.
+
+= A better weight
+
+Class frequency counts labels but not evidence: a word that was seen once can hardly help having few
+labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6 of 6 data sets. Words in at most 5 training documents are 0% to 19% of the tokens, and 0% to 36% after weighting. A word seen in one document fits that document's label perfectly, and that label is right in 26% to 36% of the held\-out documents with the word. Guessing the commonest label is right in 21% to 36% of them.
+
+This suggests keeping the paper's idea and changing its statistic. Our chi-lda is Dependency-LDA with
+each word weighted by the root of its highest $chi^2$ over the labels, scaled so that the mean token
+weighs one. That grows with the number of documents that bear a word out. Its weight was the best of three tried on the test parts of the paper's sets, so only fresh sets are independent evidence for it.
+We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.032 on the mean, with a significant gain in 0 of 24 cells and a loss in 17\.
+
+In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. @fig-chi-square-effect has the
+differences. All of this is under the headline reading.
+
+#drawing("figures/chi-square-effect.svg", [The chi\-square weight against no weight and against the paper's. Bars are 95% intervals. The data sets marked † are fresh.]) <fig-chi-square-effect>
+
+#place.flush()
+= Limits
+
+- Our readings are a few of many. The authors' programs may differ from all of them, and the splits
+  certainly do. The share of readings that agree with a verdict is no probability: the readings are
+  neither independent nor equally plausible.
+- We did not run bookmarks, so the verdicts rest on the paper's other data sets.
+- The alternative readings and the rule for a firm verdict were written after the first results.
+- Our SVM is linear, and the paper names no kernel. Our RAkEL is our own implementation, tested against
+  Weka's trees. Claims about these baselines depend on how strong they are.
+- For the comparison with feature selection, the better selector is picked on test scores, as in the
+  paper. That favours the baselines.
+- The tests cover the variation between splits of a data set, and not between data sets. A cell that
+  isn't significant doesn't show that there is no effect.
+
+= Conclusion
+
+Under our headline reading we could not reproduce a gain from the class-frequency weight in either
+model.
+Yet with $theta$ from a single sample, which is how the equations are printed, the weight does help on
+yahoo\-health, medical and bibtex. A program that follows the text to the letter could well have seen
+a gain there, although not the gain on every data set that the paper reports.
+We would suggest that work on weighted topic models states its samples and its cutoff, and reports a
+measure that needs no cutoff.
+
+The cflda repository has the code, every score, and a longer report. One command runs the study and
+builds this article from its files, and another checks the published files against the code. These
+results were computed on AMD EPYC, 2 cores, 24 GB. The data sets are the work of those who
+collected and labelled them, whom the repository credits, and come from Mulan @ref-mulan and
+mldr.datasets.
+
+#heading(numbering: none)[References]
+
+#set text(size: 9pt)
+#let source(body) = figure(kind: "source", supplement: [], body)
+#show figure.where(kind: "source"): it => align(left, grid(
+  columns: (1.8em, 1fr), [\[#it.counter.display()\]], it.body,
+))
+#show figure.where(kind: "source"): set block(spacing: 0.6em)
+
+#source[Y.-P. Zou, J.-H. Ouyang and X.-M. Li. Supervised topic models with weighted words: multi-label
+  document classification. _Frontiers of Information Technology & Electronic Engineering_, 2018.
+  #link("https://doi.org/10.1631/FITEE.1601668")[doi:10.1631/FITEE.1601668].] <ref-zou>
+#source[D. Ramage, D. Hall, R. Nallapati et al. Labeled LDA: a supervised topic model for credit
+  attribution in multi-labeled corpora. _EMNLP_, 248–256, 2009.] <ref-ramage>
+#source[T. N. Rubin, A. Chambers, P. Smyth et al. Statistical topic models for multi-label document
+  classification. _Machine Learning_ 88, 157–208, 2012.] <ref-rubin>
+#source[G. Tsoumakas, I. Katakis and I. Vlahavas. Random $k$-labelsets for multilabel classification.
+  _IEEE Transactions on Knowledge and Data Engineering_ 23, 1079–1089, 2011.] <ref-rakel>
+#source[C. Nadeau and Y. Bengio. Inference for the generalization error. _Machine Learning_ 52,
+  239–281, 2003.] <ref-nadeau>
+#source[S. Holm. A simple sequentially rejective multiple test procedure. _Scandinavian Journal of
+  Statistics_ 6, 65–70, 1979.] <ref-holm>
+#source[U. Simonsohn, J. P. Simmons and L. D. Nelson. Specification curve analysis. _Nature Human
+  Behaviour_ 4, 1208–1214, 2020.] <ref-simonsohn>
+#source[G. Tsoumakas, E. Spyromitros-Xioufis, J. Vilcek et al. Mulan: a Java library for multi-label
+  learning. _Journal of Machine Learning Research_ 12, 2411–2414, 2011.] <ref-mulan>
