@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
-from matplotlib.ticker import ScalarFormatter
 
 from cflda.study.report.comparisons import BOTH, Family
 from cflda.study.report.csv_files import Record
@@ -116,7 +115,7 @@ def traces(study: Study, curves: dict[tuple[str, str, str], list[Record]]) -> Fi
         panel.plot(sweeps, mean - mean[-1], color=shade, linewidth=1.2)
         panel.axvline(points[0]["default"], color=INK, linewidth=0.9, linestyle="--")
         panel.set_xscale("log", base=4)
-        panel.xaxis.set_major_formatter(ScalarFormatter())
+        panel.xaxis.set_major_formatter("{x:g}")
         panel.set_title(f"{run_title(Run(method))}, {stage}")
     figure.supxlabel("Sweeps")
     figure.supylabel("Log-likelihood a token, less its last")

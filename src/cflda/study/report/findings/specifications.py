@@ -10,6 +10,7 @@ from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Figure, Findings, Table
 from cflda.study.report.figures.readings import specification_curve
 from cflda.study.report.readings import Reading
+from cflda.study.report.significance import Verdict
 from cflda.study.report.study import Study
 from cflda.study.report.wording import CHOICES, signed
 
@@ -58,6 +59,7 @@ def _summary(
     return {
         "claim": claim,
         "effects": [family.mean for family in curve.values()],
+        "holding": sum(family.verdict == Verdict.HOLDS for family in curve.values()),
         "helped": Counter(reading.samples for reading in helped),
         "figure": Figure(name, partial(specification_curve, claim.statement, curve, choices)),
         "table": Table(header, rows, len(CHOICES), name, records),

@@ -2,7 +2,7 @@
 # of plain text. `spread` and `best` end the captions of tables of scores.
 
 verdicts: >-
-  A cell is one comparison, in one metric, on one data set; for and against count the significant
+  The paper's claims. A cell is one comparison, in one metric, on one data set; for and against count the significant
   ones, and wins those whose mean gap is positive. A claim holds if most cells are for it and none
   against, and does not hold if more are against it than for it. The evidence is firm if more than
   half of the cells are significant in the verdict's direction.
@@ -10,6 +10,7 @@ weight-effect.svg: >-
   The class-frequency weight's effect under the headline reading. Each point is a weighted model's F1
   less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after
   Holm's correction, which is stricter than one interval.
+  {% if study.judged and study.extra %} Data sets marked † aren't the paper's. {% endif %}
 claim-weight-helps-l-lda: Both forms of WL-LDA against L-LDA. WL-LDA_G differs from it in the weight alone.
 claim-weight-helps-dep-lda: WD-LDA against Dependency-LDA.
 claim-weight-helps-rare-labels: >-

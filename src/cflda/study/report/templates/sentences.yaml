@@ -24,17 +24,19 @@ tally: >-
 readings: >-
   {% for each in specifications.claims %}
   In {{ each.claim.statement.split()[-1] }}, the weight's mean effect on F1 runs from
-  {{ each.effects | map("signed") | span }} over {{ each.effects | length | counted("reading") }}.
-  {% if loop.first %} More cells are significantly for it than against in {% else %} More are for it than against in
-  {% endif %} {{ each.helped.total() or "none" }} of them
-  {% if each.helped %}:
-  {% for samples in specifications.choices_made.samples | reverse %}
-  {{ "and" if loop.last and not loop.first }} {{ each.helped[samples] or "none" }} with
+  {{ each.effects | map("signed") | span }} over {{ each.effects | length | counted("reading") }},
+  and it wins more significant cells than it loses in {{ each.helped.total() or "none" }} of them
+  {% for samples, n in each.helped.most_common() %}
+  {{ "(" if loop.first }}{{ n }} with
   {{ "averaged samples" if samples == "averaged" else samples | int | counted("sample") }}
-  {{- "," if loop.revindex > 2 }}
+  {{- ")" if loop.last else "," }}
+  {% endfor %}.
   {% endfor %}
-  {% endif %}.
-  {% endfor %}
+  {% if study.judged %}
+  {% set holding = specifications.claims | sum("holding") %}
+  {{ "Under no reading does the claim hold" if not holding
+     else "The claim holds in " ~ holding | counted("case") }}.
+  {% endif %}
 
 one-sample: >-
   {% set noise = sampling.noise %}
@@ -81,6 +83,9 @@ traces: >-
   in {{ found.settled }} of {{ found.count | counted("trace") }}, and at most
   {{ found.most_left | score }} a token.
   {% endfor %}
+  {% for stage, found in sampling.traces.stages.items() if found.settled < found.count / 2 %}
+  So most traces are still moving when {{ stage }} stops.
+  {% endfor %}
   {% set moves, turned = [], [] %}
   {% for usual, longer in sampling.traces.longer %}
   {% set _ = moves.append(longer - usual), turned.append(longer * usual < 0) %}
@@ -106,6 +111,10 @@ gaps: >-
   {{ "and" if loop.last and not loop.first }} {{ gap | signed }} for
   {{ name | method }}{{ "," if loop.revindex > 2 }}
   {% endfor %}.
+  {% if found.plain_differ_more %}
+  So on the mean we come closer to the paper's weighted models than to its plain ones, which score
+  higher for us.
+  {% endif %}
 
 cutoffs: >-
   {% set rules = {
