@@ -25,7 +25,7 @@
       columns: header.len(),
       stroke: none,
       inset: (x: 3.5pt, y: 2.6pt),
-      align: (x, _) => bottom + if x < text-columns { left } else { right },
+      align: (x, _) => horizon + if x < text-columns { left } else { right },
       table.hline(stroke: 0.7pt), ..header, table.hline(stroke: 0.4pt),
       ..rows.pos().flatten(), table.hline(stroke: 0.7pt),
     )
@@ -46,8 +46,15 @@
   their models and baselines from the text, and ran them on 6 of their
   7 data sets. Under our headline reading of the paper, of its 10 claims, 4 firmly fail, 4 weakly fail, 1 is mixed and 1 is not testable. The paper leaves open how
   samples become scores and scores become labels, so we also ran 48
-  combinations of such choices. In L\-LDA, the weight's mean effect on F1 runs from −0.044 to \+0.011 over 48 readings. More cells are significantly for it than against in 5 of them: none with 4 samples, 5 with 1 sample and none with averaged samples. In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings. More are for it than against in 9 of them: 2 with 4 samples, 7 with 1 sample and none with averaged samples.
-  Our scores are within 0.03 of those in the paper's Tables 4 and 5 in 31 of 84 cells, higher than that in 42 and lower in 11\.
+  combinations of such choices.
+  The weight comes out ahead under 5 of them
+  in L-LDA,
+  and under 9 of them
+  in Dependency-LDA.
+  It helps on some data sets when scores come from a single sample, as the equations are printed, and
+  that gain fades as samples are averaged.
+  A weight that counts the evidence beats both the plain and the weighted model in Micro-F1 on
+  4 of 4 further data sets, significantly on 3.
   We had neither the authors' code nor their splits, so these results are about our readings of the
   text.
 ]
@@ -129,7 +136,7 @@ _weak_ otherwise. "Competitive" is taken to mean less than 0.02 behind.
 
 == The headline reading
 
-#data-table(3, [A cell is one comparison, in one metric, on one data set; for and against count the significant ones, and wins those whose mean gap is positive. A claim holds if most cells are for it and none against, and does not hold if more are against it than for it. The evidence is firm if more than half of the cells are significant in the verdict's direction.],
+#data-table(3, [The paper's claims. A cell is one comparison, in one metric, on one data set; for and against count the significant ones, and wins those whose mean gap is positive. A claim holds if most cells are for it and none against, and does not hold if more are against it than for it. The evidence is firm if more than half of the cells are significant in the verdict's direction.],
   ([Claim], [Verdict], [Evidence], [Readings that agree], [Mean F1 gap], [For \/ against \/ of], [Wins, ours \/ paper],),
   ([The weight helps L\-LDA], [#strong[Does not hold]], [firm], [40 of 48], [−0.034], [0 \/ 14 \/ 24], [2 \/ 24],),
   ([The weight helps Dependency\-LDA], [#strong[Does not hold]], [firm], [34 of 48], [−0.027], [0 \/ 8 \/ 12], [1 \/ 12],),
@@ -147,7 +154,7 @@ _weak_ otherwise. "Competitive" is taken to mean less than 0.02 behind.
 @fig-weight-effect shows the cells behind the two central claims, beside the paper's own differences.
 The best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to Dep\-LDA; in the paper, to WD\-LDA.
 
-#drawing("figures/weight-effect.svg", [The class\-frequency weight's effect under the headline reading. Each point is a weighted model's F1 less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after Holm's correction, which is stricter than one interval.]) <fig-weight-effect>
+#drawing("figures/weight-effect.svg", [The class\-frequency weight's effect under the headline reading. Each point is a weighted model's F1 less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after Holm's correction, which is stricter than one interval. Data sets marked † aren't the paper's.]) <fig-weight-effect>
 
 The paper finds its best $eta$ near the values that it recommends, and a steady fall beyond them. We
 extended its grid downwards (@fig-eta-curves). Our Micro\-F1 peaks at η \= 0.25 on 4 curves, at η \= 0.5 on 1 curve, at η \= 1 on 1 curve, at η \= 4 on 1 curve, at η \= 6 on 1 curve and at η \= 8 on 1 curve. From η \= 1 to 8 it changes by −0.013 on the mean; in the paper, by −0.077\.
@@ -157,7 +164,7 @@ extended its grid downwards (@fig-eta-curves). Our Micro\-F1 peaks at η \= 0.25
 == The other readings
 
 @fig-readings-weight-helps-l-lda and @fig-readings-weight-helps-dep-lda sort all readings by the weight's effect, as specification curves @ref-simonsohn.
-In L\-LDA, the weight's mean effect on F1 runs from −0.044 to \+0.011 over 48 readings. More cells are significantly for it than against in 5 of them: none with 4 samples, 5 with 1 sample and none with averaged samples. In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings. More are for it than against in 9 of them: 2 with 4 samples, 7 with 1 sample and none with averaged samples. @tab-readings-by-choice shows which choices move it.
+In L\-LDA, the weight's mean effect on F1 runs from −0.044 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold. @tab-readings-by-choice shows which choices move it.
 
 #drawing("figures/readings-weight-helps-l-lda.svg", [Specification curve for L\-LDA. Each column is a reading: above, its mean effect over the data sets and both F1 measures; beneath, its choices. Colour counts the significant cells. Only the averaged readings have cells of WL\-LDA#sub[V];.]) <fig-readings-weight-helps-l-lda>
 
@@ -202,7 +209,7 @@ sample's whole counts may tie often, and the weights may do no more than break t
 
 To test the second, we reordered only the equal scores of the plain model. Where the weight helps one sample significantly, it gains \+0.035 on the mean. Using the weighted scores only to break the plain model's ties gains \+0.000, and breaking them by the true labels \+0.000\. So under the proportional cutoff ties don't explain the gain. Over all cutoffs and cells, breaking ties by the weighted scores gains most under true\-count, for L\-LDA on medical: \+0.032, where the weight gains \+0.058\.
 
-A third possibility is that our chains stop too early (@fig-traces). We ran the chains 4 times as long as the study does, on the first split, and followed their log\-likelihood. In training, what is left to change after the study's sweeps is within the range of the chains in 10 of 24 traces, and at most 0.067 a token. In testing, what is left to change after the study's sweeps is within the range of the chains in 19 of 24 traces, and at most 0.010 a token. With the longer training, the weight's effect on Micro\-F1 moves by −0.004 to \+0.019, and changes sign in 1 of 12 cells.
+A third possibility is that our chains stop too early (@fig-traces). We ran the chains 4 times as long as the study does, on the first split, and followed their log\-likelihood. In training, what is left to change after the study's sweeps is within the range of the chains in 10 of 24 traces, and at most 0.067 a token. In testing, what is left to change after the study's sweeps is within the range of the chains in 19 of 24 traces, and at most 0.010 a token. So most traces are still moving when training stops. With the longer training, the weight's effect on Micro\-F1 moves by −0.004 to \+0.019, and changes sign in 1 of 12 cells.
 
 #drawing("figures/traces.svg", [Traces of the chains. A line is their mean and a band their range. In training it is ln p(words | z) of the training documents; in testing, ln p(words | θ, φ) of 200 test documents at most. Weighted models count weighted tokens.]) <fig-traces>
 
@@ -210,7 +217,7 @@ A third possibility is that our chains stop too early (@fig-traces). We ran the 
 = Where we agree and where we differ
 
 The sizes that we compute from the data agree with the paper's on 6 of 6 data sets.
-@tab-beside-published sets our scores beside the published ones. Our scores are within 0.03 of those in the paper's Tables 4 and 5 in 31 of 84 cells, higher than that in 42 and lower in 11\. The mean absolute gap to the paper's scores is 0.060\. The widest is −0.265, in WL\-LDA#sub[V];'s Micro\-F1 on medical. By method, our mean less the paper's is −0.011 for WL\-LDA#sub[V];, \+0.015 for WL\-LDA#sub[G];, \+0.060 for L\-LDA, −0.001 for WD\-LDA, \+0.042 for Dep\-LDA, \+0.058 for SVM and \+0.013 for RAkEL.
+@tab-beside-published sets our scores beside the published ones. Our scores are within 0.03 of those in the paper's Tables 4 and 5 in 31 of 84 cells, higher than that in 42 and lower in 11\. The mean absolute gap to the paper's scores is 0.060\. The widest is −0.265, in WL\-LDA#sub[V];'s Micro\-F1 on medical. By method, our mean less the paper's is −0.011 for WL\-LDA#sub[V];, \+0.015 for WL\-LDA#sub[G];, \+0.060 for L\-LDA, −0.001 for WD\-LDA, \+0.042 for Dep\-LDA, \+0.058 for SVM and \+0.013 for RAkEL. So on the mean we come closer to the paper's weighted models than to its plain ones, which score higher for us.
 
 #data-table(2, [Our mean scores under the headline reading, with the paper's in brackets.],
   ([], [Data set], [WL\-LDA#sub[V];], [WL\-LDA#sub[G];], [L\-LDA], [WD\-LDA], [Dep\-LDA], [SVM], [RAkEL],),
@@ -261,6 +268,7 @@ differences. All of this is under the headline reading.
   neither independent nor equally plausible.
 - We did not run bookmarks, so the verdicts rest on the paper's other data sets.
 - The alternative readings and the rule for a firm verdict were written after the first results.
+- Our numbers of sweeps were set by Micro-F1 on held-out training documents, and not by the traces.
 - Our SVM is linear, and the paper names no kernel. Our RAkEL is our own implementation, tested against
   Weka's trees. Claims about these baselines depend on how strong they are.
 - For the comparison with feature selection, the better selector is picked on test scores, as in the
@@ -274,7 +282,8 @@ Under our headline reading we could not reproduce a gain from the class-frequenc
 model.
 Yet with $theta$ from a single sample, which is how the equations are printed, the weight does help on
 yahoo\-health, medical and bibtex. A program that follows the text to the letter could well have seen
-a gain there, although not the gain on every data set that the paper reports.
+a gain there. That is a part of an explanation at most, since the paper reports a gain on every data
+set, and some of its scores lie beyond all our readings.
 We would suggest that work on weighted topic models states its samples and its cutoff, and reports a
 measure that needs no cutoff.
 
