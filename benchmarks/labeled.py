@@ -58,7 +58,10 @@ def run_ours(
 def run_tomotopy(
     task: Task, training: Sequence[int], testing: Sequence[int], *, optimize_every: int
 ) -> Iterator[Row]:
-    """PLDAModel with no latent topics, which its docs recommend over LLDAModel."""
+    """PLDAModel with no latent topics, which its docs recommend over LLDAModel.
+
+    Inferring documents `together` spares it a large fixed cost for each of them.
+    """
     peers.use_python_peers()
     import tomotopy
 
@@ -77,7 +80,7 @@ def run_tomotopy(
         columns = [int(name) for name in model.topic_label_dict]
         for n_test in testing:
             documents = [model.make_doc(tests[d]) for d in filled]
-            (inferred, _), seconds = timed(model.infer, documents, n_test, workers=1)
+            (inferred, _), seconds = timed(model.infer, documents, n_test, workers=1, together=True)
             theta = np.zeros(task.Y_test.shape)
             theta[np.ix_(filled, columns)] = np.array(inferred)[:, : len(columns)]
             yield _row(task, n_sweeps, n_test, fitting, seconds, theta)

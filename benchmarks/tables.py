@@ -139,7 +139,7 @@ def choice(rows: pd.DataFrame) -> Table:
 
 
 def libmultilabel(rows: pd.DataFrame, records: Path) -> Table:
-    """For each measure, fused against the trainer that is better on the splits that both have."""
+    """For each measure, fused against the trainer that does better beside it."""
     study = pd.read_csv(records.parent / "scores.csv", dtype={"variant": str})
     fused = study.query("method == 'fused' and headline == 1 and variant.isna()")
     trainers = {"T": rows.query("contender == 'LibMultiLabel'")}
@@ -155,7 +155,7 @@ def libmultilabel(rows: pd.DataFrame, records: Path) -> Table:
                     for name, frame in (trainers | {"fused": fused}).items()
                 }
             )
-            better = scores[list(trainers)].dropna().mean().idxmax()
+            better = scores[list(trainers)].sub(scores["fused"], axis=0).mean().idxmax()
             pair = scores[["fused", better]].dropna()
             won = (pair["fused"] > pair[better]).sum()
             row += [f"{_scores(pair.mean())} ({better})", f"{won} of {len(pair)}"]

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from benchmarks.__main__ import BENCHMARKS, TABLE_IN_DOCS, table_text
+from benchmarks.__main__ import BENCHMARKS, RECORDS, TABLE_IN_DOCS, table_text
 from benchmarks.convergence import fewest_enough
 from benchmarks.data import ROOT
 from benchmarks.equal_accuracy import picks
@@ -14,7 +14,10 @@ SHOWN = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name, kind in BENCHMARKS.items() if kind.table])
+RECORDED = [n for n, kind in BENCHMARKS.items() if kind.table and (RECORDS / f"{n}.csv").exists()]
+
+
+@pytest.mark.parametrize("name", sorted({*SHOWN, *RECORDED}))
 def test_the_docs_show_the_recorded_figures(name):
     assert SHOWN[name] == f"<!-- bench: {name} -->\n{table_text(name)}<!-- end -->"
 
