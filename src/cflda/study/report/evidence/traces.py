@@ -17,7 +17,6 @@ from cflda.models.topic_model import Sweeps
 from cflda.models.topic_training import GibbsSampler, TrainingSet
 from cflda.models.weights import word_weights
 from cflda.study.job import run_job
-from cflda.study.measures import Truth
 from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.definitions import TRACE_DOCUMENTS, TRACE_LENGTH, TRACED
 from cflda.study.report.evidence.gather import write_part
@@ -76,11 +75,11 @@ def traces(fold: Fold, method: str) -> Iterator[Record]:
             yield point | {"mean": fit.mean(), "low": fit.min(), "high": fit.max()}
 
 
-def longer_training(fold: Fold, truth: Truth, method: str) -> Record:
+def longer_training(fold: Fold, Y_test: csr_matrix, method: str) -> Record:
     """The headline's Micro-F1 if training goes on to the end of its trace."""
     n_sweeps = TRACE_LENGTH * _default_sweeps(make_model(method)).training
     scores, _ = fold.score(method, {"threshold": 0.5, "n_sweeps": n_sweeps})
-    return {"method": method, "micro_f1": micro_f1(truth.test, proportional(scores, truth.train))}
+    return {"method": method, "micro_f1": micro_f1(Y_test, proportional(scores, fold.Y))}
 
 
 def _default_sweeps(model: Any) -> Sweeps:
@@ -90,12 +89,12 @@ def _default_sweeps(model: Any) -> Sweeps:
 def measure(corpus: Path, splits: Path, values: str, seed: int, output: Path) -> None:
     """Write the traces on the first split, for `gather`."""
     data, split = read_corpus(corpus), read_split(splits, 0)
-    fold, truth = Fold.of(data, split, values, seed, None), Truth.of(data.Y, split)
+    fold, Y_test = Fold.of(data, split, values, seed, None), data.Y[split[1]]
     if values == "tfidf":
         fold = fold._replace(X=as_tokens(fold.X), X_test=as_tokens(fold.X_test))
     tables = {
         "traces": [row for method in TRACED for row in traces(fold, method)],
-        "longer-training": [longer_training(fold, truth, method) for method in TRACED],
+        "longer-training": [longer_training(fold, Y_test, method) for method in TRACED],
     }
     write_part(output, corpus.stem, tables)
 
