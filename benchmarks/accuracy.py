@@ -15,7 +15,7 @@ from benchmarks import peers
 from benchmarks.data import SIX_SETS, Task, config, corpus, holds_tfidf, inner_split, study_split
 from benchmarks.harness import Contender, Row, alternate, timed
 from cflda.metrics.f1 import macro_f1, micro_f1
-from cflda.models.threads import map_threads
+from cflda.native.threads import map_threads
 
 CANDIDATES = ("chi-lda", "tuned-lda", "fused")
 # The cost-sensitive trainer fits each label 22 times, so the larger sets get fewer splits.

@@ -68,8 +68,7 @@ def _curves(name: str, task: Task, seed: int) -> Iterator[tuple[str, int, int, f
         return model.fit(task.X, task.Y)
 
     default = fit()
-    defaults = default.get_params()
-    defaults["n_sweeps"], defaults["n_test_sweeps"] = default._sweeps()
+    defaults = default.get_params() | default.defaults_
     variational = defaults.get("algorithm") == "variational"
     for setting, grid in GRIDS.items():
         if setting not in defaults or (variational and "chains" in setting):

@@ -8,11 +8,11 @@ import numpy as np
 import yaml
 from scipy.sparse import csr_matrix
 
-from cflda.corpus.corpus import Corpus
+from cflda.features.corpus import Corpus
 from cflda.study.steps.download import download
 from cflda.study.steps.prepare import prepare
 from cflda.study.steps.split import draw_split
-from cflda.study.store import as_tokens, read_corpus
+from cflda.study.steps.store import as_tokens, read_corpus
 
 ROOT = Path(__file__).parents[1]
 WORK = ROOT / "results" / "benchmarks"

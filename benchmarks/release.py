@@ -15,10 +15,10 @@ from scipy.sparse import save_npz
 
 from benchmarks.data import ROOT, SIX_SETS, SPEED_SETS, WORK, config, study_split
 from benchmarks.harness import Row, proportional_f1, timed
-from cflda.models.threads import map_threads
-from cflda.study.config import read_config
+from cflda.native.threads import map_threads
 from cflda.study.launch import PAPER_CONFIG
-from cflda.study.plan import PAPER_ETAS
+from cflda.study.plan.config import read_config
+from cflda.study.plan.study import PAPER_ETAS
 
 RELEASE = "f8b98f0"
 TREES = {"release": WORK / "release", "now": ROOT}

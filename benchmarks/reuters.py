@@ -16,8 +16,8 @@ import numpy as np
 
 import cflda
 from benchmarks.harness import Row, timed
-from cflda.corpus.collect import label_matrix
-from cflda.corpus.reading import open_documents
+from cflda.features.collect import label_matrix
+from cflda.formats.reading import open_documents
 
 OPTIONS = (
     "",

@@ -11,7 +11,7 @@ import cflda
 from benchmarks.data import SPEED_SETS, Task, study_split
 from benchmarks.harness import Contender, Row, alternate, proportional_f1, timed, timed_steadily
 from benchmarks.labeled import Runner, programs
-from cflda.models.labeled_lda import VARIATIONAL_SWEEPS
+from cflda.models.topics.labeled_lda import VARIATIONAL_SWEEPS
 
 # A step's cost is the slope between these numbers of sweeps, which leaves out the setting up.
 SWEEPS, TEST_SWEEPS = (1, 64), (1, 16)

@@ -18,7 +18,7 @@ import numpy as np
 from scipy.sparse import csc_matrix, csr_matrix, hstack
 from sklearn.tree import DecisionTreeClassifier
 
-from cflda.models.rakel import RAkEL, label_powerset
+from cflda.models.trees.rakel import RAkEL, label_powerset
 
 # J48 is faster on dense rows, so it gets those unless they would hold more values than this.
 MOST_DENSE_VALUES = 2 * 10**7

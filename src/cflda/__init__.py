@@ -3,45 +3,51 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from cflda.moved import answer_to_old_names
+
 __version__ = "0.1.0"
+
+answer_to_old_names()
 
 # Names load on first use, so that `cflda --help` doesn't wait for scikit-learn and numba.
 _HOMES = {
     "CfldaError": "cflda.errors",
-    "Corpus": "cflda.corpus.corpus",
+    "Corpus": "cflda.features.corpus",
     "DataError": "cflda.errors",
-    "DependencyLDA": "cflda.models.dependency_lda",
-    "FusedLDA": "cflda.models.fused",
+    "DataFile": "cflda.formats.data_file",
+    "DependencyLDA": "cflda.models.topics.dependency_lda",
+    "FusedLDA": "cflda.models.stacking.presets",
     "InputError": "cflda.errors",
-    "LabeledLDA": "cflda.models.labeled_lda",
-    "LinearSVM": "cflda.models.svm",
+    "LabeledLDA": "cflda.models.topics.labeled_lda",
+    "LinearSVM": "cflda.models.linear.svm",
     "MODEL_NAMES": "cflda.models.registry",
     "ModelFileError": "cflda.errors",
-    "RAkEL": "cflda.models.rakel",
+    "RAkEL": "cflda.models.trees.rakel",
     "Tagger": "cflda.tagging.tagger",
-    "Tokenizer": "cflda.corpus.tokenizer",
-    "TunedLDA": "cflda.models.tuned_lda",
-    "load_corpus": "cflda.corpus.load",
+    "Tokenizer": "cflda.features.tokenizer",
+    "TunedLDA": "cflda.models.stacking.presets",
+    "load_corpus": "cflda.features.load",
     "make_model": "cflda.models.registry",
 }
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
-    from cflda.corpus.corpus import Corpus as Corpus
-    from cflda.corpus.load import load_corpus as load_corpus
-    from cflda.corpus.tokenizer import Tokenizer as Tokenizer
     from cflda.errors import CfldaError as CfldaError
     from cflda.errors import DataError as DataError
     from cflda.errors import InputError as InputError
     from cflda.errors import ModelFileError as ModelFileError
-    from cflda.models.dependency_lda import DependencyLDA as DependencyLDA
-    from cflda.models.fused import FusedLDA as FusedLDA
-    from cflda.models.labeled_lda import LabeledLDA as LabeledLDA
-    from cflda.models.rakel import RAkEL as RAkEL
+    from cflda.features.corpus import Corpus as Corpus
+    from cflda.features.load import load_corpus as load_corpus
+    from cflda.features.tokenizer import Tokenizer as Tokenizer
+    from cflda.formats.data_file import DataFile as DataFile
+    from cflda.models.linear.svm import LinearSVM as LinearSVM
     from cflda.models.registry import MODEL_NAMES as MODEL_NAMES
     from cflda.models.registry import make_model as make_model
-    from cflda.models.svm import LinearSVM as LinearSVM
-    from cflda.models.tuned_lda import TunedLDA as TunedLDA
+    from cflda.models.stacking.presets import FusedLDA as FusedLDA
+    from cflda.models.stacking.presets import TunedLDA as TunedLDA
+    from cflda.models.topics.dependency_lda import DependencyLDA as DependencyLDA
+    from cflda.models.topics.labeled_lda import LabeledLDA as LabeledLDA
+    from cflda.models.trees.rakel import RAkEL as RAkEL
     from cflda.tagging.tagger import Tagger as Tagger
 
 

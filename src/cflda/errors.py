@@ -1,16 +1,19 @@
 """The errors that a user can cause. Each has a message that is fit to print alone."""
 
+from functools import cache
+from typing import Any
+
 
 class CfldaError(Exception):
-    """Base of all of them."""
+    """The base of all errors here. Each has a message that is fit to print alone."""
 
 
 class InputError(CfldaError, ValueError):
-    """An array or a parameter that a model can't take."""
+    """An argument or a parameter is wrong."""
 
 
 class DataError(CfldaError, ValueError):
-    """A data file that is broken, ambiguous or past a limit."""
+    """A data file is broken, ambiguous or past a limit. It has `source`, `line` and `cause`."""
 
     def __init__(self, source: object, cause: str, line: int | None = None) -> None:
         super().__init__(str(source), cause, line)
@@ -22,4 +25,18 @@ class DataError(CfldaError, ValueError):
 
 
 class ModelFileError(CfldaError, ValueError):
-    """A model file that is damaged, foreign or from a newer release."""
+    """A model file is missing, damaged, foreign or from a newer release."""
+
+
+def input_error(builtin: type, message: str) -> InputError:
+    """An `InputError` that can also be caught as `builtin`, such as `TypeError` or `OSError`."""
+    return _input_error_that_is(builtin)(message)
+
+
+@cache
+def _input_error_that_is(builtin: type) -> type[InputError]:
+    def reduce(error: InputError) -> tuple[Any, ...]:
+        return input_error, (builtin, str(error)), vars(error)
+
+    members = {"__reduce__": reduce, "__str__": BaseException.__str__, "__module__": __name__}
+    return type("InputError", (InputError, builtin), members)

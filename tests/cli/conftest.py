@@ -1,15 +1,1 @@
-import pytest
-from support.command import sample_tagger
-
-
-@pytest.fixture(scope="session")
-def model(tmp_path_factory):
-    """A quick topic model of the sample."""
-    path = tmp_path_factory.mktemp("model") / "tickets.cflda"
-    sample_tagger("l-lda").save(path)
-    return path
-
-
-@pytest.fixture(autouse=True)
-def _empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+from support.fixtures import _empty_folder, model  # noqa: F401

@@ -25,7 +25,9 @@ def _files(_empty_folder, model):
 @pytest.fixture
 def _no_training(monkeypatch):
     monkeypatch.setattr(Tagger, "fit", lambda *_: pytest.fail("It trained first."))
-    monkeypatch.setattr("cflda.cli.compare.run_model", lambda *_, **__: pytest.fail("It ran."))
+    monkeypatch.setattr(
+        "cflda.cli.commands.compare.run_model", lambda *_, **__: pytest.fail("It ran.")
+    )
 
 
 @pytest.mark.usefixtures("_no_training")

@@ -57,7 +57,7 @@ def test_ctrl_c_does_not_wait_for_the_training_threads():
         import signal, threading
         from cflda import Tagger
         from cflda.cli import main
-        from cflda.models.threads import map_threads
+        from cflda.native.threads import map_threads
 
         def endless(*_):
             print("training", flush=True)
@@ -100,3 +100,17 @@ def test_the_wheel_works_alone_with_nowhere_to_cache():
     environment = os.environ | blocked | {"PYTHONPATH": str(Path("site").resolve())}
     subprocess.run([sys.executable, "-c", script], env=environment, check=True)
     assert "<mark" in Path("why.html").read_text()
+
+
+@posix_only
+def test_sigterm_during_predict_leaves_only_the_old_output(model):
+    Path("out").write_text("old")
+    with subprocess.Popen([*PROGRAM, "predict", model, "-", "-o", "out"], stdin=PIPE) as process:
+        # More than a pipe holds, so the command is at work when this returns.
+        process.stdin.write(b'{"text": "late parcel"}\n' * 20_000)
+        process.stdin.flush()
+        assert len(list(Path().iterdir())) == 2
+        process.terminate()
+        process.wait()
+    assert process.returncode == -signal.SIGTERM
+    assert [(path.name, path.read_text()) for path in Path().iterdir()] == [("out", "old")]

@@ -5,6 +5,7 @@ import pickle
 import struct
 import tracemalloc
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from support.command import sample_tagger
 from support.model_files import npy_bytes, pack, unpack
 
 from cflda import ModelFileError, Tagger
-from cflda.storage.values import decode, encode
+from cflda.storage.values import Decoder, Encoder
 
 ARRAY = "arrays/0.npy"
 
@@ -34,6 +35,10 @@ def refused(path, words):
         tracemalloc.stop()
     assert str(error.value).startswith(f"{path}: ")
     assert "\n" not in str(error.value)
+
+
+def state(manifest):
+    return manifest["estimator"]["state"]
 
 
 def npz_bytes():
@@ -70,14 +75,15 @@ def test_a_changed_letter(path):
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (lambda m: m.update(format_version=2, cflda_version="9.1"), "9.1.*version 2.*Upgrade"),
-        (lambda m: m["estimator"]["params"].update(novel=1), "'novel'.*Upgrade"),
-        (lambda m: m["estimator"].update({"class": "os.system"}), "'os.system'.*doesn't know"),
+        (lambda m: m.update(format_version=3, cflda_version="9.1"), "9.1.*version 3.*Upgrade"),
+        (lambda m: state(m)["params"]["items"].update(novel=1), "'novel'.*Upgrade"),
+        (lambda m: m["estimator"].update(kind="os.system"), "'os.system'.*doesn't know"),
         (lambda m: m.update(format_version=True), "format_version"),
-        (lambda m: m["estimator"]["fitted"].update(__class__=1), "can't have the attribute"),
-        (lambda m: m["estimator"]["fitted"].update(predict=1), "can't have the attribute"),
-        (lambda m: m["estimator"]["fitted"].pop("coef_"), "coef_"),
-        (lambda m: m["estimator"]["fitted"].update(x_={"type": "array", "file": ARRAY}), "twice"),
+        (lambda m: state(m).update(__class__=1), "field '__class__'.*Upgrade"),
+        (lambda m: state(m).pop("weights"), "no valid weights"),
+        (lambda m: state(m).update(n_words="many"), "no valid n_words"),
+        (lambda m: state(m)["params"]["items"].pop("tol"), "lacks its parameter tol"),
+        (lambda m: state(m).update(weights={"type": "array", "file": ARRAY}), "twice"),
         (lambda m: m["vocabulary"].pop(), "vocabulary doesn't fit"),
         (lambda m: m["labels"].append("more"), "labels don't fit"),
         (lambda m: m.update(labels=["same"] * 6), "distinct"),
@@ -92,7 +98,7 @@ def test_an_edited_manifest(path, edit, words):
 
 def test_the_estimator_checks_its_own_state(path):
     manifest, members = unpack(path)
-    members[manifest["estimator"]["fitted"]["coef_"]["file"]] = npy_bytes(np.ones((6, 2), "f4"))
+    members[state(manifest)["weights"]["file"]] = npy_bytes(np.ones((6, 2), "f4"))
     refused(pack(path, manifest, members), "coef_")
 
 
@@ -137,15 +143,31 @@ def test_a_file_that_was_zipped_again_still_opens(path):
     ("part", "values"), [("indices", [0, 9]), ("indices", [0, -1]), ("indptr", [0, 9, 0])]
 )
 def test_a_sparse_matrix_cannot_point_outside_itself(part, values):
-    arrays = {}
-    stored = encode(csr_matrix(np.eye(2)), arrays)
-    arrays[stored[part]["file"]] = np.array(values, np.int32)
+    encoder = Encoder()
+    stored = encoder.encode(csr_matrix(np.eye(2)))
+    encoder.arrays[stored[part]["file"]] = np.array(values, np.int32)
     with pytest.raises(ValueError, match="ind"):
-        decode(stored, arrays.pop, None)
+        Decoder(encoder.arrays.pop).decode(stored)
 
 
 def test_a_random_state_cannot_point_outside_itself():
-    arrays = {}
-    stored = encode(np.random.RandomState(0), arrays) | {"pos": 10**6}
+    encoder = Encoder()
+    stored = encoder.encode(np.random.RandomState(0)) | {"pos": 10**6}
     with pytest.raises(ValueError, match="random state"):
-        decode(stored, arrays.pop, None)
+        Decoder(encoder.arrays.pop).decode(stored)
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda e: e["params"].update(novel=1), "'novel'.*Upgrade"),
+        (lambda e: e.update({"class": "os.system"}), "'os.system'.*doesn't know"),
+        (lambda e: e["fitted"].update(__class__=1), "can't have the attribute"),
+        (lambda e: e["fitted"].update(predict=1), "can't have the attribute"),
+        (lambda e: e["fitted"].pop("coef_"), "coef_"),
+    ],
+)
+def test_an_edited_file_of_the_first_format(path, edit, words):
+    manifest, members = unpack(Path(__file__).parent / "version_1" / "svm.cflda")
+    edit(manifest["estimator"])
+    refused(pack(path, manifest, members), words)

@@ -7,6 +7,8 @@ import io
 import json
 import os
 import random
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -98,9 +100,12 @@ def test_damage_never_changes_a_prediction(name, tmp_path):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("mutate", [mutate_manifest, mutate_member, mutate_array])
-@pytest.mark.parametrize("name", MODEL_NAMES)
+@pytest.mark.parametrize("name", [*MODEL_NAMES, "fused.cflda", "wd-lda.cflda"])
 def test_wrong_contents_with_right_checksums(name, mutate, tmp_path):
-    sample_tagger(name).save(tmp_path / "original")
+    if name in MODEL_NAMES:
+        sample_tagger(name).save(tmp_path / "original")
+    else:
+        shutil.copy(Path(__file__).parent / "version_1" / name, tmp_path / "original")
     refusals = 0
     for seed in range(ROUNDS):
         manifest, members = unpack(tmp_path / "original")

@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -10,11 +11,10 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from scipy.sparse import csr_matrix
 from support.command import NEW_TICKETS, read_sample, sample_tagger
-from support.model_files import pack, unpack
 
-from cflda import MODEL_NAMES, CfldaError, LabeledLDA, LinearSVM, Tagger
+from cflda import MODEL_NAMES, CfldaError, LinearSVM, Tagger
 from cflda.storage.archive import write_archive
-from cflda.storage.values import decode, encode
+from cflda.storage.values import Decoder, Encoder
 
 NEW, _ = read_sample(NEW_TICKETS)
 NUMBERS = st.sampled_from(["?", "i1", "u2", "i4", "i8", "u8", "f4", "f8"])
@@ -30,10 +30,10 @@ VALUES = st.recursive(
 )
 
 
-def round_trip(value, n_jobs=None):
-    stored = {}
-    text = json.dumps(encode(value, stored), allow_nan=False)
-    return decode(json.loads(text), stored.pop, n_jobs)
+def round_trip(value):
+    encoder = Encoder()
+    text = json.dumps(encoder.encode(value), allow_nan=False)
+    return Decoder(encoder.arrays.pop).decode(json.loads(text))
 
 
 def test_every_model_predicts_the_same_in_a_new_process(tmp_path):
@@ -66,14 +66,10 @@ def test_values_come_back_as_they_were(value):
     assert repr(round_trip(value)) == repr(value)
 
 
-def test_nested_estimators_and_sparse_matrices_come_back():
-    outer = LabeledLDA(n_jobs=8)
-    outer.inner_ = LinearSVM(cost=np.float32(0.5))
-    outer.inner_.table_ = csr_matrix(np.eye(3, 4, dtype=np.float32))
-    inner = round_trip(outer, n_jobs=2).inner_
-    assert (type(inner), inner.cost, inner.n_jobs) == (LinearSVM, 0.5, 2)
-    assert inner.table_.dtype == np.float32
-    assert np.array_equal(inner.table_.toarray(), np.eye(3, 4))
+def test_a_sparse_matrix_comes_back():
+    table = round_trip(csr_matrix(np.eye(3, 4, dtype=np.float32)))
+    assert table.dtype == np.float32
+    assert np.array_equal(table.toarray(), np.eye(3, 4))
 
 
 def test_a_weight_vector_and_a_random_state_come_back(tmp_path):
@@ -92,15 +88,7 @@ def test_a_weight_vector_and_a_random_state_come_back(tmp_path):
 )
 def test_what_would_need_pickle_is_refused(value):
     with pytest.raises(CfldaError, match="can't hold"):
-        encode(value, {})
-
-
-def test_a_parameter_newer_than_the_file_takes_its_default(tmp_path):
-    Tagger("l-lda", n_sweeps=2).fit(*read_sample()).save(tmp_path / "m")
-    manifest, members = unpack(tmp_path / "m")
-    del manifest["estimator"]["params"]["n_sweeps"]
-    loaded = Tagger.load(pack(tmp_path / "m", manifest, members))
-    assert loaded.estimator.n_sweeps == LabeledLDA().n_sweeps
+        Encoder().encode(value)
 
 
 def test_we_never_write_what_we_would_take_for_a_zip_bomb(tmp_path, monkeypatch):
@@ -110,16 +98,18 @@ def test_we_never_write_what_we_would_take_for_a_zip_bomb(tmp_path, monkeypatch)
     assert not np.load(tmp_path / "m")["zeros"].any()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL")
-def test_a_kill_during_saving_leaves_the_old_file_whole(tmp_path):
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+@pytest.mark.parametrize("ending", ["SIGKILL", "SIGTERM", "SIGHUP"])
+def test_a_signal_during_saving_leaves_the_old_file_whole(tmp_path, ending):
     sample_tagger("svm").save(tmp_path / "old")
-    sample_tagger("l-lda").save(tmp_path / "new")
     before = (tmp_path / "old").read_bytes()
-    script = """if True:
+    script = f"""if True:
         import os, signal, numpy, cflda
-        tagger = cflda.Tagger.load("new")
-        numpy.lib.format.write_array = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)
-        tagger.save("old")
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+        numpy.lib.format.write_array = lambda *_, **__: os.kill(os.getpid(), signal.{ending})
+        cflda.Tagger.load("old").save("old")
     """
-    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path)
+    assert done.returncode == -getattr(signal, ending)
     assert (tmp_path / "old").read_bytes() == before
+    assert ending == "SIGKILL" or [path.name for path in tmp_path.iterdir()] == ["old"]

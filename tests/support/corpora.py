@@ -1,6 +1,6 @@
 """Small generated corpora for the tests of the models."""
 
-from cflda.study.generate import generate_corpus
+from cflda.study.steps.generate import generate_corpus
 
 
 def small_corpus(documents=150, words=80, labels=6, seed=0):

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 import rdata
 
-from cflda.corpus.options import ReadOptions
-from cflda.corpus.reading import open_documents
 from cflda.errors import DataError
+from cflda.formats.options import ReadOptions
+from cflda.formats.reading import open_documents
 
 
 def read(content, name="data", *, labels="optional", known_labels=(), beside=None, **options):

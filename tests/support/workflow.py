@@ -10,8 +10,8 @@ from pathlib import Path
 
 import yaml
 
-from cflda.study.config import DEFAULT_CONFIG, ROOT, read_config
-from cflda.study.plan import Study
+from cflda.study.plan.config import DEFAULT_CONFIG, ROOT, read_config
+from cflda.study.plan.study import Study
 
 LAUNCH = [sys.executable, "-m", "cflda.study.launch"]
 

@@ -5,8 +5,8 @@ import pytest
 import yaml
 from support.workflow import launch, mulan_files, write_yaml
 
-from cflda.study.config import ROOT
-from cflda.study.generate import generate_corpus
+from cflda.study.plan.config import ROOT
+from cflda.study.steps.generate import generate_corpus
 
 
 @pytest.fixture(scope="session")

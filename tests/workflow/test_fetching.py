@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 from support.loopback import file_server
 from support.workflow import launch, mulan_files, read_rows, write_yaml
 
-from cflda.corpus.corpus import Corpus
+from cflda.features.corpus import Corpus
 
 TINY = {"documents": 30, "words": 20, "labels": 3, "cardinality": 1, "length": 5}
 

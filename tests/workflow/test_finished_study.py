@@ -9,7 +9,7 @@ from support.workflow import read_rows
 
 import cflda
 from cflda.metrics.cutoffs import global_cut, proportional
-from cflda.study.store import read_split
+from cflda.study.steps.store import read_split
 
 pytestmark = pytest.mark.xdist_group("finished-study")
 

@@ -11,7 +11,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from support.workflow import launch, scheduled, write_yaml
 
-from cflda.study.config import ROOT
+from cflda.study.plan.config import ROOT
 
 PAPERS_METHODS = {"l-lda", "wl-lda-v", "wl-lda-g", "dep-lda", "wd-lda", "svm", "rakel"}
 

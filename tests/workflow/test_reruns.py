@@ -18,7 +18,7 @@ from support.workflow import (
     write_yaml,
 )
 
-from cflda.study.config import ROOT
+from cflda.study.plan.config import ROOT
 
 pytestmark = pytest.mark.xdist_group("finished-study")
 
@@ -46,9 +46,11 @@ def test_a_second_run_does_nothing(study):
 
 def test_new_times_comments_models_and_text_readers_rerun_nothing(study, clone):
     package = clone / "src/cflda"
-    replace_in(package / "kernels/gibbs_training.py", '"""', '# A comment.\n\n"""Reworded. ')
+    replace_in(
+        package / "models/topics/kernels/gibbs_training.py", '"""', '# A comment.\n\n"""Reworded. '
+    )
     replace_in(package / "models/registry.py", "RECIPES = {", 'RECIPES = {"x": Recipe(*_SVM, {}),')
-    for name in ("__init__.py", "corpus/tokenizer.py", "models/brand_new.py"):
+    for name in ("__init__.py", "features/tokenizer.py", "models/brand_new.py"):
         with (package / name).open("a") as file:
             file.write("\nADDED = 1\n")
     (study / "data/mine.arff").touch()
@@ -61,14 +63,14 @@ def test_a_parameter_reruns_its_method_and_the_reports(study):
 
 
 def test_a_kernel_reruns_what_uses_it(study, clone):
-    with (clone / "src/cflda/kernels/c45_prune.py").open("a") as file:
+    with (clone / "src/cflda/models/trees/kernels/prune.py").open("a") as file:
         file.write("\nADDED = 1\n")
     expected = ({"compile", "train", *AFTER_TRAINING}, {("rakel", "mine")})
     assert scheduled(dry_run(study, clone)) == expected
 
 
 def test_the_weight_formula_reruns_the_topic_models(study, clone):
-    replace_in(clone / "src/cflda/models/weights.py", "np.log(n_labels", "np.log2(n_labels")
+    replace_in(clone / "src/cflda/features/weights.py", "np.log(n_labels", "np.log2(n_labels")
     rules, runs = scheduled(dry_run(study, clone))
     assert "class_frequency" in rules
     assert {run.split(".")[0] for run, _ in runs} == {"wl-lda-g", "idf-lda"}

@@ -12,12 +12,12 @@ from support.report_folder import MAIN_RUNS, add_readings, write_study
 from support.workflow import launch, read_rows, replace_in, write_yaml
 
 from cflda.errors import CfldaError
-from cflda.study.config import DEFAULT_CONFIG, read_config
-from cflda.study.parts import published_datasets, read_provenance
-from cflda.study.publish import publish
+from cflda.study.plan.config import DEFAULT_CONFIG, read_config
+from cflda.study.release.parts import published_datasets, read_provenance
+from cflda.study.release.publish import publish
+from cflda.study.release.verify import PUBLISHED, check_checksums, check_rendering, verify
 from cflda.study.report.render import render, typeset
 from cflda.study.steps.collect import sha256
-from cflda.study.verify import PUBLISHED, check_checksums, check_rendering, verify
 
 pytestmark = pytest.mark.xdist_group("finished-study")
 

@@ -3,11 +3,11 @@ import re
 import sys
 
 from cflda.errors import CfldaError
-from cflda.study.config import check_unique_keys
-from cflda.study.fingerprint import code_hash, data_hash
-from cflda.study.invocation import Invocation, show_results
-from cflda.study.plan import Study
-from cflda.study.runs import AVERAGED
+from cflda.study.plan.config import check_unique_keys
+from cflda.study.plan.fingerprint import code_hash, data_hash
+from cflda.study.jobs.invocation import Invocation, show_results
+from cflda.study.plan.study import Study
+from cflda.study.plan.runs import AVERAGED
 
 try:
     for path in workflow.configfiles:

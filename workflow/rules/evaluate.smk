@@ -21,7 +21,7 @@ rule evaluate:
     message:
         "Evaluating the runs on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.evaluate"
+        "python -m cflda.study.jobs.forks cflda.study.steps.evaluate"
         " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --runs {input.runs:q} --cells {params.cells:q} --output {output:q} 2> {log:q}"
 
@@ -49,7 +49,7 @@ rule evaluate_readings:
     message:
         "Evaluating the readings on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.evaluate_readings"
+        "python -m cflda.study.jobs.forks cflda.study.steps.evaluate_readings"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --runs {input.runs:q} --readings {input.readings:q}"
         " --samples {params.samples:q} --evidence {output.evidence:q} --output {output.rows:q}"
@@ -89,7 +89,7 @@ rule collect:
     message:
         "Collecting the scores"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.collect"
+        "python -m cflda.study.jobs.forks cflda.study.steps.collect"
         " --evaluations {input.evaluations:q}"
         " --readings {input.readings:q} --corpora {input.corpora:q}"
         " --frequencies {input.frequencies:q} --files {input.files:q}"

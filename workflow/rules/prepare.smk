@@ -20,7 +20,7 @@ rule prepare:
     message:
         "Preparing {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.prepare"
+        "python -m cflda.study.jobs.forks cflda.study.steps.prepare"
         " --data {input.data:q} --xml {input.xml:q}"
         " --options {params.options:q} --seed {params.seed} --output {output:q} 2> {log:q}"
 
@@ -46,7 +46,7 @@ rule split:
     message:
         "Splitting {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.split"
+        "python -m cflda.study.jobs.forks cflda.study.steps.split"
         " --corpus {input.corpus:q} {params.options}"
         " --output {output:q} 2> {log:q}"
 
@@ -71,6 +71,6 @@ rule class_frequency:
     message:
         "Counting class frequencies in {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.frequency"
+        "python -m cflda.study.jobs.forks cflda.study.steps.frequency"
         " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --output {output:q} 2> {log:q}"

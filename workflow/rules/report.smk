@@ -1,6 +1,6 @@
 from importlib.resources import files
 
-from cflda.study.parts import read_rows
+from cflda.study.release.parts import read_rows
 
 REPORT_FILES = [f"{REPORT}/{name}" for name in ("README.md", "index.html", "summary.txt")]
 # The article is about the paper, so it needs readings on some of its data sets.
@@ -55,7 +55,7 @@ rule weight_evidence:
     message:
         "Examining the word weights of {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.report.evidence.word_weights"
+        "python -m cflda.study.jobs.forks cflda.study.report.evidence.word_weights"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -82,7 +82,7 @@ rule trace_evidence:
     message:
         "Tracing the chains on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.report.evidence.traces"
+        "python -m cflda.study.jobs.forks cflda.study.report.evidence.traces"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -107,7 +107,7 @@ rule fault_evidence:
     message:
         "Examining the labels of rcv1subset1"
     shell:
-        "python -m cflda.study.forks cflda.study.report.evidence.label_fault"
+        "python -m cflda.study.jobs.forks cflda.study.report.evidence.label_fault"
         " --corpus {input.corpus:q}"
         " {params.options} --output {output:q} 2> {log:q}"
 
@@ -132,7 +132,7 @@ rule gather_evidence:
     message:
         "Gathering the evidence"
     shell:
-        "python -m cflda.study.forks cflda.study.report.evidence.gather"
+        "python -m cflda.study.jobs.forks cflda.study.report.evidence.gather"
         " --parts {input:q} --output {output:q}"
         " 2> {log:q}"
 

@@ -47,7 +47,7 @@ rule train:
     message:
         "Training {wildcards.run} on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.train"
+        "python -m cflda.study.jobs.forks cflda.study.steps.train"
         " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --frequencies {input.frequencies:q} --model {params.model} --grid {params.grid:q}"
         " --values {params.kind} --seed {params.seed} --output {output:q} 2> {log:q}"
@@ -82,7 +82,7 @@ rule train_readings:
     message:
         "Training the other readings of {wildcards.method} on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.forks cflda.study.steps.train_readings"
+        "python -m cflda.study.jobs.forks cflda.study.steps.train_readings"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --frequencies {input.frequencies:q} --model {params.model}"
         " --params {params.settings:q} --fits {params.fits:q} --values {params.kind}"

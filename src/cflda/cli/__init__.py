@@ -12,7 +12,7 @@ from typing import NoReturn
 import typer
 
 from cflda.cli.app import app
-from cflda.cli.messages import say
+from cflda.cli.output.messages import printed_notes, say
 from cflda.errors import CfldaError
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
@@ -41,7 +41,7 @@ def run(arguments: Sequence[str]) -> int:
     """Run a command line and return its exit status. A user's mistake becomes a short message."""
     command = typer.main.get_command(app)
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), printed_notes():
             warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
             with command.make_context("cflda", list(arguments) or ["--help"]) as context:
                 command.invoke(context)

@@ -74,7 +74,7 @@ def cflda(
 @_verb("cflda info tickets.csv", "cflda info tickets.csv --min-documents 2 --json")
 def info(data: Data, *, json: Json = False, counting: Counting, reading: Reading) -> None:
     """Count a file's documents, words and labels."""
-    from cflda.cli.info import show_info
+    from cflda.cli.commands.info import show_info
 
     show_info(data, reading, counting, as_json=json)
 
@@ -97,7 +97,7 @@ def train(
     reading: Reading,
 ) -> None:
     """Learn from labelled documents, and save the model."""
-    from cflda.cli.train import train_model
+    from cflda.cli.commands.train import train_model
 
     train_model(data, output, model, training, counting, reading, as_json=json)
 
@@ -124,7 +124,7 @@ def predict(
     """Tag documents: one line each, with id, labels and scores."""
     if csv and json:
         raise typer.BadParameter("give --csv or --json, not both.")
-    from cflda.cli.predict import write_tags
+    from cflda.cli.commands.predict import write_tags
 
     as_csv = csv or (output.lower().endswith(".csv") and not json)
     write_tags(model, data, output, rule, reading, jobs, as_csv=as_csv)
@@ -141,7 +141,7 @@ def evaluate(
 
     Use documents that it wasn't trained on. Labels that it has never seen count as misses.
     """
-    from cflda.cli.evaluate import show_evaluation
+    from cflda.cli.commands.evaluate import show_evaluation
 
     show_evaluation(model, data, rule, reading, jobs, as_json=json)
 
@@ -171,7 +171,7 @@ def explain(
     """Show the words behind each predicted label."""
     if html is not None and json:
         raise typer.BadParameter("give --html or --json, not both.")
-    from cflda.cli.explain import Selection, show_explanations
+    from cflda.cli.commands.explain import Selection, show_explanations
 
     selection = Selection(ids or [], limit, words)
     show_explanations(model, data, selection, rule, reading, jobs, html=html, as_json=json)
@@ -189,7 +189,7 @@ def topics(
     json: Json = False,
 ) -> None:
     """List each label's top words."""
-    from cflda.cli.topics import show_label_topics, show_top_words
+    from cflda.cli.commands.topics import show_label_topics, show_top_words
 
     (show_label_topics if label_topics else show_top_words)(model, words, as_json=json)
 
@@ -229,7 +229,7 @@ def compare(
     reading: Reading,
 ) -> None:
     """Compare models on the same random splits of your data."""
-    from cflda.cli.compare import Design, show_comparison
+    from cflda.cli.commands.compare import Design, show_comparison
 
     names = [name.strip() for given in models or COMPARED for name in given.split(",")]
     design = Design(list(dict.fromkeys(names)), splits, train_share, proportional)

@@ -1,66 +1,51 @@
-"""Reading data files for the verbs, with progress and a word on whatever was guessed."""
+"""From the command's options to the library's data files and ways of counting."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
 
-from cflda.cli.messages import say
-from cflda.cli.options import Counting, Reading
-from cflda.cli.terminal import progress_bar
-from cflda.corpus.collect import collect
-from cflda.corpus.corpus import Corpus
-from cflda.corpus.documents import Document, Documents
-from cflda.corpus.options import LabelUse, ReadOptions
-from cflda.corpus.reading import open_documents
-from cflda.corpus.tokenizer import Tokenizer, read_stop_words
+from cflda.cli import options
+from cflda.cli.output.terminal import progress_bar
 from cflda.errors import DataError
-
-ROWS_PER_REPORT = 200
+from cflda.features.collect import collect
+from cflda.features.corpus import Corpus
+from cflda.features.counting import Counting
+from cflda.features.tokenizer import Tokenizer, read_stop_words
+from cflda.formats.data_file import DataFile
+from cflda.formats.options import LabelUse
 
 
 @contextmanager
-def open_data(data: str, reading: Reading, **how: Any) -> Iterator[Documents]:
-    """Open a data file, and report the reader's guesses, at once and again at the end."""
-    with open_documents(data, ReadOptions(**asdict(reading)), **how) as documents:
-        early = list(documents.notices)
-        for notice in early:
-            say(f"Note: {notice}")
-        yield documents
-        for notice in documents.notices[len(early) :]:
-            say(f"Note: {notice}")
+def watched_file(
+    data: str, reading: options.Reading, task: str, *, show_progress: bool = True
+) -> Iterator[DataFile]:
+    """A data file whose reading moves a progress bar."""
+    with progress_bar(task, wanted=show_progress) as update:
+        yield DataFile(
+            data, progress=lambda done, size: update(completed=done, total=size), **asdict(reading)
+        )
 
 
-def read_corpus(data: str, reading: Reading, counting: Counting, *, labels: LabelUse) -> Corpus:
-    """Read a whole file into memory."""
+def counting_of(given: options.Counting) -> Counting:
+    """The library's form of the options for words."""
     tokenizer = Tokenizer(
-        lowercase=not counting.keep_case,
-        strip_accents=counting.strip_accents,
-        keep_numbers=not counting.drop_numbers,
-        stop_words=() if counting.stop_words is None else read_stop_words(counting.stop_words),
+        lowercase=not given.keep_case,
+        strip_accents=given.strip_accents,
+        keep_numbers=not given.drop_numbers,
+        stop_words=() if given.stop_words is None else read_stop_words(given.stop_words),
     )
-    with (
-        open_data(data, reading, labels=labels) as documents,
-        progress_bar("Reading", documents.size) as update,
-    ):
-        documents.rows = _watched(documents.rows, lambda: update(completed=documents.position()))
-        if documents.kind == "counts" and tokenizer != Tokenizer():
+    return Counting(tokenizer, given.min_count, given.min_documents, given.max_words)
+
+
+def read_corpus(
+    data: str, reading: options.Reading, counting: Counting, *, labels: LabelUse
+) -> Corpus:
+    """Read a whole file into memory."""
+    with watched_file(data, reading, "Reading") as file, file.open(labels) as documents:
+        if documents.kind == "counts" and counting.tokenizer != Tokenizer():
             raise DataError(
                 documents.source,
                 "this file's words are counted already, so --stop-words, --keep-case, "
                 "--strip-accents and --drop-numbers can't apply",
             )
-        return collect(
-            documents,
-            tokenizer=tokenizer,
-            min_count=counting.min_count,
-            min_documents=counting.min_documents,
-            max_words=counting.max_words,
-        )
-
-
-def _watched(rows: Iterator[Document], report: Callable[[], None]) -> Iterator[Document]:
-    for number, document in enumerate(rows):
-        if number % ROWS_PER_REPORT == 0:
-            report()
-        yield document
+        return collect(documents, counting)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from cflda.corpus.options import FORMATS
+from cflda.formats.options import FORMATS
 
 
 def option(help: str, *names: str, metavar: str | None = None, **settings: Any) -> Any:

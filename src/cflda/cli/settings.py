@@ -4,6 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
+from cflda.checks import suggestion
 from cflda.cli.options import Training
 from cflda.errors import InputError
 from cflda.models.registry import make_model
@@ -24,7 +25,7 @@ def model_params(names: list[str], training: Training) -> dict[str, dict[str, An
         if param not in offered:
             raise InputError(
                 f"There is no parameter {param!r} in {', '.join(names)}. "
-                f"Choose from {', '.join(offered)}."
+                + suggestion(param, offered)
             )
     common = {"random_state": training.seed, "n_jobs": training.jobs or -1}
     return {

@@ -1,1 +1,1 @@
-"""Corpora and the readers of their file formats."""
+"""The first release's import paths. The code is in `formats` and `features`."""

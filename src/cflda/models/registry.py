@@ -17,10 +17,10 @@ class Recipe(NamedTuple):
     settings: dict[str, Any]
 
 
-_LABELED = ("cflda.models.labeled_lda", "LabeledLDA")
-_DEPENDENCY = ("cflda.models.dependency_lda", "DependencyLDA")
-_SVM = ("cflda.models.svm", "LinearSVM")
-_RAKEL = ("cflda.models.rakel", "RAkEL")
+_LABELED = ("cflda.models.topics.labeled_lda", "LabeledLDA")
+_DEPENDENCY = ("cflda.models.topics.dependency_lda", "DependencyLDA")
+_SVM = ("cflda.models.linear.svm", "LinearSVM")
+_RAKEL = ("cflda.models.trees.rakel", "RAkEL")
 
 RECIPES = {
     "l-lda": Recipe(*_LABELED, {}),
@@ -33,8 +33,8 @@ RECIPES = {
     "svm-selected": Recipe(*_SVM, {"selector": "chi-square"}),
     "rakel-selected": Recipe(*_RAKEL, {"selector": "chi-square"}),
     "chi-lda": Recipe(*_DEPENDENCY, {"weighting": "chi-square"}),
-    "tuned-lda": Recipe("cflda.models.tuned_lda", "TunedLDA", {}),
-    "fused": Recipe("cflda.models.fused", "FusedLDA", {}),
+    "tuned-lda": Recipe("cflda.models.stacking.presets", "TunedLDA", {}),
+    "fused": Recipe("cflda.models.stacking.presets", "FusedLDA", {}),
 }
 MODEL_NAMES = tuple(RECIPES)
 
@@ -42,15 +42,19 @@ MODEL_NAMES = tuple(RECIPES)
 def make_model(name: str, **params: Any) -> "MultiLabelClassifier":
     """Return the named estimator with the paper's settings, changed by any `params`.
 
+    A score is θ, the label's share of the document, in the topic models; a calibrated probability
+    in `tuned-lda` and `fused`; the margin in the SVM; and the share of the trees' votes in RAkEL.
+
+    Examples
+    --------
     >>> make_model("wd-lda", random_state=0)
     DependencyLDA(random_state=0, weighting='class-frequency')
     """
-    if name not in RECIPES:
+    from cflda.checks import check_keywords  # `cflda --help` reads this module, without NumPy
+
+    if not isinstance(name, str) or name not in RECIPES:
         raise InputError(f"There is no model {name!r}. Choose from {', '.join(RECIPES)}.")
     recipe = RECIPES[name]
     model = getattr(import_module(recipe.module), recipe.estimator)(**recipe.settings)
-    known = model.get_params(deep=False)
-    for param in params:
-        if param not in known:
-            raise InputError(f"{name} has no parameter {param!r}. It has {', '.join(known)}.")
+    check_keywords(name, "parameter", params, model.get_params(deep=False))
     return model.set_params(**params)

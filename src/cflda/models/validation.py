@@ -1,8 +1,5 @@
-"""Checks on the counts, labels and parameters that users hand to an estimator."""
+"""Checks on the counts and labels that users hand to an estimator."""
 
-import math
-from collections.abc import Collection
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,54 +58,6 @@ def check_labels(y: Any, *, n_documents: int) -> Labels:
     if labels.matrix.nnz == 0:
         raise InputError("No training document has a label.")
     return labels
-
-
-def check_number(
-    name: str,
-    value: Any,
-    *,
-    whole: bool = False,
-    above: float | None = None,
-    least: float | None = None,
-    most: float | None = None,
-    nonzero: bool = False,
-) -> None:
-    """Raise `InputError` unless a parameter is a finite number within the given bounds."""
-    kind = "a whole number" if whole else "a number"
-    is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if not is_number or not math.isfinite(value):
-        wanted = kind
-    elif above is not None and value <= above:
-        wanted = f"{kind} above {above}"
-    elif least is not None and value < least:
-        wanted = f"{kind} of at least {least}"
-    elif most is not None and value > most:
-        wanted = f"{kind} of at most {most}"
-    elif nonzero and value == 0:
-        wanted = f"{kind} other than 0"
-    else:
-        return
-    raise InputError(f"{name} must be {wanted}, not {value!r}.")
-
-
-def check_choice(name: str, value: Any, choices: Collection[str | None]) -> None:
-    """Raise `InputError` unless a parameter is one of `choices`."""
-    if not isinstance(value, str | None) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
-
-
-def check_flag(name: str, value: Any) -> None:
-    """Raise `InputError` unless a parameter is True or False."""
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {value!r}.")
-
-
-def check_fitted_array(name: str, array: Any, shape: tuple[int, ...], dtype: type) -> None:
-    """Raise `ValueError` unless a fitted attribute is a finite array of this shape and type."""
-    if not isinstance(array, np.ndarray) or array.shape != shape or array.dtype != dtype:
-        raise ValueError(f"{name} is not an array of {np.dtype(dtype)} with shape {shape}")
-    if not np.isfinite(array).all():
-        raise ValueError(f"{name} is not finite")
 
 
 def _is_matrix(y: Any) -> bool:

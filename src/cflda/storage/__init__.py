@@ -1,1 +1,1 @@
-"""The model file. docs/api.md describes its format."""
+"""The model file. docs/model-file.md describes its format."""

@@ -2,54 +2,83 @@
 
 import os
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
-import numpy as np
-
 from cflda import __version__
 from cflda.atomic import atomic_path
-from cflda.corpus.tokenizer import Tokenizer
-from cflda.corpus.vectorizer import Vectorizer
-from cflda.errors import InputError, ModelFileError
+from cflda.checks import check_jobs, check_path
+from cflda.errors import InputError, ModelFileError, input_error
+from cflda.features.tokenizer import Tokenizer
+from cflda.features.view import WORDS, View
+from cflda.features.words import WordView
 from cflda.models.base import MultiLabelClassifier
+from cflda.models.stacking.stack import Stack
 from cflda.storage.archive import MANIFEST, ArchiveReader, starts_like_a_model, write_archive
-from cflda.storage.values import UnknownNameError, decode, encode
+from cflda.storage.values import Decoder, Encoder, UnknownNameError, conforms
+from cflda.storage.version_1 import ReleasedDecoder
 
 # Raise this when an older release would misread a new file, and go on reading every older one.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class TrainedModel(NamedTuple):
-    """All that a model file holds."""
+    """All that a model file holds. Pickles hold it too, by position, so new fields come last."""
 
     name: str
-    estimator: MultiLabelClassifier
-    vectorizer: Vectorizer
+    estimator: MultiLabelClassifier  # a whole model over word counts
+    words: WordView
     labels: list[str]
+    views: Mapping[str, View] = {}  # those besides the words
+    stack: Stack | None = None  # reads all views, and tags texts in the estimator's place
 
 
 def save_model(model: TrainedModel, path: str | os.PathLike[str]) -> None:
     """Write the file atomically: if this fails or is killed, the old file stays whole."""
-    if Path(path).exists() and not Path(path).is_file():
-        raise InputError(f"{path}: a model can only be saved as an ordinary file.")
-    tokenizer = model.vectorizer.tokenizer
-    arrays: dict[str, np.ndarray] = {}
+    check_path("path", path)
+    encoder, tokenizer = Encoder(), model.words.tokenizer
     manifest = {
         "format_version": FORMAT_VERSION,
         "cflda_version": __version__,
         "name": model.name,
-        "estimator": encode(model.estimator, arrays),
+        "estimator": encoder.encode(model.estimator),
+        "stack": encoder.encode(model.stack),
+        "views": encoder.encode(dict(model.views)),
         "labels": model.labels,
-        "tokenizer": None if tokenizer is None else tokenizer.settings(),
-        "vocabulary": list(model.vectorizer.vocabulary),
+        "tokenizer": None if tokenizer is None else _tokenizer_settings(tokenizer),
+        "vocabulary": model.words.vocabulary,
     }
-    with atomic_path(path) as temporary:
-        write_archive(temporary, manifest, arrays)
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            raise InputError(f"{path}: a model can only be saved as an ordinary file.")
+        with atomic_path(path) as temporary:
+            write_archive(temporary, manifest, encoder.arrays)
+    except OSError as error:
+        raise _unwritable(Path(path), error) from None
+
+
+def _tokenizer_settings(tokenizer: Any) -> dict[str, Any]:
+    if not Tokenizer.is_plain(tokenizer):
+        raise InputError(
+            f"A model file holds no code, so it can't keep how {type(tokenizer).__name__} splits "
+            "text. Pickle the tagger, or change the texts before they reach it."
+        )
+    return {name: tokenizer.settings()[name] for name in Tokenizer().settings()}
+
+
+def _unwritable(path: Path, error: OSError) -> InputError:
+    in_the_way = [folder for folder in path.parents if os.path.isfile(folder)]  # noqa: PTH113
+    cause = f"{in_the_way[0]} is a file, not a folder" if in_the_way else error.strerror or error
+    ours: Any = input_error(type(error), f"{path}: the model can't be saved there: {cause}.")
+    ours.errno, ours.strerror, ours.filename = error.errno, error.strerror, str(path)
+    return ours
 
 
 def load_model(path: str | os.PathLike[str], n_jobs: int | None = None) -> TrainedModel:
     """Read and check a file. Whatever is wrong with it is a `ModelFileError`."""
+    check_path("path", path)
+    check_jobs(n_jobs)
     try:
         with Path(path).open("rb") as file:
             if not file.seekable():
@@ -86,18 +115,25 @@ def _read(archive: ArchiveReader, source: str, n_jobs: int | None) -> TrainedMod
     try:
         if version > FORMAT_VERSION:
             raise UnknownNameError(f"format version {version}")
-        estimator = decode(_field(manifest, "estimator", dict), archive.array, n_jobs)
+        decoder = (ReleasedDecoder if version == 1 else Decoder)(archive.array)
+        estimator, stack, views = decoder.decode(_field(manifest, "estimator", dict)), None, {}
+        if version > 1:
+            stack = decoder.decode(_field(manifest, "stack", dict, type(None)))
+            views = decoder.decode(_field(manifest, "views", dict))
     except UnknownNameError as unknown:
         raise ModelFileError(
             f"{source}: cflda {manifest.get('cflda_version', '?')!s:.20} wrote this model with "
-            f"{unknown}, which cflda {__version__} doesn't know. Upgrade cflda to read it."
+            f"{unknown}, which cflda {__version__} doesn't know. Upgrade cflda to read it or, for "
+            "a part of your own, import its module first."
         ) from None
-    vocabulary, labels = _names(manifest, "vocabulary"), _names(manifest, "labels")
-    _check_estimator(estimator, len(vocabulary), len(labels))
     settings = _field(manifest, "tokenizer", dict, type(None))
     tokenizer = None if settings is None else Tokenizer.from_settings(settings)
-    name = _field(manifest, "name", str)
-    return TrainedModel(name, estimator, Vectorizer(vocabulary, tokenizer), labels)
+    words = WordView(_names(manifest, "vocabulary"), tokenizer)
+    name, labels = _field(manifest, "name", str), _names(manifest, "labels")
+    model = TrainedModel(name, estimator, words, labels, views, stack)
+    _check(model)
+    estimator.set_params(n_jobs=n_jobs)  # Its parts keep to one thread each, as after `fit`.
+    return model
 
 
 def _field(manifest: Any, key: str, *kinds: type) -> Any:
@@ -113,16 +149,14 @@ def _names(manifest: Any, key: str) -> list[str]:
     return names
 
 
-def _check_estimator(estimator: Any, n_words: int, n_labels: int) -> None:
-    if not isinstance(estimator, MultiLabelClassifier):
+def _check(model: TrainedModel) -> None:
+    if not isinstance(model.estimator, MultiLabelClassifier):
         raise ValueError("it holds no model")
-    if type(estimator.n_features_in_) is not int or estimator.n_features_in_ != n_words:
-        raise ValueError("its vocabulary doesn't fit its model")
-    classes = estimator.classes_
-    if not isinstance(classes, np.ndarray) or not np.array_equal(classes, np.arange(n_labels)):
-        raise ValueError("its labels don't fit its model")
-    if estimator.multilabel_ is not True or np.dtype(estimator.label_dtype_).kind not in "biuf":
-        raise ValueError("its model doesn't give label sets")
-    if type(estimator.seed_) is not int or not 0 <= estimator.seed_ < 2**31:
-        raise ValueError("its seed is not valid")
-    estimator.check_state()
+    model.estimator.check_sizes(model.words.n_columns, len(model.labels))
+    if not conforms(model.views, dict[str, View]) or not isinstance(model.stack, Stack | None):
+        raise ValueError("its views or its stack are not valid")
+    for view in model.views.values():
+        view.check()
+    if model.stack is not None:
+        views = {**model.views, WORDS: model.words}
+        model.stack.check({name: view.n_columns for name, view in views.items()}, len(model.labels))

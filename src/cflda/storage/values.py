@@ -1,22 +1,20 @@
-"""Estimators and all that they hold, to and from JSON values and named arrays."""
+"""Parts and all that they hold, to and from JSON values and named arrays."""
 
 import math
-import re
 from collections.abc import Callable
+from dataclasses import fields
 from importlib import import_module
-from typing import Any
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from sklearn.base import BaseEstimator
 
 from cflda.errors import InputError
 from cflda.models.registry import RECIPES
+from cflda.state import KINDS
 from cflda.storage.archive import ARRAY_KINDS
 
-# Estimators that occur only inside others, and their modules.
-PARTS = {"DecisionStage": "cflda.models.decision_stage"}
-FITTED_NAME = re.compile(r"[A-Za-z]\w*_", re.ASCII)
 # Words in the state of NumPy's Mersenne Twister.
 TWISTER_WORDS = 624
 
@@ -25,93 +23,138 @@ class UnknownNameError(ValueError):
     """The file names a thing that this release lacks, as a file from a later one would."""
 
 
-def _homes() -> dict[str, str]:
-    """The only classes that a file can ask for. No module's name ever comes from a file."""
-    return {recipe.estimator: recipe.module for recipe in RECIPES.values()} | PARTS
+class Encoder:
+    """Describes values in JSON's types, and gathers their arrays."""
+
+    def __init__(self) -> None:
+        self.arrays: dict[str, np.ndarray] = {}
+        self._numbers: dict[int, int] = {}  # of the parts so far: a shared one is written once
+
+    def encode(self, value: Any) -> Any:
+        match value:
+            case np.generic() if value.dtype.kind in ARRAY_KINDS:
+                return self.encode(value.item())
+            case float() if not math.isfinite(value):
+                return self._tagged("float", value=str(value))
+            case None | bool() | int() | float() | str():
+                return value
+            case list():
+                return [self.encode(item) for item in value]
+            case tuple():
+                return self._tagged("tuple", items=list(value))
+            case dict() if all(isinstance(key, str) for key in value):
+                return {"type": "dict", "items": self._each(value)}
+            case csr_matrix():
+                parts = {part: getattr(value, part) for part in ("data", "indices", "indptr")}
+                return self._tagged("csr", shape=list(value.shape), **parts)
+            case np.random.RandomState():
+                state: Any = value.get_state(legacy=False)
+                if state["bit_generator"] == "MT19937":
+                    gauss = state["gauss"] if state["has_gauss"] else None
+                    return self._tagged("random-state", **state["state"], gauss=gauss)
+            case _ if type(value) in KINDS.values():
+                return self._part(value)
+            case _ if hasattr(value, "__array__") and np.asarray(value).dtype.kind in ARRAY_KINDS:
+                name = f"arrays/{len(self.arrays)}.npy"
+                self.arrays[name] = np.asarray(value)
+                return self._tagged("array", file=name)
+        raise InputError(f"A model file can't hold this {type(value).__name__}.")
+
+    def _part(self, part: Any) -> dict[str, Any]:
+        if id(part) in self._numbers:
+            return {"type": "same", "as": self._numbers[id(part)]}
+        kind = next(kind for kind, known in KINDS.items() if known is type(part))
+        state = part.state() if hasattr(part, "State") else part
+        values = self._each({field.name: getattr(state, field.name) for field in fields(state)})
+        number = self._numbers[id(part)] = len(self._numbers)
+        return {"type": "part", "kind": kind, "number": number, "state": values}
+
+    def _tagged(self, kind: str, **values: Any) -> dict[str, Any]:
+        return {"type": kind} | self._each(values)
+
+    def _each(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: self.encode(item) for name, item in values.items()}
 
 
-def encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
-    """Describe `value` in JSON's types, and add its arrays to `arrays`."""
+class Decoder:
+    """Undoes `Encoder`, and holds each field of a part to its type."""
 
-    def tagged(kind: str, **fields: Any) -> dict[str, Any]:
-        return {"type": kind} | {name: encode(field, arrays) for name, field in fields.items()}
+    def __init__(self, read_array: Callable[[str], np.ndarray]) -> None:
+        self._read_array = read_array
+        self._parts: dict[int, Any] = {}
 
-    def each(values: dict[str, Any]) -> dict[str, Any]:
-        return {name: encode(item, arrays) for name, item in values.items()}
+    def decode(self, value: Any) -> Any:
+        match value:
+            case None | bool() | int() | float() | str():
+                return value
+            case list():
+                return [self.decode(item) for item in value]
+            case {"type": "float", "value": "inf" | "-inf" | "nan" as text}:
+                return float(text)
+            case {"type": "tuple", "items": list(items)}:
+                return tuple(self.decode(items))
+            case {"type": "dict", "items": dict(items)}:
+                return self.each(items)
+            case {"type": "array", "file": str(name)}:
+                return self._read_array(name)
+            case {"type": "csr", "shape": [int(rows), int(columns)]}:
+                parts = (self.decode(value.get(part)) for part in ("data", "indices", "indptr"))
+                return _sparse((rows, columns), *parts)
+            case {"type": "random-state", "pos": int(pos), "gauss": None | float() as gauss}:
+                return _random_state(self.decode(value.get("key")), pos, gauss)
+            case {"type": "part", "kind": str(kind), "number": int(number), "state": dict(state)}:
+                self._parts[number] = self._part(find_kind(kind), state)
+                return self._parts[number]
+            case {"type": "same", "as": int(number)} if number in self._parts:
+                return self._parts[number]
+        raise ValueError(f"its manifest holds {value!r:.60}")
 
-    match value:
-        case np.generic() if value.dtype.kind in ARRAY_KINDS:
-            return encode(value.item(), arrays)
-        case float() if not math.isfinite(value):
-            return tagged("float", value=str(value))
-        case None | bool() | int() | float() | str():
-            return value
-        case list():
-            return [encode(item, arrays) for item in value]
-        case tuple():
-            return tagged("tuple", items=list(value))
-        case dict() if all(isinstance(key, str) for key in value):
-            return {"type": "dict", "items": each(value)}
-        case csr_matrix():
-            parts = {part: getattr(value, part) for part in ("data", "indices", "indptr")}
-            return tagged("csr", shape=list(value.shape), **parts)
-        case np.random.RandomState():
-            state: Any = value.get_state(legacy=False)
-            if state["bit_generator"] == "MT19937":
-                gauss = state["gauss"] if state["has_gauss"] else None
-                return tagged("random-state", **state["state"], gauss=gauss)
-        case BaseEstimator() if _homes().get(type(value).__name__) == type(value).__module__:
-            params = value.get_params(deep=False)
-            params.pop("n_jobs", None)  # It belongs to the machine, and changes no result.
-            fitted = {k: v for k, v in sorted(vars(value).items()) if FITTED_NAME.fullmatch(k)}
-            return {
-                "type": "estimator",
-                "class": type(value).__name__,
-                "params": each(params),
-                "fitted": each(fitted),
-            }
-        case _ if hasattr(value, "__array__") and np.asarray(value).dtype.kind in ARRAY_KINDS:
-            name = f"arrays/{len(arrays)}.npy"
-            arrays[name] = np.asarray(value)
-            return tagged("array", file=name)
-    raise InputError(f"A model file can't hold this {type(value).__name__}.")
+    def each(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: self.decode(item) for name, item in values.items()}
+
+    def _part(self, kind: Any, stored: dict[str, Any]) -> Any:
+        schema = getattr(kind, "State", kind)
+        hints, names = get_type_hints(schema), [field.name for field in fields(schema)]
+        for name in sorted(stored.keys() - set(names)):
+            raise UnknownNameError(f"{kind.__name__}'s field {name!r:.60}")
+        values = self.each(stored)
+        for name in names:
+            if name not in values or not conforms(values[name], hints[name]):
+                raise ValueError(f"{kind.__name__} has no valid {name}")
+        if schema is kind:
+            return kind(**values)
+        check_parameters(kind, values.get("params", {}))
+        return kind.from_state(schema(**values))
 
 
-def decode(value: Any, read_array: Callable[[str], np.ndarray], n_jobs: int | None) -> Any:
-    """Undo `encode`. Every estimator that takes `n_jobs` gets this one."""
+def find_kind(kind: str) -> type:
+    """The class that is stored as `kind`. An estimator's module brings in those of its parts."""
+    for recipe in RECIPES.values():
+        if recipe.estimator == kind:
+            import_module(recipe.module)
+    if kind not in KINDS:
+        raise UnknownNameError(f"the part {kind!r:.60}")
+    return KINDS[kind]
 
-    def inner(item: Any) -> Any:
-        return decode(item, read_array, n_jobs)
 
-    def each(values: dict[str, Any]) -> dict[str, Any]:
-        return {name: inner(item) for name, item in values.items()}
+def check_parameters(estimator: Any, params: dict[str, Any]) -> None:
+    """Raise for a parameter that this release's estimator lacks."""
+    for name in sorted(params.keys() - set(estimator._get_param_names())):
+        raise UnknownNameError(f"{estimator.__name__}'s parameter {name!r:.60}")
 
-    match value:
-        case None | bool() | int() | float() | str():
-            return value
-        case list():
-            return [inner(item) for item in value]
-        case {"type": "float", "value": "inf" | "-inf" | "nan" as text}:
-            return float(text)
-        case {"type": "tuple", "items": list(items)}:
-            return tuple(inner(items))
-        case {"type": "dict", "items": dict(items)}:
-            return each(items)
-        case {"type": "array", "file": str(name)}:
-            return read_array(name)
-        case {"type": "csr", "shape": [int(rows), int(columns)]}:
-            parts = (inner(value.get(part)) for part in ("data", "indices", "indptr"))
-            return _sparse((rows, columns), *parts)
-        case {
-            "type": "random-state",
-            "key": key,
-            "pos": int(pos),
-            "gauss": None | float() as gauss,
-        }:
-            return _random_state(inner(key), pos, gauss)
-        case {"type": "estimator", "class": str(name), "params": dict(), "fitted": dict()}:
-            return _estimator(name, each(value["params"]), each(value["fitted"]), n_jobs)
-    raise ValueError(f"its manifest holds {value!r:.60}")
+
+def conforms(value: Any, hint: Any) -> bool:
+    """Whether a value has the type of an annotation."""
+    origin, inner = get_origin(hint), get_args(hint)
+    if origin is UnionType:
+        return any(conforms(value, choice) for choice in inner)
+    if origin in (list, tuple):
+        return isinstance(value, origin) and all(conforms(item, inner[0]) for item in value)
+    if origin is dict:
+        return isinstance(value, dict) and all(conforms(item, inner[1]) for item in value.values())
+    if hint in (int, float):
+        return type(value) in (int, hint)
+    return hint is Any or isinstance(value, hint)
 
 
 def _sparse(shape: tuple[int, int], data: Any, indices: Any, indptr: Any) -> csr_matrix:
@@ -131,21 +174,3 @@ def _random_state(key: Any, position: int, gauss: float | None) -> np.random.Ran
     random = np.random.RandomState(0)
     random.set_state(("MT19937", key, position, int(gauss is not None), gauss or 0.0))
     return random
-
-
-def _estimator(
-    name: str, params: dict[str, Any], fitted: dict[str, Any], n_jobs: int | None
-) -> BaseEstimator:
-    if name not in _homes():
-        raise UnknownNameError(f"the estimator {name!r:.60}")
-    # Starting from the defaults gives them to any parameter that is newer than the file.
-    estimator = getattr(import_module(_homes()[name]), name)()
-    known = estimator.get_params(deep=False)
-    for param in sorted(params.keys() - known.keys()):
-        raise UnknownNameError(f"{name}'s parameter {param!r:.60}")
-    estimator.set_params(**params | ({"n_jobs": n_jobs} if "n_jobs" in known else {}))
-    for attribute, value in fitted.items():
-        if not FITTED_NAME.fullmatch(attribute) or hasattr(type(estimator), attribute):
-            raise ValueError(f"{name} can't have the attribute {attribute!r:.60}")
-        setattr(estimator, attribute, value)
-    return estimator

@@ -37,8 +37,8 @@ def main(arguments: list[str]) -> None:
 
 
 def _demo(options: list[str]) -> None:
-    from cflda.study.config import read_config
-    from cflda.study.invocation import show_results
+    from cflda.study.jobs.invocation import show_results
+    from cflda.study.plan.config import read_config
 
     command = (*SNAKEMAKE, *_with_config_file(options, DEMO_CONFIG))
     summary = Path(read_config(DEMO_CONFIG)["results"], "report", "summary.txt")
@@ -60,8 +60,8 @@ def _test(options: list[str]) -> None:
 
 
 def _publish(options: list[str]) -> None:
-    from cflda.study.config import DEFAULT_CONFIG, read_config
-    from cflda.study.publish import publish
+    from cflda.study.plan.config import DEFAULT_CONFIG, read_config
+    from cflda.study.release.publish import publish
 
     parser = argparse.ArgumentParser("./run publish", description="Publish a finished study.")
     parser.add_argument("results", nargs="?", type=Path, help="default: the config's folder")
@@ -74,8 +74,8 @@ def _publish(options: list[str]) -> None:
 
 
 def _verify(options: list[str]) -> None:
-    from cflda.study.config import DEFAULT_CONFIG, read_config
-    from cflda.study.verify import verify
+    from cflda.study.plan.config import DEFAULT_CONFIG, read_config
+    from cflda.study.release.verify import verify
 
     parser = argparse.ArgumentParser("./run verify", description=verify.__doc__)
     parser.add_argument(

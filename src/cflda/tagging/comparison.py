@@ -1,15 +1,16 @@
 """Training and scoring several models on the same random splits of one corpus."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import clone
 
-from cflda.corpus.corpus import Corpus
 from cflda.errors import InputError
+from cflda.features.corpus import Corpus
+from cflda.features.counting import Counting
 from cflda.metrics import cutoffs, f1
 from cflda.models.base import MultiLabelClassifier
 
@@ -36,9 +37,9 @@ def random_splits(
     n_splits: int,
     train_share: float,
     seed: int,
-    choose_words: Callable[[csr_matrix], np.ndarray],
+    counting: Counting,
 ) -> Iterator[Split]:
-    """Yield seeded splits. `choose_words` sees the training part alone, and returns columns."""
+    """Yield seeded splits. Words are chosen on the training part alone."""
     n_documents = corpus.X.shape[0]
     n_train = round(train_share * n_documents) if 0 < train_share < 1 else 0
     if not 0 < n_train < n_documents:
@@ -48,7 +49,7 @@ def random_splits(
     random = np.random.RandomState(seed)
     for _ in range(n_splits):
         train, test = map(np.sort, np.split(random.permutation(n_documents), [n_train]))
-        X = corpus.X[:, choose_words(corpus.X[train])]
+        X = corpus.X[:, counting.kept_columns(corpus.X[train])]
         yield Split(X[train], corpus.Y[train], X[test], corpus.Y[test])
 
 

@@ -1,40 +1,46 @@
 """From a model's scores to each document's named tags."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from scipy.sparse import csr_matrix
 
+from cflda.checks import check_number
+from cflda.features.view import WORDS
 from cflda.metrics import cutoffs
-from cflda.models.validation import check_number
 from cflda.storage.model_file import TrainedModel
-
-MAX_BATCH = 1000
-MAX_SCORES = 2_000_000
+from cflda.tagging.batches import Batch
 
 
-def batch_size(model: TrainedModel) -> int:
-    """Documents to score at once. The scores are dense, so more labels mean fewer documents."""
-    return max(min(MAX_BATCH, MAX_SCORES // len(model.labels)), 1)
+@dataclass(frozen=True)
+class Rule:
+    """What replaces a model's own thresholds, if anything does."""
+
+    top_k: int | None = None
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.top_k is not None:
+            check_number("top_k", self.top_k, whole=True, least=1)
+        if self.threshold is not None:
+            check_number("threshold", self.threshold)
 
 
-def check_rule(top_k: int | None, threshold: float | None) -> None:
-    """Raise `InputError` unless these can replace a model's own thresholds."""
-    if top_k is not None:
-        check_number("top_k", top_k, whole=True, least=1)
-    if threshold is not None:
-        check_number("threshold", threshold)
+def score_batch(model: TrainedModel, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
+    """Documents × labels: the scores, and whether the model's own thresholds give each label."""
+    if model.stack is not None and batch.has_texts:
+        scores = model.stack.probabilities(batch.views, model.estimator.n_jobs)
+        return scores, scores > model.stack.thresholds
+    scores = model.estimator.label_scores(batch.views[WORDS])
+    return scores, model.estimator.margins(scores) > 0
 
 
-def tag_rows(
-    model: TrainedModel, X: csr_matrix, top_k: int | None, threshold: float | None
-) -> list[dict[str, float]]:
-    """Each row's labels with their scores, best first."""
-    scores = model.estimator.label_scores(X)
-    if top_k is None and threshold is None:
-        given = model.estimator.margins(scores) > 0
-    else:
-        given = np.ones(scores.shape, bool) if top_k is None else cutoffs.top_k(scores, top_k)
-        if threshold is not None:
-            given &= scores > threshold
+def tag_batch(model: TrainedModel, batch: Batch, rule: Rule) -> list[dict[str, float]]:
+    """Each document's labels with their scores, best first."""
+    scores, given = score_batch(model, batch)
+    if rule.top_k is not None:
+        given = cutoffs.top_k(scores, rule.top_k)
+    if rule.threshold is not None:
+        given = (scores > rule.threshold) & (given | (rule.top_k is None))
     rows, columns = np.nonzero(given)
     values = scores[rows, columns]
     tags: list[dict[str, float]] = [{} for _ in scores]

@@ -18,7 +18,21 @@ class LabelScore:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """Scores over the model's labels and the unseen ones. A ratio of 0 to 0 counts as 0."""
+    """Scores over the model's labels and the unseen ones. A ratio of 0 to 0 counts as 0.
+
+    Attributes
+    ----------
+    documents : int
+        How many were scored.
+    micro_f1, micro_precision, micro_recall : float
+        Over all decisions together.
+    macro_f1 : float
+        The mean of the labels' F1.
+    labels : dict
+        For each label: `precision`, `recall`, `f1`, `support` and `predicted`.
+    unseen_labels : list of str
+        The true labels that the model lacks, which are always missed.
+    """
 
     documents: int
     micro_f1: float
@@ -26,7 +40,7 @@ class Evaluation:
     micro_precision: float
     micro_recall: float
     labels: dict[str, LabelScore]
-    unseen_labels: list[str]  # in the data but not in the model, so always missed
+    unseen_labels: list[str]
 
 
 def evaluate_tags(

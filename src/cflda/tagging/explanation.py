@@ -1,16 +1,15 @@
 """Crediting a document's words to the labels that it was given."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
-from cflda.corpus.tokenizer import Tokenizer
-from cflda.storage.model_file import TrainedModel
-from cflda.tagging.words import WordRanker, best_named
+from cflda.tagging.batches import Batch
+from cflda.tagging.credit import Credit, Token
+from cflda.tagging.words import best_named
 
 
 class Span(NamedTuple):
@@ -24,36 +23,38 @@ class Span(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """Why one document got its tags."""
+    """Why one document got its tags.
 
-    text: str | None  # None for a document that came as word counts
-    tags: dict[str, float]  # label -> score, best first
-    words: dict[str, dict[str, float]]  # label -> the words that speak for it -> their credit
-    spans: list[Span]  # in the text's order, and never overlapping
+    Attributes
+    ----------
+    text : str or None
+        None for a document that came as word counts.
+    tags : dict
+        From each label to its score, as from `tag`.
+    words : dict
+        For each tag, the words that speak for it and their credit, best first.
+    spans : list
+        Highlights that never overlap: `start` and `end` in the text, the `label` that the word
+        gives most credit, and a `strength` that is 1 for that label's best word.
+    """
+
+    text: str | None
+    tags: dict[str, float]
+    words: dict[str, dict[str, float]]
+    spans: list[Span]
 
 
-def explain_rows(
-    model: TrainedModel,
-    ranker: WordRanker,
-    X: csr_matrix,
-    texts: Sequence[str | None],
-    tags: list[dict[str, float]],
+def explain_batch(
+    batch: Batch, tags: list[dict[str, float]], credits: Iterator[Credit]
 ) -> Iterator[Explanation]:
-    """Explain each row of `X`, given its text and its tags."""
-    column_of = {label: column for column, label in enumerate(model.labels)}
-    vocabulary, tokenizer = model.vectorizer.vocabulary, model.vectorizer.tokenizer or Tokenizer()
-    for text, given, found in zip(texts, tags, model.estimator.word_credit(X), strict=True):
-        names = [vocabulary[word] for word in found.words]
-        words = {}
-        for label in given:
-            column = column_of[label]
-            credit = found.credit[:, column] * ranker.specificity(column, found.words)
-            words[label] = best_named(credit, names)
-        spans = _spans(tokenizer.spans(text), words) if text and given else []
-        yield Explanation(text, given, words, spans)
+    """Explain each document, given its tags and its words' credit for them."""
+    for document, given, credit in zip(batch.documents, tags, credits, strict=True):
+        columns = zip(given, credit.amounts.T, strict=True)
+        words = {label: best_named(amounts, credit.words) for label, amounts in columns}
+        yield Explanation(document.text, given, words, _spans(credit.tokens, words))
 
 
-def _spans(tokens: list[tuple[str, int, int]], words: dict[str, dict[str, float]]) -> list[Span]:
+def _spans(tokens: list[Token], words: dict[str, dict[str, float]]) -> list[Span]:
     # Weakest first, so that each word ends with the label that it gives the most credit.
     claims = sorted(
         (credit, word, label) for label in words for word, credit in words[label].items()

@@ -1,37 +1,71 @@
 """The text-level interface: one object from training texts to explained tags."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
-import numpy as np
-from scipy.sparse import csr_matrix
 from sklearn.base import clone
 
-from cflda.corpus.collect import collect, from_texts
-from cflda.corpus.corpus import Corpus
-from cflda.corpus.vectorizer import Vectorizer
-from cflda.errors import InputError
+from cflda.checks import check_keywords, check_number
+from cflda.errors import DataError, InputError
+from cflda.features.collect import collect, from_texts
+from cflda.features.corpus import Corpus
+from cflda.features.counting import Counting
+from cflda.features.view import View
+from cflda.formats.data_file import DataFile
+from cflda.formats.options import LabelUse
 from cflda.models.base import MultiLabelClassifier
 from cflda.models.registry import make_model
-from cflda.models.validation import check_number
+from cflda.models.stacking.scorer import Learner
 from cflda.storage.model_file import TrainedModel, load_model, save_model
 from cflda.tagging import DEFAULT_MODEL
-from cflda.tagging.decisions import batch_size, check_rule, tag_rows
+from cflda.tagging.batches import Batch, Selection, corpus_batches, document_batches
+from cflda.tagging.credit import Credit, estimator_credit, stack_credit
+from cflda.tagging.decisions import Rule, tag_batch
 from cflda.tagging.evaluation import Evaluation, evaluate_tags
-from cflda.tagging.explanation import Explanation, explain_rows
+from cflda.tagging.explanation import Explanation, explain_batch
+from cflda.tagging.training import train_model
 from cflda.tagging.words import WordRanker, best_named
 
-Texts = Iterable[str] | Corpus
+Texts = Iterable[str] | Corpus | DataFile
 LabelSets = Iterable[Iterable[str]]
+
+
+class Tagged(NamedTuple):
+    """One document of a stream."""
+
+    id: str | int  # the file's own, or the document's number from 1
+    tags: dict[str, float]
+    explanation: Explanation | None
 
 
 class Tagger:
     """Learn named labels from texts, give them to new texts, and say why.
 
-    `model` is one of `MODEL_NAMES` or a cflda estimator, and `params` change its parameters.
+    Every method that takes texts also takes a `DataFile`, or a `Corpus`, whose words and labels
+    are matched by name.
 
+    Parameters
+    ----------
+    model : str or estimator
+        One of `MODEL_NAMES`, or a cflda estimator, which is copied.
+    scorers, views : list and dict
+        Further parts for a stack such as `fused`. docs/architecture.md shows how to write them.
+    **params
+        Changes to the estimator's parameters.
+
+    Attributes
+    ----------
+    name : str
+        The model's.
+    estimator : estimator
+        A whole model over word counts.
+    labels, vocabulary : list of str
+        The names of the estimator's columns.
+
+    Examples
+    --------
     >>> texts = ["late parcel", "lost parcel", "wrong invoice", "unpaid invoice"]
     >>> labels = [["delivery"], ["delivery"], ["billing"], ["billing"]]
     >>> tagger = Tagger("l-lda", random_state=0).fit(texts, labels)
@@ -39,42 +73,47 @@ class Tagger:
     [['delivery']]
     """
 
-    def __init__(self, model: str | MultiLabelClassifier = DEFAULT_MODEL, **params: Any) -> None:
+    # A pickle from the first release has neither.
+    scorers: Sequence[Learner] = ()
+    views: Mapping[str, type[View]] = {}
+
+    def __init__(
+        self,
+        model: str | MultiLabelClassifier = DEFAULT_MODEL,
+        *,
+        scorers: Sequence[Learner] = (),
+        views: Mapping[str, type[View]] | None = None,
+        **params: Any,
+    ) -> None:
         if isinstance(model, str):
             self.name, self.estimator = model, make_model(model, **params)
         elif isinstance(model, MultiLabelClassifier):
-            self.name, self.estimator = type(model).__name__, clone(model)
-            try:
-                self.estimator.set_params(**params)
-            except ValueError as error:
-                raise InputError(str(error)) from None
+            self.name = type(model).__name__
+            check_keywords(self.name, "parameter", params, model.get_params())
+            self.estimator = clone(model).set_params(**params)
         else:
             raise InputError(f"model must be a name or a cflda estimator, not {model!r}.")
+        self.scorers, self.views = list(scorers), dict(views or {})
         self._trained: TrainedModel | None = None
 
     def fit(self, texts: Texts, labels: LabelSets | None = None, **counting: Any) -> Self:
-        """Learn from texts and each one's label names, or from a `Corpus` alone.
+        """Learn from texts and each one's label names, or from a `Corpus` or `DataFile` alone.
 
-        With texts, `counting` takes `load_corpus`'s `tokenizer`, `min_count`, `min_documents`
-        and `max_words`.
+        `counting` takes `load_corpus`'s `tokenizer`, `min_count`, `min_documents` and `max_words`.
         """
         _check_labels_given(texts, labels)
-        if isinstance(texts, Corpus):
-            if counting:
-                raise InputError(f"Give {', '.join(counting)} to load_corpus, which counts words.")
-            corpus = texts
+        options = Counting.of("fit", dict(counting))
+        if isinstance(texts, DataFile):
+            with texts.open("required") as documents:
+                corpus = collect(documents, options)
+        elif not isinstance(texts, Corpus):
+            corpus = collect(from_texts(texts, labels), options)
+        elif counting:
+            raise InputError(f"Give {', '.join(counting)} to load_corpus, which counts words.")
         else:
-            corpus = collect(from_texts(texts, labels), **counting)
-        for kind, names, matrix in [
-            ("words", corpus.vocabulary, corpus.X),
-            ("labels", corpus.labels, corpus.Y),
-        ]:
-            distinct = {name for name in names if isinstance(name, str)}
-            if not len(names) == len(distinct) == matrix.shape[1]:
-                raise InputError(f"The corpus needs one distinct name for each of its {kind}.")
-        self.estimator = clone(self.estimator).fit(corpus.X, csr_matrix(corpus.Y))
-        vectorizer = Vectorizer(list(corpus.vocabulary), corpus.tokenizer)
-        self._trained = TrainedModel(self.name, self.estimator, vectorizer, list(corpus.labels))
+            corpus = texts
+        self._trained = train_model(self.name, self.estimator, corpus, self.scorers, self.views)
+        self.estimator = self._trained.estimator
         vars(self).pop("_ranker", None)
         return self
 
@@ -86,7 +125,7 @@ class Tagger:
     @property
     def vocabulary(self) -> list[str]:
         """The estimator's words, in the order of its columns."""
-        return list(self._model.vectorizer.vocabulary)
+        return list(self._model.words.vocabulary)
 
     def tag(
         self, texts: Texts, *, top_k: int | None = None, threshold: float | None = None
@@ -96,23 +135,43 @@ class Tagger:
         `top_k` keeps the best k, and `threshold` those that score above it. With neither, the
         model's own thresholds decide.
         """
-        check_rule(top_k, threshold)
-        return [
-            tags
-            for X, _ in self._batches(texts)
-            for tags in tag_rows(self._model, X, top_k, threshold)
-        ]
+        return [tagged.tags for tagged in self.stream(texts, top_k=top_k, threshold=threshold)]
 
     def explain(
         self, texts: Texts, *, top_k: int | None = None, threshold: float | None = None
     ) -> list[Explanation]:
         """Each document's tags, as from `tag`, with the words that speak for them."""
-        check_rule(top_k, threshold)
-        explanations: list[Explanation] = []
-        for X, batch in self._batches(texts):
-            tags = tag_rows(self._model, X, top_k, threshold)
-            explanations += explain_rows(self._model, self._ranker, X, batch, tags)
-        return explanations
+        stream = self.stream(texts, top_k=top_k, threshold=threshold, explain=True)
+        return [tagged.explanation for tagged in stream if tagged.explanation]
+
+    def stream(
+        self,
+        texts: Texts,
+        *,
+        top_k: int | None = None,
+        threshold: float | None = None,
+        explain: bool = False,
+        ids: Collection[str | int] = (),
+        limit: int | None = None,
+    ) -> Iterator[Tagged]:
+        """Yield each document's `id`, `tags` and, on request, `explanation`, in constant memory.
+
+        `ids` keeps only those documents, and `limit` only the first so many.
+        """
+        model, rule = self._model, Rule(top_k, threshold)
+        if limit is not None:
+            check_number("limit", limit, whole=True, least=1)
+        selection = Selection([ids] if isinstance(ids, str | int) else ids, limit)
+
+        def tagged() -> Iterator[Tagged]:
+            for batch in self._batches(texts, None, "ignored", selection):
+                tags = tag_batch(model, batch, rule)
+                whys: Iterable[Explanation | None] = [None] * len(tags)
+                if explain:
+                    whys = explain_batch(batch, tags, self._credit(batch, tags))
+                yield from map(Tagged, (document.id for document in batch.documents), tags, whys)
+
+        return tagged()
 
     def evaluate(
         self,
@@ -124,15 +183,19 @@ class Tagger:
     ) -> Evaluation:
         """Score the tags against true labels. A label that the model lacks counts as missed."""
         _check_labels_given(texts, labels)
-        true: list[Iterable[str]]
-        if isinstance(texts, Corpus):
-            true = [[texts.labels[column] for column in row] for row in texts.Y.tolil().rows]
-        else:
-            documents = list(from_texts(texts, labels))
-            true = [document.labels or () for document in documents]
-            texts = [document.text or "" for document in documents]
-        given = self.tag(texts, top_k=top_k, threshold=threshold)
-        return evaluate_tags(zip(true, given, strict=True), self.labels)
+        rule = Rule(top_k, threshold)
+        pairs = (
+            (document.labels or (), tags)
+            for batch in self._batches(texts, labels, "required", Selection())
+            for document, tags in zip(
+                batch.documents, tag_batch(self._model, batch, rule), strict=True
+            )
+        )
+        result = evaluate_tags(pairs, self.labels)
+        if isinstance(texts, DataFile) and not any(s.support for s in result.labels.values()):
+            cause = "no document has a label, so there is nothing to score against"
+            raise DataError(texts.path, cause)
+        return result
 
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
         """For each label, up to `n` words that set it apart, with their scores, best first."""
@@ -152,7 +215,7 @@ class Tagger:
         return [best_named(row, self._model.labels, n) for row in topics]
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the tokeniser, words, labels and estimator to one file, atomically."""
+        """Write the model file, which the command reads too. A failure leaves the old one whole."""
         save_model(self._model, path)
 
     @classmethod
@@ -178,35 +241,26 @@ class Tagger:
     def _ranker(self) -> WordRanker:
         return WordRanker(self._model.estimator)
 
-    def _batches(self, texts: Texts) -> Iterator[tuple[csr_matrix, list[str | None]]]:
-        """Counts in the model's columns, with the texts that they came from."""
-        vectorizer, size = self._model.vectorizer, batch_size(self._model)
+    def _batches(
+        self, texts: Texts, labels: LabelSets | None, use: LabelUse, selection: Selection
+    ) -> Iterator[Batch]:
         if isinstance(texts, Corpus):
-            X = _match_words(texts, vectorizer)
-            for start in range(0, X.shape[0], size):
-                rows = X[start : start + size]
-                yield rows, [None] * rows.shape[0]
+            yield from corpus_batches(self._model, texts, selection)
+        elif isinstance(texts, DataFile):
+            with texts.open(use, self._model.labels) as documents:
+                yield from document_batches(self._model, documents, selection)
         else:
-            documents = from_texts(texts)
-            for batch in documents.batches(size):
-                X = vectorizer.transform_documents(batch, documents)
-                yield X, [document.text for document in batch]
+            yield from document_batches(self._model, from_texts(texts, labels), selection)
+
+    def _credit(self, batch: Batch, labels: Iterable[Iterable[str]]) -> Iterator[Credit]:
+        model = self._model
+        column_of = {label: column for column, label in enumerate(model.labels)}
+        columns = [[column_of[label] for label in own] for own in labels]
+        if model.stack is not None and batch.has_texts:
+            return stack_credit(model, model.stack, batch, columns)
+        return estimator_credit(model, self._ranker, batch, columns)
 
 
 def _check_labels_given(texts: Texts, labels: LabelSets | None) -> None:
-    if isinstance(texts, Corpus) != (labels is None):
-        raise InputError("Give either texts and their labels, or a Corpus alone.")
-
-
-def _match_words(corpus: Corpus, vectorizer: Vectorizer) -> csr_matrix:
-    """Move a corpus's counts to the model's columns, by the words' names."""
-    if None not in (corpus.tokenizer, vectorizer.tokenizer) and (
-        corpus.tokenizer != vectorizer.tokenizer
-    ):
-        raise InputError("The corpus and the model have different tokenizers. Give the texts.")
-    columns = np.array([vectorizer.index.get(word, -1) for word in corpus.vocabulary], dtype=int)
-    known = np.flatnonzero(columns >= 0)
-    if not known.size:
-        raise InputError("The corpus has none of the model's words.")
-    shape = (len(columns), len(vectorizer.vocabulary))
-    return csr_matrix(corpus.X @ csr_matrix((np.ones(known.size), (known, columns[known])), shape))
+    if isinstance(texts, Corpus | DataFile) != (labels is None):
+        raise InputError("Give either texts and their labels, or a Corpus or a DataFile alone.")

@@ -26,8 +26,7 @@ class WordRanker:
 
     def __init__(self, estimator: MultiLabelClassifier) -> None:
         self._scores = scores = estimator.label_word_scores()
-        are_topics = scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=1e-3)
-        self._means = scores.mean(axis=0) if are_topics and len(scores) > 1 else None
+        self._means = scores.mean(axis=0) if estimator.has_topics and len(scores) > 1 else None
 
     def label_words(self, label: int) -> np.ndarray:
         """How well each word of the vocabulary stands for a label."""

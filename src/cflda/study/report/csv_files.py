@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -90,3 +91,16 @@ def _field(value: object) -> object:
     if isinstance(value, str):
         return spreadsheet_text(value)
     return f"{value:z.6f}".rstrip("0").rstrip(".") if isinstance(value, float) else value
+
+
+def read_provenance(folder: Path, required: tuple[str, ...]) -> Record:
+    """What a report folder says of the run that made it."""
+    path = folder / "provenance.json"
+    try:
+        provenance = json.loads(read_text(path))
+    except json.JSONDecodeError as error:
+        raise DataError(path, error.msg, error.lineno) from None
+    for key in required:
+        if not isinstance(provenance, dict) or key not in provenance:
+            raise DataError(path, f"there is no {key!r}")
+    return provenance

@@ -1,17 +1,16 @@
 """Everything that the report is rendered from."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from cflda.errors import DataError
-from cflda.study.report.csv_files import Record, flag, number, read_records, read_text
+from cflda.study.report.csv_files import Record, flag, number, read_provenance, read_records
 from cflda.study.report.readings import Reading, read_readings
 from cflda.study.report.scores import Scores, read_published, read_scores
 
 PAPER_TRAIN_SHARE = 0.66
+SHOWN_PROVENANCE = ("title", "datasets", "seed", "python")
 
 
 @dataclass(frozen=True)
@@ -101,19 +100,8 @@ def read_study(folder: Path, published: Path) -> Study:
         scores,
         read_readings(folder / "readings.csv", scores),
         by_dataset(folder / "datasets.csv", sizes | {"words": int, "generated": flag}),
-        _read_provenance(folder / "provenance.json"),
+        read_provenance(folder, SHOWN_PROVENANCE),
         *read_published(published),
         by_dataset(published.with_name("published-datasets.csv"), sizes),
         published.parent,
     )
-
-
-def _read_provenance(path: Path) -> dict[str, Any]:
-    try:
-        provenance = json.loads(read_text(path))
-    except json.JSONDecodeError as error:
-        raise DataError(path, error.msg, error.lineno) from None
-    for key in ("title", "datasets", "seed", "python"):
-        if not isinstance(provenance, dict) or key not in provenance:
-            raise DataError(path, f"there is no {key!r}")
-    return provenance

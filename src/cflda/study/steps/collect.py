@@ -14,12 +14,12 @@ import numpy as np
 import psutil
 
 from cflda.atomic import write_text
-from cflda.study.job import run_job
+from cflda.study.jobs.job import run_job
+from cflda.study.jobs.timing import read_records, summarise_times
 from cflda.study.steps import evaluate, evaluate_readings
 from cflda.study.steps.download import file_checksum
 from cflda.study.steps.evaluate import write_csv
-from cflda.study.store import read_corpus
-from cflda.study.timing import read_records, summarise_times
+from cflda.study.steps.store import read_corpus
 
 PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "snakemake")
 # The tables of scores, and the keys of their checksums in the provenance.

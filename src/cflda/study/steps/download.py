@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cflda.atomic import atomic_path
 from cflda.errors import CfldaError
-from cflda.study.job import run_job
+from cflda.study.jobs.job import run_job
 
 MIRROR_VARIABLE = "CFLDA_DATA_MIRROR"
 PAUSES = (0.5, 1.0)  # seconds before the second and the third try

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from cflda.atomic import write_text
-from cflda.study.job import run_job
-from cflda.study.measures import METRICS, Truth
-from cflda.study.store import read_corpus, read_splits
+from cflda.study.jobs.job import run_job
+from cflda.study.steps.measures import METRICS, Truth
+from cflda.study.steps.store import read_corpus, read_splits
 
 KEYS = ("dataset", "method", "variant", "eta", "split", "cutoff")
 COLUMNS = (*KEYS, "headline", *METRICS)

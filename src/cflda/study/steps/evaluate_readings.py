@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from cflda.metrics.f1 import macro_f1, micro_f1
-from cflda.study.job import run_job
-from cflda.study.measures import Truth
+from cflda.study.jobs.job import run_job
 from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.gather import write_part
 from cflda.study.steps.evaluate import write_csv
-from cflda.study.store import read_corpus, read_splits
+from cflda.study.steps.measures import Truth
+from cflda.study.steps.store import read_corpus, read_splits
 
 KEYS = ("dataset", "method", "samples", "log_base", "min_documents", "cutoff", "split")
 METRICS = (

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from cflda.models.weights import class_frequency, class_frequency_weight
-from cflda.study.job import run_job
-from cflda.study.store import read_corpus, read_splits, write_arrays
+from cflda.features.weights import class_frequency, class_frequency_weight
+from cflda.study.jobs.job import run_job
+from cflda.study.steps.store import read_corpus, read_splits, write_arrays
 
 
 def count_frequencies(corpus: Path, splits: Path, output: Path) -> None:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from cflda.corpus.corpus import Corpus
-from cflda.corpus.counts import load_counts
-from cflda.corpus.options import ReadOptions
 from cflda.errors import DataError, InputError
-from cflda.study.generate import generate_corpus
-from cflda.study.job import run_job
-from cflda.study.repair import move_labels_right
-from cflda.study.store import write_corpus
+from cflda.features.corpus import Corpus
+from cflda.features.counts import load_counts
+from cflda.formats.options import ReadOptions
+from cflda.study.jobs.job import run_job
+from cflda.study.steps.generate import generate_corpus
+from cflda.study.steps.repair import move_labels_right
+from cflda.study.steps.store import write_corpus
 
 
 def prepare(

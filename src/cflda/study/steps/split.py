@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from cflda.errors import DataError
-from cflda.study.job import run_job
-from cflda.study.store import Split, read_corpus, write_arrays
+from cflda.study.jobs.job import run_job
+from cflda.study.steps.store import Split, read_corpus, write_arrays
 
 
 def split(corpus: Path, splits: int, train_share: float, seed: int, output: Path) -> None:

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from cflda.corpus.corpus import Corpus
 from cflda.errors import InputError
+from cflda.features.corpus import Corpus
+from cflda.features.weights import class_frequency_weight
 from cflda.models.registry import make_model
-from cflda.models.weights import class_frequency_weight
-from cflda.study.job import run_job
-from cflda.study.store import (
+from cflda.study.jobs.job import run_job
+from cflda.study.steps.store import (
     Split,
     as_tokens,
     read_corpus,
@@ -54,7 +54,7 @@ class Fold(NamedTuple):
         estimator = make_model(model, **params, random_state=self.seed, n_jobs=1)
         settings, X, X_test = estimator.get_params(deep=False), self.X, self.X_test
         if self.values == "tfidf":
-            if "tfidf" in settings:
+            if estimator.takes_tfidf:
                 estimator.set_params(tfidf=False)
             else:
                 X, X_test = as_tokens(X), as_tokens(X_test)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cflda.models.registry import make_model
-from cflda.study.job import run_job
+from cflda.study.jobs.job import run_job
 from cflda.study.steps.train import Fold, write_splits
 
 

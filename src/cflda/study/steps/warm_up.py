@@ -8,8 +8,8 @@ from typing import Any
 from cflda.atomic import write_text
 from cflda.errors import InputError
 from cflda.models.registry import RECIPES
-from cflda.study.generate import generate_corpus
-from cflda.study.job import run_job
+from cflda.study.jobs.job import run_job
+from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.split import draw_split
 from cflda.study.steps.train import Fold
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cflda.atomic import write_text
-from cflda.study.job import run_job
+from cflda.study.jobs.job import run_job
 from cflda.study.report.csv_files import Record, csv_text
 
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from cflda.corpus.corpus import Corpus
+from cflda.features.corpus import Corpus
 from cflda.metrics.f1 import micro_f1
-from cflda.models.svm import LinearSVM
-from cflda.study.job import run_job
-from cflda.study.repair import move_labels_right
+from cflda.models.linear.svm import LinearSVM
+from cflda.study.jobs.job import run_job
 from cflda.study.report.evidence.gather import write_part
-from cflda.study.store import read_corpus
+from cflda.study.steps.repair import move_labels_right
+from cflda.study.steps.store import read_corpus
 
 
 def compare_parts(corpus: Corpus, first_row: int, seed: int) -> dict[str, float]:

@@ -8,20 +8,20 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.special import gammaln
 
+from cflda.features.weights import word_weights
 from cflda.metrics.cutoffs import proportional
 from cflda.metrics.f1 import micro_f1
-from cflda.models.dependency_lda import SWEEPS, DependencyLDA
-from cflda.models.labeled_lda import GIBBS_SWEEPS, PAPER_PRIOR_SUM
 from cflda.models.registry import make_model
-from cflda.models.topic_model import Sweeps
-from cflda.models.topic_training import GibbsSampler, TrainingSet
-from cflda.models.weights import word_weights
-from cflda.study.job import run_job
+from cflda.models.topics.base import Sweeps
+from cflda.models.topics.dependency_lda import SWEEPS, DependencyLDA
+from cflda.models.topics.labeled_lda import GIBBS_SWEEPS, PAPER_PRIOR_SUM
+from cflda.models.topics.training import GibbsSampler, TrainingSet
+from cflda.study.jobs.job import run_job
 from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.definitions import TRACE_DOCUMENTS, TRACE_LENGTH, TRACED
 from cflda.study.report.evidence.gather import write_part
+from cflda.study.steps.store import as_tokens, read_corpus, read_split
 from cflda.study.steps.train import Fold
-from cflda.study.store import as_tokens, read_corpus, read_split
 
 
 def training_trace(

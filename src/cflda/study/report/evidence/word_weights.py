@@ -5,12 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from cflda.corpus.corpus import Corpus
+from cflda.features.corpus import Corpus
+from cflda.features.weights import class_frequency, class_frequency_weight, shared_documents
 from cflda.metrics.cutoffs import proportional
 from cflda.metrics.f1 import macro_f1, micro_f1
-from cflda.models.labeled_lda import LabeledLDA
-from cflda.models.weights import class_frequency, class_frequency_weight, shared_documents
-from cflda.study.job import run_job
+from cflda.models.topics.labeled_lda import LabeledLDA
+from cflda.study.jobs.job import run_job
 from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.definitions import (
     AS_PUBLISHED,
@@ -22,7 +22,7 @@ from cflda.study.report.evidence.definitions import (
     RARE_WORD_DOCUMENTS,
 )
 from cflda.study.report.evidence.gather import write_part
-from cflda.study.store import Split, as_tokens, read_corpus, read_splits
+from cflda.study.steps.store import Split, as_tokens, read_corpus, read_splits
 
 
 class Words:

@@ -1,6 +1,6 @@
 """The paper's Tables 2 and 3: the data sets, and Dependency-LDA's settings."""
 
-from cflda.models.dependency_settings import table_3_settings
+from cflda.models.topics.dependency_settings import table_3_settings
 from cflda.study.report.csv_files import Record, number, read_records
 from cflda.study.report.document import Findings, Table
 from cflda.study.report.study import Study

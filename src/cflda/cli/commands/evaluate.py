@@ -1,0 +1,54 @@
+"""`cflda evaluate`."""
+
+from dataclasses import asdict
+
+from cflda.cli.inputs import watched_file
+from cflda.cli.options import Reading, Rule
+from cflda.cli.output.messages import counted, json_line, listed, say
+from cflda.cli.output.terminal import print_table
+from cflda.tagging.evaluation import Evaluation
+from cflda.tagging.tagger import Tagger
+
+
+def show_evaluation(
+    model_path: str, data: str, rule: Rule, reading: Reading, jobs: int | None, *, as_json: bool
+) -> None:
+    """Print each label's scores, and the averages."""
+    tagger = Tagger.load(model_path, n_jobs=jobs or -1)
+    with watched_file(data, reading, "Tagging") as file:
+        result = tagger.evaluate(file, **asdict(rule))
+    if unseen := result.unseen_labels:
+        say(
+            f"Note: the model has never seen {counted(len(unseen), 'label')}, "
+            f"counted as missed: {listed(unseen)}."
+        )
+    if idle := [name for name, s in result.labels.items() if not (s.support or s.predicted)]:
+        say(
+            f"Note: Macro-F1 includes a 0 for {counted(len(idle), 'label')} that no document "
+            f"has or was given: {listed(idle)}."
+        )
+    if as_json:
+        print(json_line(asdict(result)))
+    else:
+        _print_tables(result)
+
+
+def _print_tables(result: Evaluation) -> None:
+    rows = [["Label", "Precision", "Recall", "F1", "Support", "Predicted", ""]]
+    unseen = set(result.unseen_labels)
+    for name, score in sorted(result.labels.items(), key=lambda pair: -pair[1].support):
+        ratios = [f"{ratio:.3f}" for ratio in (score.precision, score.recall, score.f1)]
+        remark = "never seen in training" if name in unseen else ""
+        rows.append([name, *ratios, f"{score.support:,}", f"{score.predicted:,}", remark])
+    print_table(rows, "<>>>>><")
+    # The averages come last, where a long table leaves them on the screen.
+    print()
+    both = f"precision {result.micro_precision:.3f}, recall {result.micro_recall:.3f}"
+    print_table(
+        [
+            ("Documents", f"{result.documents:,}", ""),
+            ("Micro-F1", f"{result.micro_f1:.3f}", f"({both})"),
+            ("Macro-F1", f"{result.macro_f1:.3f}", ""),
+        ],
+        "<><",
+    )

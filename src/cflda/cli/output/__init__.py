@@ -1,0 +1,1 @@
+"""What the command writes: lines, tables, pages and plots."""

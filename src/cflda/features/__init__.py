@@ -1,0 +1,1 @@
+"""From documents to matrices: tokens, views, the corpus, and weights of words."""

@@ -1,0 +1,110 @@
+"""Word weights: one number a word, by which each of its tokens counts."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.errors import InputError
+from cflda.features.selection import chi_square
+
+SCHEMES = ("class-frequency", "idf", "chi-square")
+MAX_WEIGHT = 1e6  # keeps the kernels' float32 sums far from overflow
+
+# One document in common is no evidence, however rare the word and the label are.
+MIN_SHARED_DOCUMENTS = 2
+
+
+def class_frequency(X: Any, Y: Any) -> np.ndarray:
+    """CF: for each word, the number of labels in whose documents it occurs."""
+    return np.diff(shared_documents(X, Y).indptr).astype(np.int64)
+
+
+def class_frequency_weight(
+    frequency: np.ndarray, n_labels: int, scale: float, smoothing: float
+) -> np.ndarray:
+    """Eq. (2): η ln(C / CF) + γ. A word with no label gets 0, which drops it."""
+    frequency = np.asarray(frequency)
+    return np.where(frequency > 0, scale * np.log(n_labels / frequency.clip(1)) + smoothing, 0.0)
+
+
+def idf_weight(X: csr_matrix, smoothing: float) -> np.ndarray:
+    """ln(D / DF) + γ, scaled so that the mean token weighs 1."""
+    frequency = X.getnnz(axis=0)
+    return _unit_mean(np.log(X.shape[0] / frequency.clip(1)) + smoothing, X)
+
+
+def chi_square_weight(X: csr_matrix, Y: csr_matrix, smoothing: float) -> np.ndarray:
+    """The root of a word's highest χ² over the labels, plus γ, scaled so the mean token weighs 1.
+
+    Unlike class frequency, χ² grows with the number of documents that bear it out.
+    """
+    shared = shared_documents(X, Y)
+    pairs = shared.tocoo()
+    with_word = X.getnnz(axis=0).astype(float)[pairs.row]
+    with_label = Y.getnnz(axis=0).astype(float)[pairs.col]
+    statistic = chi_square(pairs.data.astype(float), with_word, with_label, X.shape[0])
+    shared.data = np.where(pairs.data >= MIN_SHARED_DOCUMENTS, statistic, 0.0)
+    return _unit_mean(np.sqrt(shared.max(axis=1).toarray().ravel()) + smoothing, X)
+
+
+def word_weights(
+    weighting: Any, X: csr_matrix, Y: csr_matrix, scale: float, smoothing: float
+) -> np.ndarray:
+    """Resolve a model's `weighting` on its labelled documents. Words that they lack get 0."""
+    if weighting is None:
+        weights = np.ones(X.shape[1])
+    elif not isinstance(weighting, str):
+        weights = _checked_vector(weighting, X.shape[1])
+    elif weighting == "class-frequency":
+        weights = class_frequency_weight(class_frequency(X, Y), Y.shape[1], scale, smoothing)
+    elif weighting == "idf":
+        weights = idf_weight(X, smoothing)
+    elif weighting == "chi-square":
+        weights = chi_square_weight(X, Y, smoothing)
+    else:
+        raise InputError(
+            f"weighting must be None, a vector, or one of {', '.join(map(repr, SCHEMES))}, "
+            f"not {weighting!r}."
+        )
+    # A product, because `getnnz` would copy the indices of the whole corpus.
+    return np.where(np.ones(X.shape[0]) @ X > 0, weights, 0.0)
+
+
+def shared_documents(X: Any, Y: Any) -> csr_matrix:
+    """Words × labels: the number of documents that have both."""
+    present, labelled = _presence(X), _presence(Y)
+    # This way round, only the labels and the result are transposed. Both are far smaller than X.
+    return (labelled.T.tocsr() @ present).T.tocsr()
+
+
+def _presence(matrix: Any) -> csr_matrix:
+    matrix = csr_matrix(matrix)
+    if not matrix.has_canonical_format:
+        matrix = matrix.tocoo().tocsr()
+    ones = (matrix.data != 0).astype(np.int32)
+    return csr_matrix((ones, matrix.indices, matrix.indptr), matrix.shape)
+
+
+def _unit_mean(weights: np.ndarray, X: csr_matrix) -> np.ndarray:
+    weighted = (X @ weights).sum()
+    return np.minimum(weights * (X.data.sum() / weighted), MAX_WEIGHT) if weighted else weights
+
+
+def _checked_vector(weighting: Any, n_words: int) -> np.ndarray:
+    try:
+        weights = np.asarray(weighting, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise InputError(
+            "weighting must be None, a scheme's name or a vector of numbers."
+        ) from None
+    if weights.shape != (n_words,):
+        raise InputError(f"X has {n_words} words, but weighting has shape {weights.shape}.")
+    wrong = ~((weights >= 0) & (weights <= MAX_WEIGHT))
+    if wrong.any():
+        word = int(wrong.argmax())
+        raise InputError(
+            f"A word's weight must be from 0 to {MAX_WEIGHT:g}, but weighting[{word}] is "
+            f"{weights[word]}."
+        )
+    return weights

@@ -1,0 +1,126 @@
+"""The view that every model has: counts of words."""
+
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count, repeat
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.errors import DataError
+from cflda.features.counting import Counting
+from cflda.features.matrices import UNKNOWN, CountRows
+from cflda.features.tokenizer import Tokenizer, first_tokens, token_spans
+from cflda.features.view import Place, View
+from cflda.formats import limits
+from cflda.formats.documents import Document, RowError, check_tokens
+
+
+class WordView(View):
+    """A vocabulary, and the tokenizer that made it: None if the words came from a count file."""
+
+    def __init__(self, vocabulary: Sequence[str], tokenizer: Tokenizer | None = None) -> None:
+        self.vocabulary, self.tokenizer = list(vocabulary), tokenizer
+        self.index = {word: column for column, word in enumerate(self.vocabulary)}
+        self._splitter = tokenizer or Tokenizer()
+
+    def __reduce__(self) -> tuple[type, tuple[list[str], Tokenizer | None]]:
+        return type(self), (self.vocabulary, self.tokenizer)
+
+    @classmethod
+    def learn(
+        cls,
+        texts: Iterable[str],
+        counting: Counting,
+        fail: Callable[[str, int], DataError] | None = None,
+    ) -> tuple[Self, csr_matrix]:
+        """The vocabulary is sorted. `fail` makes the error for a cause and a text's position."""
+        index: dict[str, int] = defaultdict(count().__next__)
+
+        def columns_of(words: Iterable[str]) -> list[int]:
+            columns = list(map(index.__getitem__, words))
+            if len(index) > limits.MAX_WORDS:
+                raise RowError(f"there are more than the limit of {limits.MAX_WORDS:,} words")
+            return columns
+
+        rows = _count(texts, counting.tokenizer, columns_of, fail)
+        vocabulary = sorted(index)
+        X = rows.matrix(len(index))[:, [index[word] for word in vocabulary]].sorted_indices()
+        if not counting.keeps_all:
+            kept = counting.kept_columns(X)
+            X, vocabulary = X[:, kept], [vocabulary[column] for column in kept]
+        return cls(vocabulary, counting.tokenizer), X
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.vocabulary)
+
+    def transform(
+        self, texts: Iterable[str], fail: Callable[[str, int], DataError] | None = None
+    ) -> csr_matrix:
+        """Words outside the vocabulary are left out."""
+
+        def columns_of(words: Iterable[str]) -> Iterator[int]:
+            return map(self.index.get, words, repeat(UNKNOWN))
+
+        return _count(texts, self._splitter, columns_of, fail).matrix(self.n_columns)
+
+    def locate(self, text: str) -> list[Place]:
+        return [Place(self.index[w], *at) for w, *at in self.spans(text) if w in self.index]
+
+    def spans(self, text: str) -> list[tuple[str, int, int]]:
+        """Each token, known or not, with its start and end."""
+        return token_spans(self._splitter, text)
+
+
+class WordMatcher:
+    """Moves the counts of a file, whose vocabulary may grow as it is read, to a view's columns."""
+
+    def __init__(self, view: WordView, vocabulary: list[str]) -> None:
+        self._view, self._vocabulary = view, vocabulary
+        self._columns: list[int] = []
+
+    def n_shared(self) -> int:
+        """How many of the file's words the view has."""
+        return int(np.count_nonzero(np.array(self._matched()) != UNKNOWN))
+
+    def transform(self, documents: Iterable[Document]) -> csr_matrix:
+        columns, rows = self._matched(), CountRows()
+        for document in documents:
+            counts = document.counts or {}
+            rows.add(map(columns.__getitem__, counts), counts.values())
+        return rows.matrix(self._view.n_columns)
+
+    def _matched(self) -> list[int]:
+        index, tokenizer = self._view.index, self._view.tokenizer
+        for word in self._vocabulary[len(self._columns) :]:
+            spellings = [word]
+            if len(word) <= limits.MAX_LABEL_LENGTH:
+                spellings += unicodedata.normalize("NFC", word), unicodedata.normalize("NFD", word)
+            if tokenizer is not None and len(tokens := first_tokens(tokenizer, word, 2)) == 1:
+                spellings += tokens
+            self._columns.append(next((index[s] for s in spellings if s in index), UNKNOWN))
+        return self._columns
+
+
+def _count(
+    texts: Iterable[str],
+    tokenizer: Tokenizer,
+    columns_of: Callable[[Iterable[str]], Iterable[int]],
+    fail: Callable[[str, int], DataError] | None,
+) -> CountRows:
+    """The one routine that counts words, in training and in prediction."""
+    rows = CountRows()
+    for position, text in enumerate(texts):
+        try:
+            tokens = first_tokens(tokenizer, text, limits.MAX_TOKENS + 1)
+            check_tokens(len(tokens))
+            counts = Counter(tokens)
+            rows.add(columns_of(counts), counts.values())
+        except RowError as fault:
+            if fail is None:
+                raise DataError("texts", str(fault), position + 1) from None
+            raise fail(str(fault), position) from None
+    return rows

@@ -1,0 +1,1 @@
+"""Opening files, and reading each format as a stream of documents."""

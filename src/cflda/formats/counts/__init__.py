@@ -1,0 +1,1 @@
+"""Formats whose documents are word counts."""

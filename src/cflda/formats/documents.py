@@ -1,0 +1,124 @@
+"""A file as a stream of documents, and the checks that every format shares."""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, Self
+
+from cflda.formats import limits
+from cflda.formats.source import Source, shown
+
+_BATCH_SIZE = 4_000_000  # characters, or their worth in counts
+TRUTH = {
+    **dict.fromkeys(("1", "1.0", "true", "yes", "t", "y"), True),
+    **dict.fromkeys(("0", "0.0", "false", "no", "f", "n"), False),
+}
+
+
+class RowError(Exception):
+    """A fault in the row at hand. Its reader adds the file and the line."""
+
+
+class Document(NamedTuple):
+    id: str | int  # the file's own, or the row's number from 1
+    line: int
+    labels: tuple[str, ...] | None  # None where the file gives none, or they are ignored
+    text: str | None = None
+    counts: dict[int, float] | None = None  # by index into the stream's vocabulary
+
+
+@dataclass(eq=False)
+class Documents:
+    """An open file's documents, to be iterated once. Use it in a `with` block."""
+
+    file: Source | None
+    format: str
+    kind: Literal["text", "counts"]
+    has_labels: bool
+    rows: Iterator[Document]
+    vocabulary: list[str] = field(default_factory=list)
+    label_names: list[str] = field(default_factory=list)  # where a header declares them
+    n_logged: int = 0  # of the notices
+
+    @property
+    def source(self) -> str:
+        return self.file.name if self.file else "texts"
+
+    @property
+    def notices(self) -> list[str]:
+        """What was guessed, a line each. Reading may add more."""
+        return self.file.notices if self.file else []
+
+    @property
+    def size(self) -> int | None:
+        return self.file.size if self.file else None
+
+    def position(self) -> int:
+        """How much of `size` has been read."""
+        return self.file.position() if self.file else 0
+
+    def batches(self, size: int = 1000) -> Iterator[list[Document]]:
+        """Yield lists of `size` documents, or fewer where they are long."""
+        batch, weight = [], 0
+        for document in self.rows:
+            batch.append(document)
+            weight += len(document.text or "") + 10 * len(document.counts or ())
+            if len(batch) >= size or weight >= _BATCH_SIZE:
+                yield batch
+                batch, weight = [], 0
+        if batch:
+            yield batch
+
+    def close(self) -> None:
+        if self.file:
+            self.file.close()
+
+    def __iter__(self) -> Iterator[Document]:
+        return self.rows
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def clean_label(name: str) -> str:
+    """Give one spelling to names that look the same: composed accents, single spaces."""
+    if len(name) > limits.MAX_LABEL_LENGTH:
+        raise RowError(
+            f"the label {shown(name)} is longer than the limit of "
+            f"{limits.MAX_LABEL_LENGTH:,} characters"
+        )
+    if not name.isascii():
+        name = unicodedata.normalize("NFC", whole_text(name))
+        name = name.replace("\u200b", "").replace("\ufeff", "").strip("\u200e\u200f")
+    return " ".join(name.split())
+
+
+def whole_text(text: str) -> str:
+    """Join escaped surrogate pairs and replace lone halves, which can't be printed or saved."""
+    if text.isascii():
+        return text
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def read_count(value: str) -> float:
+    try:
+        count = float(value)
+    except ValueError:
+        count = math.nan
+    if not 0 <= count < math.inf or "_" in value:
+        raise RowError(f"{shown(value)} is not a count: a number of 0 or more")
+    return count
+
+
+def check_tokens(total: float) -> None:
+    if total > limits.MAX_TOKENS:
+        raise RowError(f"the document has more than the limit of {limits.MAX_TOKENS:,} tokens")
+
+
+def check_label_count(count: int) -> None:
+    if count > limits.MAX_LABELS:
+        raise RowError(f"there are more than the limit of {limits.MAX_LABELS:,} labels")

@@ -1,0 +1,153 @@
+"""A file's lines as text, whatever its encoding and its line ends."""
+
+import codecs
+import io
+import re
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count, islice
+
+from cflda.errors import DataError
+from cflda.formats import limits
+from cflda.formats.source import Alert, Source
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_FOREIGN = {
+    b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
+    b"\xd0\xcf\x11\xe0": "an Office document; save the sheet as CSV",
+    b"PAR1\x15": "a Parquet file; export it as CSV or JSON Lines",
+    b"\x1f\x8b": "compressed twice; decompress it once",
+    b"%PDF-": "a PDF, not a table of documents",
+}
+_NAME_IT = "name the file's encoding with --encoding"
+_UNDECODED = re.compile("[\udc80-\udcff]")
+# UTF-8 that Windows-1252 text doesn't form by chance: "é" or "’", or two characters in a row.
+_SURELY_UTF8 = re.compile("[\xa0-\xff\u2010-\u20ff]|[^\x00-\x7f\udc80-\udcff]{2}")
+# Other legacy encodings decode as Windows-1252 too, but into long runs of accented letters
+# (Cyrillic, Greek, Chinese, Japanese) or into capitals and signs within a word (Mac, DOS).
+_NOT_WESTERN = re.compile(
+    rb"(?:[\xc0-\xd6\xd8-\xf6\xf8-\xff][\x82\x83\xa1-\xaa\xb0-\xbf]?){5}"
+    rb"|(?:[\x82\x83][\x40-\xfc]){3}|[a-z][\x82\x87\x88\x8a\x8c\x8e\x9f]"
+)
+# Text is decoded a block ahead. A mark in place of bad bytes lets the error name their line.
+_BAD_BYTES, _MARK_BAD_BYTES = "\udcff", "cflda.mark"
+codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTES, error.end))
+
+
+class Lines:
+    """Iterates over lines without their ends. `number` is that of the last line given."""
+
+    def __init__(self, source: Source, encoding: str | None = None) -> None:
+        self.source, self.number = source, 0
+        self._encoding = _choose_encoding(source, encoding)
+        self._guess: str | None = None
+        self._ahead: deque[str] = deque()
+        self._lines = self._read()
+
+    def __iter__(self) -> Iterator[str]:
+        while self._ahead:
+            self.number += 1
+            yield self._ahead.popleft()
+        for line in self._lines:
+            self.number += 1
+            yield line
+
+    def peek(self, n_lines: int, characters: int = 2**21) -> list[str]:
+        """Return the next lines and leave them unread. Stops early once past `characters`."""
+        size = sum(map(len, self._ahead))
+        while len(self._ahead) < n_lines and size < characters:
+            line = next(self._lines, None)
+            if line is None:
+                break
+            self._ahead.append(line)
+            size += len(line)
+        return list(islice(self._ahead, n_lines))
+
+    def error(self, cause: str) -> DataError:
+        return self.source.error(cause, self.number or None)
+
+    def _read(self) -> Iterator[str]:
+        errors = _MARK_BAD_BYTES if self._encoding else "surrogateescape"
+        text = io.TextIOWrapper(self.source.stream, self._encoding or "utf-8", errors)
+        for number in count(1):
+            try:
+                line = text.readline(limits.MAX_LINE + 1)
+            except UnicodeError:  # UTF-16 or UTF-32 with no mark
+                line = _BAD_BYTES
+            if not line:
+                return
+            if len(line := line.removesuffix("\n")) > limits.MAX_LINE:
+                cause = f"the line is longer than the limit of {limits.MAX_LINE:,} characters"
+                raise self.source.error(cause, number)
+            if not line.isascii():
+                if self._encoding is None:
+                    line = self._settle(line, number)
+                elif _BAD_BYTES in line:
+                    raise self.source.error(f"the text is not valid {self._encoding}", number)
+                # Files joined end to end have a byte-order mark at each join.
+                line = line.lstrip("\ufeff")
+            yield "" if line == "\x1a" else line  # DOS's end-of-file mark
+
+    def _settle(self, line: str, number: int) -> str:
+        """Decode a line that isn't ASCII. The first such line decides for the whole file."""
+        is_utf8 = not _UNDECODED.search(line)
+        if self._guess is None:
+            self._guess = "utf-8" if is_utf8 else "cp1252"
+            if not is_utf8:
+                notice = f"Line {number} is not UTF-8; reading as Windows-1252."
+                self.source.notices.append(Alert(notice))
+        if self._guess == "utf-8" and is_utf8:
+            return line
+        data = line.encode("utf-8", "surrogateescape")
+        is_foreign = not is_utf8 and _NOT_WESTERN.search(data)
+        if self._guess == "utf-8" or (_SURELY_UTF8.search(line) and not is_foreign):
+            cause = "the file mixes UTF-8 with other bytes; save it again as UTF-8, or "
+            raise self.source.error(cause + _NAME_IT, number)
+        if not is_foreign:
+            with suppress(UnicodeDecodeError):
+                return data.decode("cp1252")
+        cause = "the text looks like neither UTF-8 nor Windows-1252; "
+        raise self.source.error(cause + _NAME_IT, number)
+
+
+def _choose_encoding(source: Source, given: str | None) -> str | None:
+    """Return the encoding, or None where it can only be told from the text."""
+    for magic, what in _FOREIGN.items():
+        if source.head.startswith(magic):
+            raise source.error(f"this is {what}")
+    if source.head[257:263] in (b"ustar\x00", b"ustar "):
+        raise source.error("this is a tar archive; unpack it")
+    for mark, encoding in _MARKS:
+        if source.head.startswith(mark):
+            return encoding
+    if given is not None and codecs.lookup(given).name not in ("utf-16", "utf-32"):
+        return given
+    if b"\0" in source.head:
+        encoding = max(
+            ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"),
+            key=lambda name: _ascii_characters(source.head, name),
+        )
+        if _ascii_characters(source.head, encoding) >= 3:
+            source.notices.append(Alert(f"The file has zero bytes; reading as {encoding.upper()}."))
+            return encoding
+        if source.head.count(0) > 2 + len(source.head) // 500:
+            raise source.error("this is a binary file, not text")
+    return given
+
+
+def _ascii_characters(head: bytes, encoding: str) -> int:
+    """Count the ASCII characters of a reading that is valid and keeps the line ends."""
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(head)
+    except UnicodeError:
+        return 0
+    if "\0" in text or (b"\n" in head and "\n" not in text and "\r" not in text):
+        return 0
+    return sum(map(str.isascii, text))

@@ -1,0 +1,102 @@
+"""A stack over word counts, as a scikit-learn estimator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
+from sklearn.utils.validation import check_is_fitted
+
+from cflda.checks import check_choice
+from cflda.features.view import WORDS
+from cflda.models.base import EstimatorState, MultiLabelClassifier
+from cflda.models.stacking.scorer import Learner, Scorer
+from cflda.models.stacking.stack import Stack, Views
+from cflda.models.stacking.thresholds import THRESHOLDS
+from cflda.models.stacking.training import StackTraining
+
+Kind = TypeVar("Kind", bound=Scorer)
+
+
+@dataclass(frozen=True)
+class StackState(EstimatorState):
+    stack: Annotated[Stack, "stack_"]
+
+
+class StackedClassifier(MultiLabelClassifier):
+    """Base of the presets, which say what their learners are."""
+
+    State = StackState
+
+    optimize: str
+    stack_: Stack
+
+    def fit_beside(
+        self, X: ArrayLike, y: ArrayLike, learners: Sequence[Learner], views: Views
+    ) -> Stack:
+        """Fit as `fit` does, and return a stack that also has `learners`, which read `views`."""
+        training = self._train(*self._begin_fit(X, y), learners, views)
+        return training.stack(len(training.learners), self.optimize)
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Documents × labels: each label's probability. After a 1-D `y`, rows sum to 1."""
+        return self.label_scores(X)
+
+    def margins(self, scores: np.ndarray) -> np.ndarray:
+        """Probabilities less the thresholds."""
+        return scores - self.thresholds_
+
+    @property
+    def thresholds_(self) -> np.ndarray:
+        """The cuts on `predict_proba`."""
+        return self.stack_.thresholds
+
+    @thresholds_.setter
+    def thresholds_(self, thresholds: np.ndarray) -> None:
+        self.stack_ = replace(self.stack_, thresholds=thresholds)
+
+    def check_state(self) -> None:
+        self._check_params()
+        self.stack_.check({WORDS: self.n_features_in_}, len(self.classes_))
+
+    def _learners(self) -> list[Learner]:
+        raise NotImplementedError
+
+    def _counting(self) -> str:
+        """How tokens are counted: one of `COUNTINGS`."""
+        raise NotImplementedError
+
+    def _check_params(self) -> None:
+        check_choice("optimize", self.optimize, THRESHOLDS)
+
+    def _fit(self, X: csr_matrix, Y: csr_matrix) -> None:
+        self._train(X, Y, [], {})
+
+    def _train(
+        self, X: csr_matrix, Y: csr_matrix, more: Sequence[Learner], views: Views
+    ) -> StackTraining:
+        self._check_params()
+        own = self._learners()
+        training = StackTraining(
+            [*own, *more],
+            {WORDS: X, **views},
+            Y,
+            counting=self._counting(),
+            seed=self.seed_,
+            n_jobs=self.n_jobs,
+        )
+        self.stack_ = training.stack(len(own), self.optimize if self.multilabel_ else None)
+        return training
+
+    def _scores(self, X: csr_matrix) -> np.ndarray:
+        chances = self.stack_.probabilities({WORDS: X}, self.n_jobs)
+        return chances if self.multilabel_ else chances / chances.sum(axis=1, keepdims=True)
+
+    def _scorer(self, kind: type[Kind], name: str) -> Kind:
+        check_is_fitted(self)
+        for scorer in self.stack_.panel.scorers:
+            if isinstance(scorer, kind):
+                return scorer
+        raise AttributeError(f"This model was fitted without {name}.")

@@ -1,0 +1,66 @@
+"""A linear SVM on weighted TF-IDF, as a part of a stack."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
+
+from cflda.checks import check_choice
+from cflda.features.tfidf import COUNTINGS, inverse_document_frequency, recounted, weigh_words
+from cflda.features.weights import MAX_WEIGHT, word_weights
+from cflda.models.base import WordCredit
+from cflda.models.linear.svm import LinearSVM
+from cflda.models.stacking.scorer import CreditingScorer, Learner
+from cflda.state import check_array, stored
+
+# Chosen once, for all corpora, on documents held out of training parts. The larger γ keeps the
+# words with no evidence of their own, which a linear model can still use together.
+WEIGHT_SCALE, WEIGHT_SMOOTHING = 3.0, 2.0
+SETTINGS = {"loss": "squared-hinge", "tfidf": False, "tol": 0.1}
+
+
+@stored("linear-scorer")
+@dataclass(frozen=True, eq=False)
+class LinearScorer(CreditingScorer):
+    """Scores a label by its margin."""
+
+    model: LinearSVM
+    counting: str
+    column_weights: np.ndarray
+
+    def features(self, X: csr_matrix) -> csr_matrix:
+        """The counts as the SVM reads them."""
+        return weigh_words(recounted(X, self.counting), self.column_weights, unit_length=True)
+
+    def scores(self, X: csr_matrix) -> np.ndarray:
+        return self.model.label_scores(self.features(X))
+
+    def credit(self, document: csr_matrix, labels: np.ndarray) -> WordCredit:
+        columns, credit = next(self.model.word_credit(self.features(document)))
+        return WordCredit(columns, credit[:, labels])
+
+    def check(self, n_columns: int, n_labels: int) -> None:
+        check_choice("counting", self.counting, COUNTINGS)
+        weights = self.column_weights
+        check_array("column_weights", weights, (n_columns,), np.float64, (0, MAX_WEIGHT))
+        self.model.check_sizes(n_columns, n_labels)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearLearner(Learner):
+    """Weighs each count by the root of its word's weight and, with `idf`, by its rarity."""
+
+    weighting: str | ArrayLike | None
+    counting: str
+    idf: bool
+    cost: str | float
+
+    def fit(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> LinearScorer:
+        X = recounted(X, self.counting)
+        weights = np.sqrt(word_weights(self.weighting, X, Y, WEIGHT_SCALE, WEIGHT_SMOOTHING))
+        if self.idf:
+            weights *= inverse_document_frequency(X)
+        model = LinearSVM(cost=self.cost, random_state=seed, n_jobs=n_jobs).set_params(**SETTINGS)
+        model.fit(weigh_words(X, weights, unit_length=True), Y)
+        return LinearScorer(model.set_params(n_jobs=None), self.counting, weights)

@@ -1,0 +1,216 @@
+"""The stacks that have names: the tuned topic model alone, and fused with a linear SVM."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.utils import Tags
+
+from cflda.checks import check_flag
+from cflda.models.base import WordCredit
+from cflda.models.stacking.estimator import StackedClassifier
+from cflda.models.stacking.linear_scorer import LinearLearner, LinearScorer
+from cflda.models.stacking.scorer import Learner
+from cflda.models.stacking.topic_scorer import TopicLearner, TopicScorer
+from cflda.models.topics.base import check_prior
+from cflda.models.topics.dependency_lda import DependencyLDA
+from cflda.state import stored
+
+
+class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClassifier):
+    """A preset that has a topic model among its scorers."""
+
+    weighting: str | ArrayLike | None
+    damping: bool
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        """The topic model's θ: documents × labels."""
+        return self.topic_model_.transform(self._topics().tokens(self._checked(X)))
+
+    @property
+    def topic_model_(self) -> DependencyLDA:
+        """The topic model, fitted on all documents."""
+        return self._topics().model
+
+    @property
+    def topic_label_(self) -> np.ndarray:
+        """Topics × labels, as in `DependencyLDA`."""
+        return self.topic_model_.topic_label_
+
+    def _topics(self) -> TopicScorer:
+        return self._scorer(TopicScorer, "a topic model")
+
+    def _topic_learner(self) -> TopicLearner:
+        return TopicLearner(self.weighting, self._counting(), self._given_priors())
+
+    def _counting(self) -> str:
+        return "damped" if self.damping else "raw"
+
+    def _given_priors(self) -> dict[str, Any]:
+        priors = {name: getattr(self, name) for name in ("label_word_prior", "test_prior_strength")}
+        return {n: v for n, v in priors.items() if not (isinstance(v, str) and v == "auto")}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_flag("damping", self.damping)
+        for name, value in self._given_priors().items():
+            check_prior(f"{name}, unless 'auto',", value)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.classes_)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True  # on points in a plane, which are not counts
+        return tags
+
+
+@stored("TunedLDA")
+class TunedLDA(_TopicStack):
+    """Dependency-LDA with weighted words, damped counts, searched priors and a decision stage.
+
+    Parameters
+    ----------
+    weighting : None, a scheme's name or array of shape (n_words,)
+        As in `LabeledLDA`.
+    damping : bool
+        Count a word that occurs n times as 1 + ln n.
+    label_word_prior, test_prior_strength : "auto" or float
+        β, and η_d in Eq. (19). "auto" chooses on held-out training documents.
+    optimize : "micro" or "macro"
+        The F1 that the thresholds aim at.
+    random_state, n_jobs
+        As in scikit-learn. The result is the same for any `n_jobs`.
+
+    Attributes
+    ----------
+    topic_model_ : DependencyLDA
+        Fitted on all documents, with the chosen priors.
+    thresholds_ : ndarray of shape (n_labels,)
+        The cuts on `predict_proba`.
+
+    Examples
+    --------
+    >>> X, Y = [[4, 1, 0, 0], [0, 0, 3, 2]] * 10, [[1, 0], [0, 1]] * 10
+    >>> TunedLDA(random_state=0).fit(X, Y).predict_proba([[0, 0, 5, 1]]).round().tolist()
+    [[0.0, 1.0]]
+    """
+
+    has_topics = True
+
+    def __init__(
+        self,
+        *,
+        weighting: str | ArrayLike | None = "chi-square",
+        damping: bool = True,
+        label_word_prior: str | float = "auto",
+        test_prior_strength: str | float = "auto",
+        optimize: str = "micro",
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.weighting = weighting
+        self.damping = damping
+        self.label_word_prior = label_word_prior
+        self.test_prior_strength = test_prior_strength
+        self.optimize = optimize
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def label_word_scores(self) -> np.ndarray:
+        """The topic model's φ."""
+        return self.topic_model_.label_word_scores()
+
+    def check_state(self) -> None:
+        super().check_state()
+        self._topics()
+
+    def _learners(self) -> list[Learner]:
+        return [self._topic_learner()]
+
+    def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
+        return self.topic_model_.word_credit(self._topics().tokens(X))
+
+
+@stored("FusedLDA")
+class FusedLDA(_TopicStack):
+    """The tuned topic model and a linear SVM under one decision stage.
+
+    The SVM reads TF-IDF times the root of the word's weight, at unit length. It carries most of a
+    decision, so `word_credit` and `label_word_scores` are its own; `topic_model_` has the others.
+    The parameters and attributes of `TunedLDA` mean the same here.
+
+    Parameters
+    ----------
+    cost : "auto" or float
+        The SVM's cost.
+    tfidf : bool
+        False says that X holds TF-IDF already. The topic model then sees one token for each
+        non-zero value.
+    topics : bool
+        False leaves the SVM and the decision stage alone, with no θ to `transform` to.
+
+    Examples
+    --------
+    >>> X, Y = [[4, 1, 0, 0], [0, 0, 3, 2]] * 10, [[1, 0], [0, 1]] * 10
+    >>> FusedLDA(random_state=0).fit(X, Y).predict([[0, 0, 5, 1]]).tolist()
+    [[0, 1]]
+    """
+
+    takes_tfidf = True
+
+    def __init__(
+        self,
+        *,
+        weighting: str | ArrayLike | None = "chi-square",
+        damping: bool = True,
+        label_word_prior: str | float = "auto",
+        test_prior_strength: str | float = "auto",
+        cost: str | float = 0.5,
+        tfidf: bool = True,
+        topics: bool = True,
+        optimize: str = "micro",
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.weighting = weighting
+        self.damping = damping
+        self.label_word_prior = label_word_prior
+        self.test_prior_strength = test_prior_strength
+        self.cost = cost
+        self.tfidf = tfidf
+        self.topics = topics
+        self.optimize = optimize
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def label_word_scores(self) -> np.ndarray:
+        """The SVM's weights."""
+        return self._linear().model.label_word_scores()
+
+    def check_state(self) -> None:
+        super().check_state()
+        self._linear()
+
+    def _learners(self) -> list[Learner]:
+        counting = self._counting() if self.tfidf else "raw"
+        linear = LinearLearner(self.weighting, counting, self.tfidf, self.cost)
+        return [self._topic_learner(), linear] if self.topics else [linear]
+
+    def _linear(self) -> LinearScorer:
+        return self._scorer(LinearScorer, "an SVM")
+
+    def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
+        return self._linear().model.word_credit(self._linear().features(X))
+
+    def _counting(self) -> str:
+        return super()._counting() if self.tfidf else "presence"
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_flag("tfidf", self.tfidf)
+        check_flag("topics", self.topics)

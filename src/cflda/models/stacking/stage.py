@@ -1,0 +1,195 @@
+"""The decision stage: from other models' scores to calibrated probabilities and thresholds.
+
+It is one logistic regression that all labels share, so a rare label borrows what common ones show
+about scores. Each label then gets a small correction of its own.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from cflda.checks import check_number
+from cflda.state import check_array, stored
+
+KNOT_QUANTILES = (0.25, 0.5, 0.75)
+# Features are held to the range that training saw, since a quadratic is wild outside it.
+RANGE_QUANTILES = (0.001, 0.999)
+# Smaller terms need larger coefficients, so with little data the penalty keeps the fit linear.
+CURVED_SCALE = 0.3
+# Ridge penalties on a label's own change to the intercept and to the slope.
+LABEL_PENALTIES = np.array([4.0, 40.0])
+LABEL_STEPS = 10
+MOST_PAIRS = 50_000
+LEAST_PROBABILITY = 1e-12
+LEAST_SPREAD, LARGEST = 1e-6, 1e30
+
+
+class Evidence(NamedTuple):
+    """What the stage is told about each pair of a document and a label."""
+
+    scores: np.ndarray  # scorers × documents × labels
+    label_share: np.ndarray  # documents × labels: of the scorers' training documents
+    length: np.ndarray  # by document
+
+    @classmethod
+    def join(cls, parts: list["Evidence"]) -> "Evidence":
+        """The documents of all parts, in order."""
+        scores, shares, lengths = zip(*parts, strict=True)
+        return cls(np.concatenate(scores, axis=1), np.vstack(shares), np.concatenate(lengths))
+
+    def features(self, least_share: float) -> np.ndarray:
+        """Each score, its lead over the best other label, the label's share and the length."""
+        leads = [lead_over_others(scores) for scores in self.scores]
+        share = np.log(self.label_share.clip(least_share))
+        length = np.broadcast_to(np.log1p(self.length)[:, None], share.shape)
+        return np.array([*leads, *self.scores, share, length])
+
+
+def lead_over_others(scores: np.ndarray) -> np.ndarray:
+    """Each score less the highest of its document's other scores."""
+    if scores.shape[1] < 2:
+        return np.zeros_like(scores)
+    second, first = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
+    return scores - np.where(scores >= first, second, first)
+
+
+@stored("terms")
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """How features become the regression's terms. Each array has one value a feature."""
+
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+    knots: np.ndarray  # knots × features
+    curved_scale: float
+
+    @classmethod
+    def of(cls, sample: np.ndarray) -> "Terms":
+        low, high = np.quantile(sample, RANGE_QUANTILES, axis=1)
+        scales = (low, high, sample.mean(axis=1), sample.std(axis=1).clip(LEAST_SPREAD))
+        standard = cls(*scales, np.empty(0), CURVED_SCALE).standardised(sample)
+        return cls(*scales, np.quantile(standard, KNOT_QUANTILES, axis=1), CURVED_SCALE)
+
+    def standardised(self, features: np.ndarray) -> list[np.ndarray]:
+        columns = zip(features, self.low, self.high, self.mean, self.spread, strict=True)
+        return [(x.clip(low, high) - mean) / spread for x, low, high, mean, spread in columns]
+
+    def each(self, features: np.ndarray) -> Iterator[np.ndarray]:
+        """Each feature, its hinges at the knots, and each product of two features."""
+        standard = self.standardised(features)
+        yield from standard
+        for knots in self.knots:
+            for x, knot in zip(standard, knots, strict=True):
+                yield self.curved_scale * np.maximum(x - knot, 0)
+        for left, right in combinations_with_replacement(standard, 2):
+            yield self.curved_scale * left * right
+
+
+@stored("decision-stage")
+@dataclass(frozen=True, eq=False)
+class DecisionStage:
+    """Probabilities for pairs of a document and a label."""
+
+    terms: Terms
+    coefficients: np.ndarray  # by term
+    intercept: float
+    label_changes: np.ndarray  # labels × 2: to the intercept and to the slope
+    least_probability: float
+
+    def probabilities(self, evidence: Evidence) -> np.ndarray:
+        """Documents × labels, strictly between 0 and 1."""
+        least = self.least_probability
+        logits = _changed(self.shared_logits(evidence.features(least)), self.label_changes)
+        return np.where(evidence.label_share > 0, expit(logits), 0.0).clip(least, 1 - least)
+
+    def shared_logits(self, features: np.ndarray) -> np.ndarray:
+        """The regression's result, before any label's own change."""
+        # Term by term: a matrix product would round differently as the number of documents varies.
+        logits = np.full(features.shape[1:], self.intercept)
+        for coefficient, term in zip(self.coefficients, self.terms.each(features), strict=True):
+            logits += coefficient * term
+        return logits
+
+    def slopes(self, n_scorers: int) -> np.ndarray:
+        """How much one unit of each scorer's score moves the logit, where a decision is close."""
+        terms, n = self.terms, 2 * n_scorers
+        # From a typical pair to the surest, with all scores and their leads rising together.
+        path = np.tile(terms.mean[:, None], 101)
+        path[:n] = np.linspace(terms.mean[:n], terms.high[:n], 101).T
+        close = path[:, np.abs(self.shared_logits(path)).argmin(), None]
+        steps = terms.spread[n_scorers:n] / 4
+        moves = np.zeros((len(close), n_scorers))
+        moves[:n] = np.tile(np.diag(steps), (2, 1))
+        return (self.shared_logits(close + moves) - self.shared_logits(close - moves)) / (2 * steps)
+
+    def check(self, n_scorers: int, n_labels: int) -> None:
+        """Raise `ValueError` unless the arrays fit this many scorers and labels."""
+        terms, n = self.terms, 2 * n_scorers + 2
+        n_knots = len(np.atleast_1d(terms.knots))
+        for name, array, shape in [
+            *((name, getattr(terms, name), (n,)) for name in ("low", "high", "mean")),
+            ("knots", terms.knots, (n_knots, n)),
+            ("coefficients", self.coefficients, (n * (1 + n_knots) + n * (n + 1) // 2,)),
+            ("label_changes", self.label_changes, (n_labels, 2)),
+        ]:
+            check_array(name, array, shape, np.float64, (-LARGEST, LARGEST))
+        check_array("spread", terms.spread, (n,), np.float64, (LEAST_SPREAD, LARGEST))
+        check_number("intercept", self.intercept, least=-LARGEST, most=LARGEST)
+        check_number("curved_scale", terms.curved_scale, least=0, most=1)
+        check_number("least_probability", self.least_probability, above=0, most=0.01)
+
+
+def fit_stage(evidence: Evidence, truth: np.ndarray, seed: int) -> DecisionStage:
+    """Pairs whose label the scorers never saw are left out: such a label isn't given."""
+    # Prediction doesn't wait for these.
+    from sklearn.linear_model import LogisticRegression
+    from threadpoolctl import threadpool_limits
+
+    features, known = evidence.features(LEAST_PROBABILITY), evidence.label_share > 0
+    chance = _sampling_chance(features[: len(evidence.scores)], truth) * known
+    chosen = np.random.RandomState(seed).random_sample(truth.shape) < chance
+    chosen.flat[np.argmax(known & truth)] = True
+    terms = Terms.of(features[:, chosen])
+
+    # Two made-up pairs, the best and the worst, give both outcomes a case in any corpus.
+    sample = np.column_stack([features[:, chosen], terms.high, terms.low])
+    outcomes, weights = np.r_[truth[chosen], True, False], np.r_[1 / chance[chosen], 0.1, 0.1]
+    regression = LogisticRegression(solver="newton-cholesky", tol=1e-7)
+    with threadpool_limits(1):  # the order of BLAS's sums depends on its threads
+        regression.fit(np.column_stack(list(terms.each(sample))), outcomes, weights)
+    shared = (terms, regression.coef_[0].copy(), float(regression.intercept_[0]))
+    logits = DecisionStage(*shared, np.empty(0), LEAST_PROBABILITY).shared_logits(features)
+    return DecisionStage(*shared, _label_changes(logits, truth, known), LEAST_PROBABILITY)
+
+
+def _sampling_chance(leads: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Nearly all pairs are plain negatives. The lower one ranks, the less often it is used."""
+    standing = sum(lead / max(lead.std(), 1e-6) for lead in leads)
+    ranks = 1 + np.argsort(np.argsort(-standing, axis=1, kind="stable"), axis=1)
+    contested = 3 * max(truth.sum(axis=1).mean(), 1.5)
+    chance = np.where(truth, 1.0, np.minimum(contested / ranks, 1) ** 1.5)
+    return chance * min(1, MOST_PAIRS / chance.sum())
+
+
+def _changed(logits: np.ndarray, changes: np.ndarray) -> np.ndarray:
+    return logits + changes[:, 0] + changes[:, 1] * logits
+
+
+def _label_changes(logits: np.ndarray, truth: np.ndarray, known: np.ndarray) -> np.ndarray:
+    """Platt's scaling for all labels at once, by Newton's method, shrunk toward no change."""
+    changes = np.zeros((truth.shape[1], 2))
+    for _ in range(LABEL_STEPS):
+        chances = expit(_changed(logits, changes))
+        errors, curvature = (truth - chances) * known, chances * (1 - chances) * known
+        gradient = np.stack([errors.sum(axis=0), (errors * logits).sum(axis=0)], axis=1)
+        moments = np.stack([curvature, curvature * logits, curvature * logits**2]).sum(axis=1).T
+        hessian = moments[:, [[0, 1], [1, 2]]] + np.diag(LABEL_PENALTIES)
+        step = np.linalg.solve(hessian, (gradient - LABEL_PENALTIES * changes)[:, :, None])[:, :, 0]
+        changes += step / np.abs(step / [1.0, 0.25]).max(axis=1, keepdims=True).clip(1)
+    return changes

@@ -1,0 +1,27 @@
+"""Where to cut a stack's probabilities, from those of held-out documents."""
+
+import numpy as np
+
+from cflda.models.stacking.stage import LEAST_PROBABILITY
+from cflda.models.thresholds import best_cut
+
+LOWEST_LABEL_THRESHOLD = 0.02
+
+
+def micro_thresholds(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """One cut for all labels, which is best for Micro-F1 when probabilities are calibrated."""
+    return np.full(truth.shape[1], max(best_cut(probabilities, truth), 2 * LEAST_PROBABILITY))
+
+
+def macro_thresholds(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Each label's cut is half of its best F1 (Lipton et al., 2014).
+
+    That F1 is the one expected from the probabilities, as a rare label's observed F1 is noise.
+    """
+    hits = np.sort(probabilities, axis=0)[::-1].cumsum(axis=0)
+    given = np.arange(1, len(hits) + 1)[:, None]
+    best = (2 * hits / (given + np.maximum(hits[-1], truth.sum(axis=0)))).max(axis=0)
+    return np.maximum(best / 2, LOWEST_LABEL_THRESHOLD)
+
+
+THRESHOLDS = {"micro": micro_thresholds, "macro": macro_thresholds}

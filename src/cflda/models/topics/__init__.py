@@ -1,0 +1,1 @@
+"""L-LDA and Dependency-LDA, with or without weighted words."""

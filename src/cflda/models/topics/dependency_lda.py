@@ -1,0 +1,198 @@
+"""Dependency-LDA (Rubin et al., 2012) and its weighted form, WD-LDA."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix
+
+from cflda.models.topics.base import Sweeps, TopicModel, TopicState, check_prior, check_repeats
+from cflda.models.topics.dependency_settings import table_3_settings
+from cflda.models.topics.kernels.documents import LabelPrior
+from cflda.models.topics.kernels.gibbs_topics import sample_topics
+from cflda.models.topics.training import TrainingSet
+from cflda.native.lanes import padded
+from cflda.native.memory import aligned_zeros
+from cflda.native.random import derive_key
+from cflda.native.threads import map_threads
+from cflda.state import check_array, stored
+
+SWEEPS = Sweeps(training=16, testing=32)
+
+
+@dataclass(frozen=True)
+class DependencyState(TopicState):
+    topic_sets: Annotated[np.ndarray, "topic_sets_"]
+
+
+@stored("DependencyLDA")
+class DependencyLDA(TopicModel):
+    """L-LDA under a second topic model, whose topics are groups of labels that occur together.
+
+    The parameters and attributes of `LabeledLDA` mean the same here, but there is no `algorithm`
+    or `doc_label_prior`, and `weight_scale` is 3. Priors and sizes left at None follow the row of
+    the paper's Table 3 that is nearest in label count.
+
+    Parameters
+    ----------
+    n_topics : int or None
+        T, the number of topics over labels.
+    prior_strength : float
+        η_d in training, shared equally among a document's labels.
+    topic_label_prior : float or None
+        β′ of each label.
+    doc_topic_prior : float
+        α′ of each topic, in training.
+    test_prior_strength : float
+        η_d in Eq. (19): how many tokens the topics' opinion is worth.
+    test_label_prior_sum : float
+        α_d in Eq. (19), summed over the labels.
+    test_topic_prior_sum : float or None
+        α′ in Eq. (18), summed over the topics.
+    n_topic_sweeps, n_topic_chains : int
+        Sweeps and chains of Eq. (15). Topics of different chains don't line up and can't be
+        averaged, so each chain's set is kept, and the test chains take them in turn.
+
+    Attributes
+    ----------
+    topic_sets_ : ndarray of shape (n_topic_chains, n_topics, n_labels)
+        Eq. (16) for each chain.
+    topic_label_ : ndarray of shape (n_topics, n_labels)
+        The first of them.
+
+    Examples
+    --------
+    >>> X = [[4, 1, 0, 0], [0, 0, 3, 2], [2, 1, 2, 1]]
+    >>> Y = [[1, 0], [0, 1], [1, 1]]
+    >>> model = DependencyLDA(threshold=0.5, random_state=0).fit(X, Y)
+    >>> model.transform([[0, 0, 9, 4]]).argmax(axis=1).tolist()
+    [1]
+    """
+
+    State = DependencyState
+
+    def __init__(
+        self,
+        *,
+        weighting: str | ArrayLike | None = None,
+        weight_scale: float = 3.0,
+        weight_smoothing: float = 0.01,
+        weight_stage: str = "both",
+        inference: str = "auto",
+        estimate: str = "averaged",
+        n_topics: int | None = None,
+        prior_strength: float = 50.0,
+        label_word_prior: float = 0.01,
+        topic_label_prior: float | None = None,
+        doc_topic_prior: float = 0.01,
+        test_prior_strength: float = 100.0,
+        test_label_prior_sum: float = 1.0,
+        test_topic_prior_sum: float | None = None,
+        threshold: str | float = "auto",
+        n_sweeps: int | None = None,
+        n_chains: int = 8,
+        n_topic_sweeps: int = 64,
+        n_topic_chains: int = 2,
+        n_test_sweeps: int | None = None,
+        n_test_chains: int = 16,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.weighting = weighting
+        self.weight_scale = weight_scale
+        self.weight_smoothing = weight_smoothing
+        self.weight_stage = weight_stage
+        self.inference = inference
+        self.estimate = estimate
+        self.n_topics = n_topics
+        self.prior_strength = prior_strength
+        self.label_word_prior = label_word_prior
+        self.topic_label_prior = topic_label_prior
+        self.doc_topic_prior = doc_topic_prior
+        self.test_prior_strength = test_prior_strength
+        self.test_label_prior_sum = test_label_prior_sum
+        self.test_topic_prior_sum = test_topic_prior_sum
+        self.threshold = threshold
+        self.n_sweeps = n_sweeps
+        self.n_chains = n_chains
+        self.n_topic_sweeps = n_topic_sweeps
+        self.n_topic_chains = n_topic_chains
+        self.n_test_sweeps = n_test_sweeps
+        self.n_test_chains = n_test_chains
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    @property
+    def topic_label_(self) -> np.ndarray:
+        """Topics × labels, Eq. (16), from the first chain."""
+        return self.topic_sets_[0]
+
+    def check_state(self) -> None:
+        super().check_state()
+        shape = (self.n_topic_chains, int(self._setting("n_topics")), len(self.classes_))
+        check_array("topic_sets_", self.topic_sets_, shape, np.float32)
+        if self.topic_sets_.min() <= 0 or not np.allclose(self.topic_sets_.sum(2), 1, atol=1e-3):
+            raise ValueError("topic_sets_ are not distributions")
+
+    def _train(self, training: TrainingSet, Y: csr_matrix) -> csr_matrix:
+        chains = range(self.n_topic_chains)
+        sets = map_threads(lambda chain: self._sample_topics(training, chain), chains, self.n_jobs)
+        self.topic_sets_ = np.array(sets, np.float32)
+        return self._sample_words(training, self.prior_strength / np.diff(Y.indptr))
+
+    def _sample_topics(self, training: TrainingSet, chain: int) -> np.ndarray:
+        """Eq. (16) at the end of one chain."""
+        cells, n_labels = training.cells, training.n_labels
+        n_topics, prior = int(self._setting("n_topics")), float(self._setting("topic_label_prior"))
+        key = derive_key(self.seed_, -1 - chain)  # the chains over words use those from 0 up
+        topics = np.random.default_rng(key).integers(n_topics, size=len(cells.labels))
+        priors = (float(self.doc_topic_prior), prior)
+        n_sweeps = int(self.n_topic_sweeps)
+        sample_topics(
+            cells.label_starts, cells.labels, n_labels, n_topics, *priors, n_sweeps, key, topics
+        )
+        counts = np.bincount(topics * n_labels + cells.labels, minlength=n_topics * n_labels)
+        smoothed = counts.reshape(n_topics, n_labels) + prior
+        return smoothed / smoothed.sum(axis=1, keepdims=True)
+
+    def _label_prior(self) -> LabelPrior:
+        _, n_topics, n_labels = self.topic_sets_.shape
+        return LabelPrior(
+            float(self.test_label_prior_sum) / n_labels,
+            float(self.test_prior_strength),
+            float(self._setting("test_topic_prior_sum")) / n_topics,
+            _laid_out(self.topic_sets_, n_topics),
+            _laid_out(self.topic_sets_.transpose(0, 2, 1), padded(n_labels)),
+        )
+
+    def _default_sweeps(self) -> Sweeps:
+        return SWEEPS
+
+    def _defaults(self) -> dict[str, Any]:
+        row = table_3_settings(len(self.classes_))
+        varying = ("n_topics", "topic_label_prior", "test_topic_prior_sum")
+        return super()._defaults() | {name: getattr(row, name) for name in varying}
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_repeats("n_topic_sweeps", self.n_topic_sweeps)
+        check_repeats("n_topic_chains", self.n_topic_chains)
+        check_repeats("n_topics", self._setting("n_topics"))
+        for name in (
+            "prior_strength",
+            "doc_topic_prior",
+            "test_prior_strength",
+            "test_label_prior_sum",
+        ):
+            check_prior(name, getattr(self, name))
+        for name in ("topic_label_prior", "test_topic_prior_sum"):
+            check_prior(name, self._setting(name))
+
+
+def _laid_out(sets: np.ndarray, n_rows: int) -> np.ndarray:
+    """Each set as `n_rows` rows of whole vectors, padded with zeros."""
+    n_sets, height, length = sets.shape
+    result = aligned_zeros(n_sets * n_rows, padded(length)).reshape(n_sets, n_rows, -1)
+    result[:, :height, :length] = sets
+    return result

@@ -1,0 +1,1 @@
+"""The topic models' compiled loops: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""RAkEL and its C4.5 trees."""

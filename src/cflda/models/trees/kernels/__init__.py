@@ -1,0 +1,1 @@
+"""C4.5's compiled loops: arrays in, arrays out."""

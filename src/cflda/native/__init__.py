@@ -1,0 +1,1 @@
+"""What all kernels stand on: compiling, vectors, random numbers and threads."""

@@ -1,0 +1,108 @@
+"""How every kernel is compiled and cached."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from importlib.util import resolve_name
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba import extending, types
+from numba.core.caching import FunctionCache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Lets sums be reordered, which they must be to vectorise, but keeps NaN and infinity meaningful.
+REORDER_SUMS = {"reassoc", "contract", "nsz", "arcp"}
+
+# An intrinsic is called without its first argument, which a type checker can't know.
+intrinsic: Any = extending.intrinsic
+
+# Parsing every kernel's source would add a twentieth of a second to each start.
+_IMPORT = re.compile(r"^(?:from (\S+) )?import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+class _ForgivingCache(FunctionCache):
+    """A cache that is damaged, full or read-only only costs compiling again."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:  # unpickling damaged bytes can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(sig, data)
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """Compile with numba, without the GIL, and cache the result where a folder is writable."""
+    options = {"nogil": True, "error_model": "numpy", **options}
+
+    def compile_lazily(function: Function) -> Function:
+        # numba names its cache files after the function and watches only the function's own
+        # file. With this in the name, an edit to a callee or a constant elsewhere is noticed too.
+        function.__qualname__ += "_" + _digest_of_imports(function.__module__)
+        dispatcher = numba.njit(**options)(function)
+        with suppress(RuntimeError):  # no folder is writable
+            dispatcher._cache = _ForgivingCache(function)
+        return cast(Function, dispatcher)
+
+    return compile_lazily
+
+
+def inlined(*, always: bool = True) -> Callable[[Function], Function]:
+    """Compile a step of other kernels into each of them. Python can't call it.
+
+    It neither allocates nor counts references, which would cost more than a draw does. A long
+    step isn't `always` inlined: it keeps the registers to itself.
+    """
+    options: Any = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
+    return numba.njit(forceinline=always, error_model="numpy", **options)
+
+
+@intrinsic
+def keep_loops_rolled(_: Any) -> Any:
+    """Don't unroll the calling function's loops. Short ones lose more by it than they gain.
+
+    A step is optimised by itself and again in its kernel, so both must ask.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.function.attributes.add("optsize")
+
+    return types.void(), emit
+
+
+@cache
+def _digest_of_imports(module: str) -> str:
+    """Hash the source of the package's modules that `module` imports, directly or not."""
+    found, waiting = set(), [module]
+    while waiting:
+        if (name := waiting.pop()) not in found:
+            found.add(name)
+            waiting += _imports(name)
+    return hashlib.sha256("".join(map(_source, sorted(found))).encode()).hexdigest()[:8]
+
+
+def _imports(module: str) -> Iterator[str]:
+    package = module.partition(".")[0]
+    for home, members in _IMPORT.findall(_source(module)):
+        home = home and resolve_name(home, sys.modules[module].__package__)
+        for member in re.findall(r"[\w.]+", members):
+            name = f"{home}.{member}" if home else member
+            name = name if name in sys.modules else home
+            if name.partition(".")[0] == package:
+                yield name
+
+
+@cache
+def _source(module: str) -> str:
+    return Path(str(sys.modules[module].__file__)).read_text("utf-8")

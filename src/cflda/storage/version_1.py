@@ -1,0 +1,115 @@
+"""Files and pickles of the first release, which kept each estimator's attributes as they were.
+
+This module is frozen. Its numbers are that release's, whatever the defaults are now.
+"""
+
+import re
+from typing import Any
+
+from cflda.models.base import MultiLabelClassifier
+from cflda.storage.values import Decoder, UnknownNameError, check_parameters, find_kind
+
+ESTIMATORS = ("DependencyLDA", "FusedLDA", "LabeledLDA", "LinearSVM", "RAkEL", "TunedLDA")
+FITTED_NAME = re.compile(r"[A-Za-z]\w*_", re.ASCII)
+# Parameters that came later, with the value that does what the release did.
+LATER_PARAMETERS = {"estimate": "averaged"}
+# By label count: `n_topics`, `topic_label_prior` and `test_topic_prior_sum`.
+TABLE_3 = {
+    **dict.fromkeys((26, 32), (20, 1.0, 1.0)),
+    **dict.fromkeys((45, 53, 101), (100, 10.0, 10.0)),
+    **dict.fromkeys((159, 208), (200, 10.0, 10.0)),
+}
+
+
+class ReleasedStage:
+    """The attributes of the release's `DecisionStage`."""
+
+
+class ReleasedDecoder(Decoder):
+    """Reads format 1, whose plain values are written as in format 2."""
+
+    def decode(self, value: Any) -> Any:
+        match value:
+            case {"type": "estimator", "class": "DecisionStage", "fitted": dict(fitted)}:
+                return self._filled(ReleasedStage(), fitted)
+            case {"type": "estimator", "class": str(name), "params": dict(), "fitted": dict()}:
+                return self._estimator(name, self.each(value["params"]), value["fitted"])
+        return super().decode(value)
+
+    def _estimator(self, name: str, params: dict[str, Any], fitted: dict[str, Any]) -> Any:
+        if name not in ESTIMATORS:
+            raise UnknownNameError(f"the estimator {name!r:.60}")
+        kind: Any = find_kind(name)
+        check_parameters(kind, params)
+        estimator = kind.__new__(kind)
+        vars(estimator).update(params, n_jobs=None)
+        upgrade(self._filled(estimator, fitted))
+        estimator.get_params()  # raises if one is missing
+        return estimator
+
+    def _filled(self, holder: Any, fitted: dict[str, Any]) -> Any:
+        for name, value in self.each(fitted).items():
+            if not FITTED_NAME.fullmatch(name):
+                raise ValueError(f"a model can't have the attribute {name!r:.60}")
+            vars(holder)[name] = value
+        return holder
+
+
+def upgrade(model: MultiLabelClassifier) -> None:
+    """Turn the release's attributes into today's, in place."""
+    family = {kind.__name__ for kind in type(model).__mro__}
+    if "TopicModel" in family:
+        model.__dict__.update(LATER_PARAMETERS | model.__dict__)
+    if not hasattr(model, "classes_"):
+        return
+    model._keep_defaults(_released_defaults(model, family))
+    if family & {"TunedLDA", "FusedLDA"}:
+        model.stack_ = _stack(model.__dict__)
+
+
+def _released_defaults(model: Any, family: set[str]) -> dict[str, Any]:
+    n_labels = len(model.classes_)
+    if "RAkEL" in family:
+        return {"n_label_sets": 2 * n_labels}
+    if "LabeledLDA" in family:
+        training, testing = (64, 8) if model.algorithm == "gibbs" else (8, 32)
+        testing = {"gibbs": 8, "expected": 16}.get(model.inference, testing)
+        return {"n_sweeps": training, "n_test_sweeps": testing, "doc_label_prior": 50.0 / n_labels}
+    if "DependencyLDA" in family:
+        row = TABLE_3[min(TABLE_3, key=lambda count: abs(count - n_labels))]
+        names = ("n_topics", "topic_label_prior", "test_topic_prior_sum")
+        sweeps = {"n_sweeps": 16, "n_test_sweeps": 16 if model.inference == "expected" else 32}
+        return sweeps | dict(zip(names, row, strict=True))
+    return {}
+
+
+def _stack(attributes: dict[str, Any]) -> Any:
+    # Only a stack's file should wait for these.
+    from cflda.models.stacking.linear_scorer import LinearScorer
+    from cflda.models.stacking.scorer import Scorer
+    from cflda.models.stacking.stack import Panel, Stack
+    from cflda.models.stacking.stage import DecisionStage, Terms
+    from cflda.models.stacking.topic_scorer import TopicScorer
+
+    parts, old = attributes.pop("scorers_"), attributes.pop("stage_")
+    tokens = values = "damped" if attributes["damping"] else "raw"
+    if not attributes.get("tfidf", True):
+        tokens, values = "presence", "raw"
+    scorers: list[Scorer] = []
+    if "topics" in parts:
+        scorers.append(TopicScorer(_part(parts["topics"], "DependencyLDA"), tokens))
+    if "linear" in parts:
+        svm = _part(parts["linear"], "LinearSVM")
+        scorers.append(LinearScorer(svm, values, parts["linear_weights"]))
+    views = ["words"] * len(scorers)
+    panel = Panel(scorers, views, parts["label_share"], parts["known_words"], tokens)
+    terms = Terms(old.low_, old.high_, old.mean_, old.spread_, old.knots_, curved_scale=0.3)
+    [intercept] = old.intercept_.tolist()
+    stage = DecisionStage(terms, old.coef_, intercept, old.label_changes_, least_probability=1e-12)
+    return Stack(panel, stage, attributes.pop("thresholds_"))
+
+
+def _part(model: Any, name: str) -> Any:
+    if type(model).__name__ != name:
+        raise ValueError(f"its {name} is missing")
+    return model.set_params(n_jobs=None)

@@ -1,0 +1,1 @@
+"""Starting a step as a job, and keeping its times."""

@@ -1,0 +1,134 @@
+"""Reading and checking the study's config, so that a mistake stops the workflow at once."""
+
+import json
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import jsonschema
+import yaml
+
+from cflda.checks import suggestion
+from cflda.errors import CfldaError
+from cflda.models.registry import RECIPES
+
+ROOT = Path(__file__).parents[4]
+DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
+SCHEMA = ROOT / "workflow" / "schemas" / "config.schema.yaml"
+
+Config = dict[str, Any]
+
+
+class ConfigError(CfldaError):
+    """A config that is mistyped or contradicts itself."""
+
+    def __init__(self, place: str, cause: str) -> None:
+        super().__init__(f"Error in the config{f', at {place}' if place else ''}: {cause}")
+
+
+def read_config(*paths: Path) -> Config:
+    """Lay each file over those before it, as Snakemake does."""
+    config: Config = {}
+    for path in paths:
+        check_unique_keys(path)
+        config = overlaid(config, yaml.safe_load(path.read_bytes()) or {})
+    return config
+
+
+def check_config(config: Config) -> None:
+    """Check the config against its schema, and each name against what it refers to."""
+    validator = jsonschema.Draft202012Validator(yaml.safe_load(SCHEMA.read_bytes()))
+    # An unknown key comes first: it is the likely cause of a missing one.
+    errors = sorted(
+        validator.iter_errors(config), key=lambda error: error.validator != "additionalProperties"
+    )
+    if errors:
+        _raise_readably(errors[0])
+    for place, kind, names in _references(config):
+        known = RECIPES if kind == "model" else config[kind.replace(" ", "") + "s"]
+        check_names(place, kind, names, known)
+
+
+def check_names(place: str, kind: str, names: Iterable[Any], known: Collection[str]) -> None:
+    """Raise for the first of `names` that isn't known, and suggest what was meant."""
+    for name in names:
+        if name not in known:
+            hint = suggestion(str(name), known)
+            raise ConfigError(place, f"there is no {kind} {name!r}. {hint}")
+
+
+def check_unique_keys(path: str | Path) -> None:
+    """YAML lets the second of two equal keys silently replace the first."""
+    try:
+        nodes = [yaml.compose(Path(path).read_bytes(), yaml.SafeLoader)]
+    except (OSError, yaml.YAMLError) as error:
+        raise ConfigError(str(path), str(error)) from None
+    while nodes:
+        node = nodes.pop()
+        if isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if str(key.value) in seen:
+                    line = key.start_mark.line + 1
+                    raise ConfigError(f"{path}, line {line}", f"{key.value!r} is given twice.")
+                seen.add(str(key.value))
+                nodes.append(value)
+
+
+def picks(config: Config, key: str) -> list[str]:
+    """The names under `key`: a list, or on a command line one string with commas."""
+    value = config.get(key) or []
+    return value.replace(",", " ").split() if isinstance(value, str) else value
+
+
+def typed_params(entry: Config) -> Config:
+    """An entry's `params`. YAML reads 1e-3 as text, and --config reads every nested value so."""
+    params = dict(entry.get("params", {}))
+    for name, value in params.items():
+        if isinstance(value, str):
+            try:
+                params[name] = json.loads(value)
+            except ValueError:
+                continue
+    return params
+
+
+def _references(config: Config) -> Iterator[tuple[str, str, Iterable[str]]]:
+    """Each place that names something, with the kind of thing and the names."""
+    for key in ("only_datasets", "skip_datasets"):
+        yield key, "data set", picks(config, key)
+    yield "only_methods", "method", picks(config, "only_methods")
+    for name, method in config["methods"].items():
+        yield f"methods.{name}", "model", [method.get("model", name)]
+        for label, variant in method.get("variants", {}).items():
+            yield f"methods.{name}.variants.{label}", "data set", variant.get("datasets", [])
+    for name, dataset in config["datasets"].items():
+        yield f"datasets.{name}.skip_methods", "method", dataset.get("skip_methods", [])
+    for key in ("eta_study", "readings"):
+        if section := config.get(key):
+            yield f"{key}.datasets", "data set", section["datasets"]
+            yield f"{key}.methods", "method", section["methods"]
+    if verify := config.get("verify"):
+        yield "verify", "data set", [*verify["every_method"], *verify["one_method"]]
+        yield "verify.readings", "data set", verify.get("readings", {})
+        yield "verify.one_method", "method", verify["one_method"].values()
+
+
+def _raise_readably(error: jsonschema.ValidationError) -> None:
+    place = ".".join(map(str, error.absolute_path))
+    schema: Any = error.schema
+    instance: Any = error.instance
+    if error.validator == "additionalProperties":
+        check_names(place, "key", instance, schema["properties"])
+    if error.validator == "oneOf":
+        raise ConfigError(place, f"{schema['description']}.")
+    if error.validator == "pattern" and "description" in schema:
+        raise ConfigError(place, f"{instance!r} won't do: {schema['description']}.")
+    raise ConfigError(place, f"{error.message}.")
+
+
+def overlaid(base: Any, overlay: Any) -> Any:
+    """Mappings are merged, and anything else is replaced."""
+    if isinstance(base, dict) and isinstance(overlay, dict):
+        return base | {key: overlaid(base.get(key), value) for key, value in overlay.items()}
+    return overlay

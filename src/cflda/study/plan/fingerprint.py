@@ -1,0 +1,97 @@
+"""Hashes of the code behind a rule, since Snakemake doesn't see the modules that a job imports."""
+
+import ast
+import hashlib
+import os
+from collections.abc import Collection, Iterator
+from functools import cache
+from pathlib import Path
+
+import cflda
+
+SOURCE = Path(cflda.__file__).parent.parent
+
+# These can't change a result. A method's entry in the registry is hashed with its parameters.
+NEUTRAL = frozenset(
+    {
+        "cflda",
+        "cflda.atomic",
+        "cflda.errors",
+        "cflda.models.registry",
+        "cflda.moved",
+        "cflda.storage.version_1",
+        "cflda.study.jobs.job",
+    }
+)
+
+
+def code_hash(*modules: str, without: Collection[str] = ()) -> str:
+    """Hash `modules` and all of the package that they import, but for comments and layout."""
+    digest = hashlib.sha256()
+    for module in sorted(imported_modules(*modules, without=without)):
+        digest.update(f"{module}\0{_read(module)[0]}\0".encode())
+    return digest.hexdigest()[:16]
+
+
+def data_hash(*paths: str | os.PathLike[str]) -> str:
+    """Hash the bytes of files. Unlike their times, these are the same in every checkout."""
+    digest = hashlib.sha256()
+    for path in sorted(map(Path, paths)):
+        digest.update(hashlib.sha256(path.read_bytes()).digest())
+    return digest.hexdigest()[:16]
+
+
+def imported_modules(*modules: str, without: Collection[str] = ()) -> set[str]:
+    """Return `modules` and the package's modules that they import, directly or not."""
+    found: set[str] = set()
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module not in found and module not in NEUTRAL and module not in without:
+            found.add(module)
+            waiting.extend(_read(module)[1])
+    return found
+
+
+def _source_file(module: str) -> Path | None:
+    stem = SOURCE.joinpath(*module.split("."))
+    for path in (stem.with_suffix(".py"), stem / "__init__.py"):
+        # The listing tells `Corpus` from `corpus` on file systems that ignore case.
+        if path.is_file() and path in path.parent.iterdir():
+            return path
+    return None
+
+
+@cache
+def _read(module: str) -> tuple[str, frozenset[str]]:
+    """A module's code in a normal form, and the package's modules that it imports."""
+    path = _source_file(module)
+    if path is None:
+        raise ModuleNotFoundError(f"No module named {module!r}")
+    tree = _Normaliser().visit(ast.parse(path.read_bytes(), path))
+    package = ".".join(path.relative_to(SOURCE).parts[:-1])
+    imports = {name for name in _imports(tree, package) if name.split(".")[0] == "cflda"}
+    return ast.unparse(tree), frozenset(imports)
+
+
+def _imports(tree: ast.AST, package: str) -> Iterator[str]:
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = [package.rsplit(".", node.level - 1)[0]] if node.level else []
+            home = ".".join(base + ([node.module] if node.module else []))
+            for alias in node.names:
+                member = f"{home}.{alias.name}"
+                yield member if _source_file(member) else home
+
+
+class _Normaliser(ast.NodeTransformer):
+    """Drops what never runs: docstrings, and blocks for the type checker."""
+
+    def visit_Expr(self, node: ast.Expr) -> ast.AST | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+    def visit_If(self, node: ast.If) -> ast.AST | None:
+        for_types = ast.unparse(node.test).endswith("TYPE_CHECKING") and not node.orelse
+        return None if for_types else self.generic_visit(node)

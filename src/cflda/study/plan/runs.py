@@ -1,0 +1,99 @@
+"""The study's training jobs: what each fits, what it costs, and which code it depends on."""
+
+from itertools import product
+from typing import Any, NamedTuple
+
+from cflda.models.registry import RECIPES
+from cflda.study.plan.config import Config
+from cflda.study.plan.fingerprint import code_hash
+
+AVERAGED, NATURAL = "averaged", "e"
+# The weight's effect is drawn against these numbers of samples. One pass of inference has them all.
+CURVE_SAMPLES = (1, 2, 4, 8, 16)
+# Roughly what one fit takes, by estimator. This only orders the jobs.
+_COSTS = {"DependencyLDA": 10, "RAkEL": 8, "FusedLDA": 8, "TunedLDA": 6, "LinearSVM": 6}
+_GIBBS_COST, _VARIATIONAL_COST = 4, 1
+
+
+class Run(NamedTuple):
+    """One training job: a model on each split of a data set, for each set of parameters.
+
+    There is one set, except in the study of η, whose sets differ in nothing else.
+    """
+
+    name: str
+    model: str
+    grid: list[dict[str, Any]]
+
+    @property
+    def takes_frequencies(self) -> bool:
+        """Whether its weights come from the class-frequency rule.
+
+        A model that learns thresholds on held-out documents has to count without them, by itself.
+        """
+        return self.is_weighted and isinstance(self._setting("threshold"), int | float)
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether it has the weight of Eq. (2)."""
+        return self._setting("weighting") == "class-frequency"
+
+    @property
+    def is_variational(self) -> bool:
+        return self._setting("algorithm") == "variational"
+
+    @property
+    def cost(self) -> int:
+        """How long it takes beside other runs on the same data."""
+        otherwise = _VARIATIONAL_COST if self.is_variational else _GIBBS_COST
+        return len(self.grid) * _COSTS.get(RECIPES[self.model].estimator, otherwise)
+
+    @property
+    def code(self) -> str:
+        """Changes when this model's recipe or code does, and not when another model's does."""
+        recipe = RECIPES[self.model]
+        # Runs that use the weights reach their module through the estimator.
+        trainer = code_hash("cflda.study.steps.train", without=["cflda.features.weights"])
+        settings = sorted(recipe.settings.items())
+        return f"{recipe.estimator}{settings} {code_hash(recipe.module)} {trainer}"
+
+    def _setting(self, name: str) -> Any:
+        return (RECIPES[self.model].settings | self.grid[0]).get(name)
+
+
+class Fit(NamedTuple):
+    """One model and one pass of inference: `samples` is AVERAGED alone, or numbers of chains."""
+
+    log_base: str
+    min_documents: int
+    samples: list[str]
+
+
+class ReadingRun(NamedTuple):
+    """One job: a method's main `run` under each reading but the headline."""
+
+    run: Run
+    fits: list[Fit]
+
+    @classmethod
+    def of(cls, run: Run, readings: Config) -> "ReadingRun":
+        """Every combination of the config's choices that applies to the method."""
+        bases = [NATURAL, *map(str, readings["log_base"] if run.is_weighted else [])]
+        fits = []
+        for base, least in product(bases, [1, *readings["min_documents"]]):
+            is_headline = (base, least) == (NATURAL, 1)
+            if not is_headline:
+                fits.append(Fit(base, least, [AVERAGED]))
+            sizes = {*readings["samples"], *(CURVE_SAMPLES if is_headline else ())}
+            if sizes and not run.is_variational:
+                fits.append(Fit(base, least, [str(size) for size in sorted(sizes)]))
+        return cls(run, fits)
+
+    @property
+    def cost(self) -> int:
+        return self.run.cost * len(self.fits)
+
+    @property
+    def code(self) -> str:
+        trainer = code_hash("cflda.study.steps.train_readings", without=["cflda.features.weights"])
+        return f"{self.run.code} {trainer}"

@@ -1,0 +1,201 @@
+"""What a config asks for: the files to fetch, the models to train and the rows to report."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from cflda.models.registry import make_model
+from cflda.study.plan.config import (
+    Config,
+    ConfigError,
+    check_config,
+    check_names,
+    picks,
+    typed_params,
+)
+from cflda.study.plan.runs import ReadingRun, Run
+
+# Seeds come from the config's `seed`, and threads from the rule.
+RESERVED_PARAMS = ("random_state", "n_jobs")
+PREPARE_KEYS = ("generate", "move_labels_right_from", "drop_empty", "sample")
+PAPER_ETAS = range(1, 9)
+
+
+class Download(NamedTuple):
+    """A file at an address. `checksum` is "sha256:…" or "git_blob:…"."""
+
+    url: str
+    checksum: str
+
+
+class Cell(NamedTuple):
+    """What a row of scores.csv is about, and the run that gives its scores."""
+
+    method: str
+    variant: str
+    eta: str
+    headline: str
+    run: Run
+    position: int = 0  # in the run's grid
+
+
+class Study:
+    """A checked config, narrowed to the data sets and methods that it picks."""
+
+    def __init__(self, config: Config) -> None:
+        check_config(config)
+        self.config = config
+        self.results = Path(config["results"]).expanduser().as_posix()
+        wanted = picks(config, "only_datasets") or config["datasets"]
+        self.datasets: dict[str, Config] = {
+            name: entry
+            for name, entry in config["datasets"].items()
+            if name in wanted and name not in picks(config, "skip_datasets")
+        }
+        wanted = picks(config, "only_methods") or config["methods"]
+        self.methods: dict[str, Config] = {
+            name: entry for name, entry in config["methods"].items() if name in wanted
+        }
+        for name in self.methods:
+            self._check_params(name)
+        self.cells = {dataset: list(self._cells(dataset)) for dataset in self.datasets}
+        self.datasets = {name: entry for name, entry in self.datasets.items() if self.cells[name]}
+        if not self.datasets:
+            raise ConfigError("", "the data sets and methods that it picks leave nothing to run.")
+        self.readings = {dataset: self._readings(dataset) for dataset in self.datasets}
+        # The sets on which the weight is looked into. Nothing is on those that are kept fresh.
+        self.examined = [
+            name
+            for name, entry in self.datasets.items()
+            if not (entry.get("fresh") or config.get("paper_only"))
+        ]
+        self.downloads = self._downloads()
+
+    def runs(self, dataset: str) -> dict[str, Run]:
+        """The training runs of a data set, by name."""
+        return {cell.run.name: cell.run for cell in self.cells[dataset]}
+
+    def distinct_runs(self) -> list[Run]:
+        """Each run once, however many data sets have it."""
+        runs = {name: run for dataset in self.datasets for name, run in self.runs(dataset).items()}
+        return [runs[name] for name in sorted(runs)]
+
+    def files(self, dataset: str) -> dict[str, str]:
+        """Where the `data` and `xml` files of a data set are, once they have been downloaded."""
+        entry, files = self.datasets[dataset], {}
+        for role in ("data", "xml"):
+            if isinstance(source := entry.get(role), dict):
+                files[role] = f"{self.results}/downloads/{_file_name(source['url'])}"
+            elif source:
+                files[role] = str(Path(source).expanduser())
+                if not Path(files[role]).is_file():
+                    raise ConfigError(f"datasets.{dataset}.{role}", f"there is no file {source}.")
+        if isinstance(entry.get("data"), str) and "xml" not in files:
+            beside = Path(files["data"]).with_suffix(".xml")
+            if beside.is_file() and files["data"].lower().endswith(".arff"):
+                files["xml"] = str(beside)
+        return files
+
+    def preparation(self, dataset: str) -> Config:
+        """The options of the prepare step for a data set."""
+        entry = self.datasets[dataset]
+        return {key: entry[key] for key in PREPARE_KEYS if key in entry}
+
+    def skip_option(self, file_name: str) -> str:
+        """The --config entry that also leaves out the data sets that need a download."""
+        needing = [
+            dataset
+            for dataset in self.datasets
+            if f"{self.results}/downloads/{file_name}" in self.files(dataset).values()
+        ]
+        return "skip_datasets=" + ",".join([*picks(self.config, "skip_datasets"), *needing])
+
+    def _has_extras(self, dataset: str) -> bool:
+        return not (self.config.get("main_only") or self.datasets[dataset].get("main_only"))
+
+    def _readings(self, dataset: str) -> dict[str, ReadingRun]:
+        readings = self.config.get("readings", {"datasets": []})
+        wanted = self._has_extras(dataset) and not self.config.get("paper_only")
+        if not (wanted and dataset in readings["datasets"]):
+            return {}
+        runs = self.runs(dataset)
+        return {m: ReadingRun.of(runs[m], readings) for m in readings["methods"] if m in runs}
+
+    def _cells(self, dataset: str) -> Iterator[Cell]:
+        paper_only = self.config.get("paper_only")
+        eta_study = self.config.get("eta_study", {"datasets": []})
+        for name, method in self.methods.items():
+            if name in self.datasets[dataset].get("skip_methods", []):
+                continue
+            model, params = method.get("model", name), typed_params(method)
+            main = Run(name, model, [params])
+            headline = method.get("headline", "native")
+            if not method.get("variants_only"):
+                yield Cell(name, "", "", headline, main)
+            if not self._has_extras(dataset):
+                continue
+            in_tables = method.get("variants_only") or not paper_only
+            for label, variant in method.get("variants", {}).items():
+                if in_tables and dataset in variant.get("datasets", [dataset]):
+                    run = Run(f"{name}.{label}", model, [params | typed_params(variant)])
+                    yield Cell(name, label, "", variant.get("headline", headline), run)
+            if dataset in eta_study["datasets"] and name in eta_study["methods"]:
+                etas = [eta for eta in eta_study["values"] if eta in PAPER_ETAS or not paper_only]
+                for eta, source in zip(etas, _eta_sources(main, etas), strict=True):
+                    yield Cell(name, "", f"{eta:g}", headline, *source)
+
+    def _check_params(self, name: str) -> None:
+        method = self.methods[name]
+        known = [key for key in _defaults(method.get("model", name)) if key not in RESERVED_PARAMS]
+        entries = {f"methods.{name}.params": method}
+        for label, variant in method.get("variants", {}).items():
+            entries[f"methods.{name}.variants.{label}.params"] = variant
+        for place, entry in entries.items():
+            params = entry.get("params", {})
+            if reserved := set(params) & set(RESERVED_PARAMS):
+                raise ConfigError(place, f"the workflow sets {min(reserved)} itself.")
+            check_names(place, "parameter", params, known)
+        if name in self.config.get("readings", {}).get("methods", []) and "estimate" not in known:
+            raise ConfigError("readings.methods", f"{name} is not L-LDA or Dependency-LDA.")
+        if name in self.config.get("eta_study", {}).get("methods", []):
+            check_names(f"eta_study.methods.{name}", "parameter", ["weight_scale"], known)
+
+    def _downloads(self) -> dict[str, Download]:
+        downloads: dict[str, Download] = {}
+        for dataset, entry in self.datasets.items():
+            self.files(dataset)  # stops at a missing local file
+            for role in ("data", "xml"):
+                if isinstance(source := entry.get(role), dict):
+                    kind = "sha256" if "sha256" in source else "git_blob"
+                    name = _file_name(source["url"])
+                    download = Download(source["url"], f"{kind}:{source[kind].lower()}")
+                    if downloads.setdefault(name, download).checksum != download.checksum:
+                        cause = f"another data set downloads a different file named {name}."
+                        raise ConfigError(f"datasets.{dataset}.{role}", cause)
+        return downloads
+
+
+def _eta_sources(main: Run, etas: list[float]) -> list[tuple[Run, int]]:
+    """The run, and the place in its grid, of each η.
+
+    The usual η is the main run. The paper's others are a job apart, which `./run paper` shares.
+    """
+    usual = (_defaults(main.model) | main.grid[0])["weight_scale"]
+    sources = {usual: (main, 0)}
+    for name, is_papers in (("grid", True), ("more", False)):
+        own = [eta for eta in etas if eta != usual and (eta in PAPER_ETAS) == is_papers]
+        grid = [main.grid[0] | {"weight_scale": eta} for eta in own]
+        run = Run(f"{main.name}.eta.{name}", main.model, grid)
+        sources |= {eta: (run, position) for position, eta in enumerate(own)}
+    return [sources[eta] for eta in etas]
+
+
+@cache
+def _defaults(model: str) -> dict[str, Any]:
+    return make_model(model).get_params(deep=False)
+
+
+def _file_name(url: str) -> str:
+    return PurePosixPath(urlsplit(url).path).name

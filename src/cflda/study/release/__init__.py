@@ -1,0 +1,1 @@
+"""Publishing a finished study, and verifying the published one."""

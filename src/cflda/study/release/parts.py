@@ -1,0 +1,79 @@
+"""Joining the stored files of studies that ran different data sets."""
+
+import csv
+import json
+from pathlib import Path
+from typing import Any
+
+from cflda.atomic import write_text
+from cflda.study.report import csv_files
+from cflda.study.steps.collect import CHECKED, sha256
+from cflda.study.steps.evaluate import write_csv
+
+Provenance = dict[str, Any]
+
+# What a provenance says of one machine's work, and not of the whole study.
+_MACHINE = ("python", "packages", "hardware")
+_TIMES = ("stages", "invocations", "wall_seconds", "overhead_share")
+
+
+def read_provenance(folder: Path) -> Provenance:
+    """With the keys that publishing and verifying need."""
+    required = ("scores_sha256", "mean_weights", "seed", "splits", "train_share")
+    return csv_files.read_provenance(folder, required)
+
+
+def read_rows(path: Path) -> list[dict[str, str]]:
+    """A table's rows as text. A file that isn't there has none."""
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def published_datasets(folder: Path) -> list[str]:
+    """The data sets that a report folder has results of."""
+    return [row["dataset"] for row in read_rows(folder / "datasets.csv")]
+
+
+def merge_parts(old: Path, new: Path, order: list[str], out: Path) -> None:
+    """Write to `out` the stored files of `new`, with the rows of the other data sets of `old`."""
+    replaced = published_datasets(new)
+    evidence = {
+        f"evidence/{path.name}" for part in (old, new) for path in part.glob("evidence/*.csv")
+    }
+    for name in ("datasets.csv", *CHECKED, *sorted(evidence)):
+        # The evidence on rcv1subset1's labels once had no column for its data set.
+        rows = [{"dataset": "rcv1subset1"} | row for row in read_rows(old / name)]
+        rows = read_rows(new / name) + [row for row in rows if row["dataset"] not in replaced]
+        columns = list(dict.fromkeys(column for row in rows for column in row))
+        rows.sort(key=lambda row: order.index(row["dataset"]))
+        if rows:
+            write_csv(out / name, columns, [[row.get(key, "") for key in columns] for row in rows])
+        elif name in CHECKED:
+            write_text(out / name, (new / name).read_text("utf-8"))
+
+    earlier, later = read_provenance(old), read_provenance(new)
+    parts = []
+    for part in _parts(earlier, old):
+        if kept := [name for name in part["datasets"] if name not in replaced]:
+            # Its times would count work that is no longer in the report.
+            stale = _TIMES if kept != part["datasets"] else ()
+            parts.append({key: part[key] for key in part if key not in stale} | {"datasets": kept})
+    merged = {key: value for key, value in later.items() if key not in _TIMES}
+    merged["parts"] = parts + _parts(later, new)
+    for key in ("checksums", "mean_weights"):
+        merged[key] = earlier[key] | later[key]
+    for key in ("datasets", "fresh"):
+        merged[key] = [name for name in order if name in earlier.get(key, []) + later[key]]
+    merged["paper_only"] = earlier.get("paper_only", False) and later["paper_only"]
+    merged["article"] = bool(read_rows(out / "readings.csv")) and (
+        earlier.get("article", False) or later["article"]
+    )
+    merged |= {key: sha256(out / name) for name, key in CHECKED.items()}
+    write_text(out / "provenance.json", json.dumps(merged, indent=2) + "\n")
+
+
+def _parts(provenance: Provenance, folder: Path) -> list[Provenance]:
+    own = {key: provenance[key] for key in (*_MACHINE, *_TIMES) if key in provenance}
+    return provenance.get("parts") or [{"datasets": published_datasets(folder)} | own]

@@ -1,0 +1,126 @@
+"""Training a part of the study afresh, by the workflow's own steps but with none of its results."""
+
+import tempfile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from joblib import Parallel, delayed
+
+from cflda.study.plan.runs import AVERAGED, NATURAL, Fit, ReadingRun, Run
+from cflda.study.plan.study import Cell, Study
+from cflda.study.steps.collect import read_mean_weight
+from cflda.study.steps.download import DownloadError, copy_checked, download
+from cflda.study.steps.frequency import count_frequencies
+from cflda.study.steps.measures import Truth
+from cflda.study.steps.prepare import prepare
+from cflda.study.steps.split import split
+from cflda.study.steps.store import read_corpus, read_frequencies, read_split
+from cflda.study.steps.train import Fold
+from cflda.study.steps.train_readings import score_reading
+
+Figures = dict[tuple[str, ...], dict[str, float]]
+Wanted = dict[str, list[tuple[str, int]]]  # each data set's pairs of a method and a split
+
+
+class Retrained(NamedTuple):
+    """The mean weight of each data set, and rows of scores.csv and readings.csv by their keys."""
+
+    mean_weights: dict[str, float]
+    scores: Figures
+    readings: Figures
+
+
+def retrain(study: Study, wanted: Wanted, readings: Wanted, n_jobs: int = -1) -> Retrained:
+    """Train these main runs, and all readings of those. A method with only variants takes turns."""
+    with tempfile.TemporaryDirectory() as scratch, Parallel(n_jobs) as parallel:
+        folders = {dataset: Path(scratch, "sets", dataset) for dataset in wanted}
+        files = {dataset: _fetch(study, dataset, Path(scratch)) for dataset in wanted}
+        weights = parallel(
+            delayed(_prepare)(study.config, study.preparation(dataset), files[dataset], folder)
+            for dataset, folder in folders.items()
+        )
+        tasks = []
+        for dataset, pairs in wanted.items():
+            for method, index in pairs:
+                cells = [c for c in study.cells[dataset] if c.method == method and not c.eta]
+                cells = [cell for cell in cells if not cell.variant] or cells
+                if cells:
+                    tasks.append((dataset, cells[index % len(cells)], index))
+        results = parallel(
+            delayed(_train)(study.config, dataset, folders[dataset], cell, index)
+            for dataset, cell, index in tasks
+        )
+        read = parallel(
+            delayed(_read)(study.config, dataset, folders[dataset], method, job, index)
+            for dataset, pairs in readings.items()
+            for method, index in pairs
+            if (job := study.readings[dataset].get(method))
+        )
+    tables = [
+        {key: row for part in parts for key, row in part.items()} for parts in (results, read)
+    ]
+    return Retrained(dict(zip(wanted, weights, strict=True)), *tables)
+
+
+def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, Path]:
+    """A data set's files: the study's own downloads where they are intact, or else new ones."""
+    files = {role: Path(path) for role, path in study.files(dataset).items()}
+    for role, path in files.items():
+        if isinstance(study.datasets[dataset].get(role), dict):
+            url, checksum = study.downloads[path.name]
+            files[role] = scratch / "downloads" / path.name
+            try:
+                copy_checked(path, checksum, files[role])
+            except DownloadError:
+                if not files[role].exists():
+                    download(url, checksum, files[role], study.skip_option(path.name))
+    return files
+
+
+def _prepare(
+    config: dict[str, Any], options: dict[str, Any], files: dict[str, Path], folder: Path
+) -> float:
+    corpus, splits, frequencies = _paths(folder)
+    prepare(options, config["seed"], corpus, **files)
+    split(corpus, config["splits"], config["train_share"], config["seed"], splits)
+    count_frequencies(corpus, splits, frequencies)
+    return read_mean_weight(frequencies)
+
+
+def _train(config: dict[str, Any], dataset: str, folder: Path, cell: Cell, index: int) -> Figures:
+    fold, truth = _fold(config, dataset, folder, cell.run, index)
+    scores, decisions = fold.score(cell.run.model, cell.run.grid[0])
+    key = (dataset, cell.method, cell.variant, cell.eta, str(index))
+    native = decisions if cell.headline == "native" else None
+    return {(*key, cutoff): row for cutoff, row in truth.measure(scores, native)}
+
+
+def _read(
+    config: dict[str, Any], dataset: str, folder: Path, method: str, job: ReadingRun, index: int
+) -> Figures:
+    fold, truth = _fold(config, dataset, folder, job.run, index)
+    published = [AVERAGED, *map(str, config["readings"]["samples"])]
+    figures: Figures = {}
+    for fit in [Fit(NATURAL, 1, [AVERAGED]), *job.fits]:
+        results = score_reading(fold, job.run.model, job.run.grid[0], *fit)
+        for samples, scores in zip(fit.samples, results, strict=True):
+            if samples in published:
+                key = (dataset, method, samples, fit.log_base, str(fit.min_documents))
+                figures |= {
+                    (*key, cutoff, str(index)): row for cutoff, row in truth.measure(scores)
+                }
+    return figures
+
+
+def _fold(
+    config: dict[str, Any], dataset: str, folder: Path, run: Run, index: int
+) -> tuple[Fold, Truth]:
+    corpus, splits, frequencies = _paths(folder)
+    data, part = read_corpus(corpus), read_split(splits, index)
+    frequency = read_frequencies(frequencies)[index] if run.takes_frequencies else None
+    values = config["datasets"][dataset].get("values", "counts")
+    return Fold.of(data, part, values, config["seed"] + index, frequency), Truth.of(data.Y, part)
+
+
+def _paths(folder: Path) -> tuple[Path, Path, Path]:
+    return folder / "corpus.npz", folder / "splits.npz", folder / "frequencies.npz"

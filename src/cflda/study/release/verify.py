@@ -1,0 +1,177 @@
+"""Checking that the published report came from this code."""
+
+import math
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+from statistics import fmean
+
+from cflda.errors import CfldaError
+from cflda.study.plan.config import ROOT, Config, ConfigError
+from cflda.study.plan.study import Study
+from cflda.study.release.differences import first_difference
+from cflda.study.release.parts import Provenance, published_datasets, read_provenance, read_rows
+from cflda.study.release.retrain import Figures, retrain
+from cflda.study.report.render import ARTICLE, ARTICLE_SOURCE, draw_figures, render, typeset
+from cflda.study.steps import evaluate, evaluate_readings
+from cflda.study.steps.collect import CHECKED, sha256
+from cflda.study.steps.download import DownloadError
+
+PUBLISHED = ROOT / "config" / "published.csv"
+COMPARED = ("micro_f1", "macro_f1", "average_precision", "ranking_loss", "macro_auc", "ceiling")
+WEIGHT_TOLERANCE = 1e-9  # relative; no sampling is involved
+SHOWN = 20
+
+
+def verify(reports: Path, config: Config, *, require_data: bool = False) -> bool:
+    """Render the published report and article again, and train a part of the study again."""
+    if not (reports / "scores.csv").is_file():
+        raise CfldaError(f"There is no report in {reports}. Run ./run and ./run publish first.")
+    provenance = read_provenance(reports)
+    problems = check_checksums(reports, provenance) + check_rendering(reports)
+    passed = _tell("Rendering the report again", problems)
+    print("Training again ...", flush=True)
+    try:
+        problems = check_training(reports, provenance, config, published_datasets(reports))
+    except DownloadError as error:
+        print(f"{error}\nTraining again: NOT CHECKED, for want of the data.")
+        if require_data:
+            print("In CI that is a failure.")
+        return passed and not require_data
+    return _tell("Training again", problems) and passed
+
+
+def check_checksums(reports: Path, provenance: Provenance) -> list[str]:
+    """Which tables of scores have changed since the study wrote them."""
+    return [
+        f"{name} is not the file that the study wrote: its checksum differs."
+        for name, key in CHECKED.items()
+        if provenance.get(key) != (sha256(reports / name) if (reports / name).is_file() else None)
+    ]
+
+
+def check_rendering(reports: Path) -> list[str]:
+    """How the published files differ from what this code makes of the published scores."""
+    problems = []
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        rendered = render(reports, PUBLISHED, scratch, figures=False)
+        draw_figures(reports, PUBLISHED, scratch)
+        rendered += [path.relative_to(scratch) for path in sorted(scratch.glob("figures/*"))]
+        if Path(ARTICLE_SOURCE) in rendered:
+            typeset(scratch, scratch / ARTICLE)
+            rendered.append(Path(ARTICLE))
+        for name in rendered:
+            if not (reports / name).is_file():
+                problems.append(f"{name} is missing.")
+            elif difference := first_difference(reports / name, scratch / name):
+                problems.append(f"{name} differs from what the code renders:\n{difference}")
+    for pattern in ("tables/[!.]*", "figures/[!.]*", "article.*"):
+        for path in sorted(reports.glob(pattern)):
+            if (name := path.relative_to(reports)) not in rendered:
+                problems.append(f"{name} is not a file that the code renders.")
+    return problems
+
+
+def check_training(
+    reports: Path, provenance: Provenance, config: Config, datasets: Collection[str]
+) -> list[str]:
+    """How the published scores of these data sets differ from those of models trained now."""
+    if "verify" not in config:
+        raise ConfigError("", "it has no verify section.")
+    published = {
+        tuple(row[key] for key in step.KEYS): row
+        for name, step in (("scores.csv", evaluate), ("readings.csv", evaluate_readings))
+        for row in read_rows(reports / name)
+    }
+    problems = [
+        f"The study has {key} {provenance[key]}, but the config has {config[key]}."
+        for key in ("seed", "train_share")
+        if provenance[key] != config[key]
+    ]
+    study, settings = Study(config), config["verify"]
+    ran = {key[:2] for key in published}
+    read = {key[:2] for key, row in published.items() if "samples" in row}
+    wanted, readings = {}, {}
+    for dataset in datasets:
+        if dataset not in study.datasets:
+            print(f"  {dataset} is not in the config, and is left out.")
+            continue
+        methods = [method for method in study.methods if (dataset, method) in ran]
+        named = settings["one_method"].get(dataset)
+        pairs = [(m, split) for m in methods for split in settings["every_method"].get(dataset, [])]
+        pairs = pairs or [(method, 0) for method in ([named] if named in methods else methods[:1])]
+        wanted[dataset] = [pair for pair in pairs if pair[1] < provenance["splits"]]
+        splits = [
+            s for s in settings.get("readings", {}).get(dataset, []) if s < provenance["splits"]
+        ]
+        readings[dataset] = [(m, s) for m in methods if (dataset, m) in read for s in splits]
+
+    retrained = retrain(study, wanted, readings)
+    problems += _weight_problems(retrained.mean_weights, provenance["mean_weights"])
+    problems += _score_problems("scores", retrained.scores, published, settings)
+    if retrained.readings:
+        problems += _score_problems("readings", retrained.readings, published, settings)
+    return problems
+
+
+def listed(problems: list[str]) -> str:
+    """The first problems, one to a line."""
+    more = [f"  ... and {len(problems) - SHOWN} more."] if len(problems) > SHOWN else []
+    return "\n".join([f"  - {problem}" for problem in problems[:SHOWN]] + more)
+
+
+def _weight_problems(retrained: dict[str, float], published: dict[str, float]) -> list[str]:
+    return [
+        f"The mean class-frequency weight on {dataset} is {mean:.9f}, "
+        f"but the study's was {published.get(dataset, math.nan):.9f}."
+        for dataset, mean in retrained.items()
+        if not math.isclose(mean, published.get(dataset, math.nan), rel_tol=WEIGHT_TOLERANCE)
+    ]
+
+
+def _score_problems(
+    table: str,
+    retrained: Figures,
+    published: dict[tuple[str, ...], dict[str, str]],
+    settings: Config,
+) -> list[str]:
+    problems, gaps = [], []
+    for key, figures in retrained.items():
+        place = _place(table, key)
+        if key not in published:
+            problems.append(f"{place}: {table}.csv has no such row.")
+            continue
+        for metric in COMPARED:
+            now, then = round(figures[metric], 6), float(published[key].get(metric) or "inf")
+            # An older table lacks some columns, and a measure can be undefined both times.
+            if then == math.inf or (math.isnan(now) and math.isnan(then)):
+                continue
+            gaps.append(abs(now - then))
+            if not gaps[-1] <= settings["tolerance"]:
+                problems.append(f"{place}: {metric} is {now:.4f}, but {then:.4f} was published.")
+    if not gaps:
+        return [*problems, "No score was compared. See the config's verify section."]
+    print(
+        f"  {len(gaps)} {table} compared. Largest difference {max(gaps):.4f} (allowed: "
+        f"{settings['tolerance']}), mean {fmean(gaps):.4f} ({settings['mean_tolerance']})."
+    )
+    if not fmean(gaps) <= settings["mean_tolerance"]:
+        problems.append(f"The {table} differ by {fmean(gaps):.4f} on average.")
+    return problems
+
+
+def _place(table: str, key: tuple[str, ...]) -> str:
+    if table == "scores":
+        dataset, method, detail, _, split, cutoff = key
+    else:
+        dataset, method, samples, log_base, min_documents, cutoff, split = key
+        detail = f"(samples {samples}, base {log_base}, min_documents {min_documents})"
+    return f"{method} {detail}".strip() + f" on {dataset}, split {split}, {cutoff}"
+
+
+def _tell(check: str, problems: list[str]) -> bool:
+    print(f"{check}: {'FAILED' if problems else 'passed'}.", flush=True)
+    if problems:
+        print(listed(problems))
+    return not problems

@@ -1,0 +1,67 @@
+"""The files that pass between the steps. Equal contents give equal bytes."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.atomic import atomic_path
+from cflda.features.corpus import Corpus
+
+StrPath = str | os.PathLike[str]
+Split = tuple[np.ndarray, np.ndarray]
+
+
+def write_arrays(path: StrPath, *, compress: bool = True, **arrays: Any) -> None:
+    """Write named arrays to an .npz file, atomically."""
+    with atomic_path(Path(path)) as temporary:
+        (np.savez_compressed if compress else np.savez)(temporary, **arrays)
+
+
+def write_corpus(path: StrPath, corpus: Corpus) -> None:
+    """Store a prepared corpus."""
+    write_arrays(
+        path,
+        values=corpus.X.data,
+        words=corpus.X.indices,
+        word_starts=corpus.X.indptr,
+        label_ids=corpus.Y.indices,
+        label_starts=corpus.Y.indptr,
+        vocabulary=np.array(corpus.vocabulary, dtype=str),
+        labels=np.array(corpus.labels, dtype=str),
+    )
+
+
+def read_corpus(path: StrPath) -> Corpus:
+    """Read what `write_corpus` wrote."""
+    with np.load(path) as stored:
+        vocabulary, labels = stored["vocabulary"].tolist(), stored["labels"].tolist()
+        starts, label_ids = stored["word_starts"], stored["label_ids"]
+        rows, ones = len(starts) - 1, np.ones(len(label_ids), np.int8)
+        X = csr_matrix((stored["values"], stored["words"], starts), (rows, len(vocabulary)))
+        Y = csr_matrix((ones, label_ids, stored["label_starts"]), (rows, len(labels)))
+    return Corpus(X, Y, vocabulary, labels)
+
+
+def read_splits(path: StrPath) -> list[Split]:
+    """The training rows and the test rows of each split."""
+    with np.load(path) as stored:
+        return list(zip(stored["train"], stored["test"], strict=True))
+
+
+def read_split(path: StrPath, split: int) -> Split:
+    """The training rows and the test rows of one split."""
+    return read_splits(path)[split]
+
+
+def read_frequencies(path: StrPath) -> np.ndarray:
+    """Splits × words: each word's class frequency in the training part."""
+    with np.load(path) as stored:
+        return stored["frequency"]
+
+
+def as_tokens(X: csr_matrix) -> csr_matrix:
+    """One token for each non-zero value: how topic models see values that aren't counts."""
+    return (X != 0).astype(np.float64)

@@ -1,0 +1,141 @@
+"""Whatever a tagger is given, as batches of documents in the model's views."""
+
+import sys
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.errors import DataError, InputError
+from cflda.features.corpus import Corpus
+from cflda.features.view import WORDS
+from cflda.features.words import WordMatcher, WordView
+from cflda.formats.documents import Document, Documents
+from cflda.formats.source import listed
+from cflda.models.stacking.stack import Views
+from cflda.storage.model_file import TrainedModel
+
+MAX_BATCH = 1000
+MAX_SCORES = 2_000_000
+
+
+class Batch(NamedTuple):
+    """Some documents in their order. Those that came as counts have only the view of words."""
+
+    documents: list[Document]
+    views: Views
+
+    @property
+    def has_texts(self) -> bool:
+        return self.documents[0].text is not None
+
+
+class Selection(NamedTuple):
+    """Which documents to read: those with these ids, if any are given, and at most so many."""
+
+    ids: Collection[str | int] = ()
+    limit: int | None = None
+
+    def batches(self, documents: Documents, size: int) -> Iterator[list[Document]]:
+        """Yield the chosen documents, and read no further than the limit."""
+        wanted, found, room = set(map(str, self.ids)), set(), self.limit or sys.maxsize
+        for batch in documents.batches(min(room, size)):
+            if wanted:
+                batch = [document for document in batch if str(document.id) in wanted]
+                found |= {str(document.id) for document in batch}
+            if batch:
+                yield batch[:room]
+            if (room := room - len(batch)) <= 0:
+                return
+        if missing := sorted(wanted - found):
+            raise DataError(documents.source, f"no document has the id {listed(missing)}")
+
+
+def document_batches(
+    model: TrainedModel, documents: Documents, selection: Selection
+) -> Iterator[Batch]:
+    """Count a stream of texts, or match a stream of counts to the model's words."""
+    matcher, wordless = WordMatcher(model.words, documents.vocabulary), 0
+    if documents.file is not None:
+        _check_words_match(model.words, matcher, documents)
+    for batch in selection.batches(documents, _batch_size(model)):
+        if documents.kind == "text":
+            X = _count_words(model.words, batch, documents.source)
+        else:
+            X = matcher.transform(batch)
+        wordless += int((np.diff(X.indptr) == 0).sum())
+        yield _in_all_views(model, batch, X)
+    if wordless:
+        counted = f"{wordless:,} document{'' if wordless == 1 else 's'}"
+        documents.notices.append(f"{counted} had no word that the model knows.")
+
+
+def corpus_batches(model: TrainedModel, corpus: Corpus, selection: Selection) -> Iterator[Batch]:
+    """A corpus's documents are numbered from 1."""
+    X, Y = _match_words(corpus, model.words), csr_matrix(corpus.Y)
+    texts = None if model.stack is None else corpus.texts
+
+    def rows() -> Iterator[Document]:
+        for row in range(X.shape[0]):
+            entries = slice(*Y.indptr[row : row + 2]) if row < Y.shape[0] else slice(0)
+            labels = tuple(corpus.labels[c] for c in Y.indices[entries][Y.data[entries] != 0])
+            text = texts[row] if texts else None
+            yield Document(row + 1, row + 1, labels, text)
+
+    documents = Documents(None, "corpus", "counts", True, rows())
+    for batch in selection.batches(documents, _batch_size(model)):
+        yield _in_all_views(model, batch, X[[document.line - 1 for document in batch]])
+
+
+def _batch_size(model: TrainedModel) -> int:
+    """The scores are dense, so more labels mean fewer documents."""
+    return max(min(MAX_BATCH, MAX_SCORES // len(model.labels)), 1)
+
+
+def _count_words(words: WordView, batch: list[Document], source: str) -> csr_matrix:
+    texts = [document.text or "" for document in batch]
+    return words.transform(texts, lambda cause, at: DataError(source, cause, batch[at].line))
+
+
+def _in_all_views(model: TrainedModel, documents: list[Document], X: csr_matrix) -> Batch:
+    batch = Batch(documents, {WORDS: X})
+    if not batch.has_texts:
+        return batch
+    texts = [document.text or "" for document in documents]
+    others = {name: view.transform(texts) for name, view in model.views.items()}
+    return Batch(documents, {WORDS: X, **others})
+
+
+def _check_words_match(words: WordView, matcher: WordMatcher, documents: Documents) -> None:
+    """Refuse a file whose words can't be the model's, and mention a partial match."""
+    from_counts = words.tokenizer is None
+    numbered = from_counts and all(word.isdecimal() for word in words.vocabulary)
+    # Numbered words would match by chance with the numbers in a text.
+    if documents.format == "svmlight":
+        if not numbered:
+            raise DataError(documents.source, "its words are numbered, but the model's have names")
+    elif documents.kind == "text":
+        if numbered:
+            raise DataError(documents.source, "this is text, but the model's words are numbered")
+        if from_counts:
+            notice = "The model was trained on counts, whose words may be spelled otherwise."
+            documents.notices.append(notice)
+    elif not (shared := matcher.n_shared()):
+        raise DataError(documents.source, "it has none of the model's words")
+    elif shared < (total := len(documents.vocabulary)):
+        documents.notices.append(f"The model knows {shared:,} of the file's {total:,} words.")
+
+
+def _match_words(corpus: Corpus, words: WordView) -> csr_matrix:
+    """Move a corpus's counts to the model's columns, by the words' names."""
+    if None not in (corpus.tokenizer, words.tokenizer) and corpus.tokenizer != words.tokenizer:
+        raise InputError("The corpus and the model have different tokenizers. Give the texts.")
+    columns = np.array([words.index.get(word, -1) for word in corpus.vocabulary], dtype=int)
+    known = np.flatnonzero(columns >= 0)
+    if not known.size:
+        raise InputError("The corpus has none of the model's words.")
+    moves = csr_matrix(
+        (np.ones(known.size), (known, columns[known])), (len(columns), words.n_columns)
+    )
+    return csr_matrix(corpus.X @ moves).sorted_indices()

@@ -1,0 +1,62 @@
+"""The examples in README.md, docs/ and --help run, and print what they show.
+
+`python`, `pycon` and `console` blocks run, unless `<!-- not run -->` is on the line above.
+The pages leave out the command's notes.
+"""
+
+import re
+import runpy
+import shutil
+
+import pytest
+import typer
+from support.command import ROOT, cflda
+from support.pages import BLOCK, run_line, run_page, shows
+
+import cflda as library
+from cflda.cli.app import app
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+VERBS = typer.main.get_command(app).commands
+
+
+def test_the_matcher_can_fail():
+    assert shows("app 0.50: ... error", "app  0.51: crash, error")
+    assert not shows("app 0.50: ... error", "app 0.60: crash, error")
+    assert not shows("app 0.50: ... error", "app 0.50: crash")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+)
+def test_a_pages_examples(page):
+    shutil.copytree(ROOT / "examples", "examples")
+    names = {name: getattr(library, name) for name in library.__all__ if page.name == "api.md"}
+    run_page(page.read_text(), page.name, names)
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_the_examples_in_help(verb, model):
+    pytest.importorskip("matplotlib")
+    shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
+    shutil.copy(model, "tickets.cflda")
+    for line in cflda(verb, "--help").out.split("Examples:\n")[1].splitlines():
+        run_line(line.strip() + " --splits 1" * (verb == "compare"))
+
+
+def test_the_docs_name_every_option():
+    guide = "".join((ROOT / "docs" / name).read_text() for name in ("guide.md", "formats.md"))
+    options = [param.opts for verb in VERBS.values() for param in verb.params]
+    assert not [o for o in options if o[-1].startswith("--") and f"`{o[-1]}" not in guide]
+
+
+def test_the_api_page_is_made_from_the_docstrings():
+    made = runpy.run_path(str(ROOT / "docs" / "make_api.py"))["page"]()
+    assert (ROOT / "docs" / "api.md").read_text("utf-8") == made, "Run python docs/make_api.py."
+
+
+def test_the_api_page_names_every_export_and_parameter():
+    page = (ROOT / "docs" / "api.md").read_text()
+    params = {p for name in library.MODEL_NAMES for p in library.make_model(name).get_params(False)}
+    wanted = [*library.__all__, *library.MODEL_NAMES, *params]
+    assert not [name for name in wanted if not re.search(rf"`{name}\b", page)]

@@ -1,0 +1,133 @@
+"""A view, a scorer and a tokenizer of one's own need no edit to the package."""
+
+import pickle
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pytest
+from scipy.sparse import csr_matrix
+from support.command import read_sample
+
+from cflda import InputError, Tagger, Tokenizer
+from cflda.features.view import Place, View
+from cflda.models.base import WordCredit
+from cflda.models.stacking.scorer import CreditingScorer, Learner
+from cflda.state import check_array, stored
+
+
+@stored("toy-capitals")
+@dataclass(frozen=True)
+class Capitals(View):
+    """Capital letters, which the view of words can't see."""
+
+    letters: str
+
+    @classmethod
+    def learn(cls, texts, counting):
+        view = cls("".join(sorted(set(re.findall("[A-Z]", "".join(texts))))))
+        return view, view.transform(texts)
+
+    @property
+    def n_columns(self):
+        return len(self.letters)
+
+    def transform(self, texts):
+        return csr_matrix([[text.count(c) for c in self.letters] for text in texts], dtype=float)
+
+    def locate(self, text):
+        return [
+            Place(self.letters.find(c), i, i + 1) for i, c in enumerate(text) if c in self.letters
+        ]
+
+
+@stored("toy-centroids")
+@dataclass(frozen=True, eq=False)
+class Centroids(CreditingScorer):
+    means: np.ndarray
+
+    def scores(self, X):
+        return X @ self.means
+
+    def credit(self, document, labels):
+        means = self.means[document.indices][:, labels]
+        return WordCredit(document.indices, document.data[:, None] * means)
+
+    def check(self, n_columns, n_labels):
+        check_array("means", self.means, (n_columns, n_labels), np.float64)
+
+
+class CentroidLearner(Learner):
+    view = "capitals"
+
+    def fit(self, X, Y, seed, n_jobs):
+        return Centroids((X.T @ Y).toarray() / Y.getnnz(axis=0).clip(1))
+
+
+def test_a_stack_with_a_toy_view_and_scorer(tmp_path):
+    texts = [
+        f"{pair} day {n // 2 % 7}" for n, pair in enumerate(["Quick zebra", "quick Zebra"] * 40)
+    ]
+    labels = [["first"], ["second"]] * 40
+    parts = {"scorers": [CentroidLearner()], "views": {"capitals": Capitals}}
+    tagger = Tagger("tuned-lda", random_state=0, **parts).fit(texts, labels)
+    tagger.save(tmp_path / "m")
+    loaded = Tagger.load(tmp_path / "m")
+    assert loaded.tag(texts, top_k=2) == tagger.tag(texts, top_k=2)
+    assert loaded.evaluate(texts, labels).micro_f1 == 1
+    assert (
+        Tagger("tuned-lda", random_state=0).fit(texts, labels).evaluate(texts, labels).micro_f1
+        < 0.7
+    )
+
+    [why] = loaded.explain(["a quick Zebra"])
+    assert {label: next(iter(words)) for label, words in why.words.items()} == {"second": "zebra"}
+    assert [why.text[s.start : s.end] for s in why.spans if s.strength == 1] == ["Zebra"]
+
+
+@pytest.mark.parametrize(("model", "views"), [("svm", {"capitals": Capitals}), ("fused", {})])
+def test_a_scorer_needs_a_stack_and_its_view(model, views):
+    with pytest.raises(InputError, match=r"not a stack|isn't among the views"):
+        Tagger(model, scorers=[CentroidLearner()], views=views).fit(*read_sample())
+
+
+class Stemmer(Tokenizer):
+    def tokens(self, text):
+        return [token.removesuffix("s") for token in super().tokens(text)]
+
+
+class LimitedStemmer(Tokenizer):
+    def tokens(self, text, most=None):
+        return [token.removesuffix("s") for token in super().tokens(text, most)]
+
+
+class Spaces(Tokenizer):
+    def tokens(self, text):
+        return text.split()
+
+
+@pytest.mark.parametrize("model", ["svm", "fused"])
+@pytest.mark.parametrize("kind", [Stemmer, LimitedStemmer])
+def test_a_tokenizer_that_stems(kind, model, tmp_path):
+    tagger = Tagger(model, random_state=0).fit(*read_sample(), tokenizer=kind())
+    assert "couriers" not in " ".join(read_sample()[0])
+    [why] = tagger.explain(["So: Couriers!"], top_k=1)
+    assert (list(why.tags), next(iter(why.words["delivery"]))) == (["delivery"], "courier")
+    assert [why.text[s.start : s.end] for s in why.spans if s.strength == 1] == ["Couriers"]
+    assert pickle.loads(pickle.dumps(tagger)).tag(["couriers"]) == tagger.tag(["couriers"])
+    with pytest.raises(InputError, match=f"can't keep how {kind.__name__} splits"):
+        tagger.save(tmp_path / "m")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_tokenizer_that_splits_otherwise_still_gets_highlights():
+    tagger = Tagger("svm").fit(["my e-mail", "my x-ray"] * 3, ["a", "b"] * 3, tokenizer=Spaces())
+    [why] = tagger.explain(["an x-ray"], top_k=1)
+    assert [why.text[span.start : span.end] for span in why.spans] == ["x-ray"]
+
+
+def test_a_subclass_that_changes_no_method_is_saved(tmp_path):
+    tokenizer = type("Cased", (Tokenizer,), {})(lowercase=False)
+    tagger = Tagger("svm").fit(*read_sample(), tokenizer=tokenizer)
+    tagger.save(tmp_path / "m")
+    assert Tagger.load(tmp_path / "m").tag(["Parcel"], top_k=6) == tagger.tag(["Parcel"], top_k=6)
