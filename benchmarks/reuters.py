@@ -16,7 +16,6 @@ import numpy as np
 
 import cflda
 from benchmarks.harness import Row, timed
-from cflda.features.collect import label_matrix
 from cflda.formats.reading import open_documents
 
 OPTIONS = (

@@ -26,7 +26,13 @@ SECTIONS = {
     "Tagging": [cflda.Tagger, Explanation, Evaluation],
     "Data": [cflda.load_corpus, cflda.DataFile, cflda.Corpus, cflda.Tokenizer],
     "Models": [cflda.make_model, MultiLabelClassifier, *(getattr(cflda, e) for e in ESTIMATORS)],
-    "Errors": [cflda.CfldaError, cflda.InputError, cflda.DataError, cflda.ModelFileError],
+    "Errors": [
+        cflda.CfldaError,
+        cflda.InputError,
+        cflda.DataError,
+        cflda.ModelFileError,
+        cflda.DataWarning,
+    ],
 }
 # Public only to other parts of the package.
 INTERNAL = {"check_sizes", "check_state", "fit_beside", "from_state", "is_plain", "open", "state"}

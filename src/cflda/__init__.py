@@ -15,6 +15,7 @@ _HOMES = {
     "Corpus": "cflda.features.corpus",
     "DataError": "cflda.errors",
     "DataFile": "cflda.formats.data_file",
+    "DataWarning": "cflda.errors",
     "DependencyLDA": "cflda.models.topics.dependency_lda",
     "FusedLDA": "cflda.models.stacking.presets",
     "InputError": "cflda.errors",
@@ -34,6 +35,7 @@ __all__ = list(_HOMES)
 if TYPE_CHECKING:
     from cflda.errors import CfldaError as CfldaError
     from cflda.errors import DataError as DataError
+    from cflda.errors import DataWarning as DataWarning
     from cflda.errors import InputError as InputError
     from cflda.errors import ModelFileError as ModelFileError
     from cflda.features.corpus import Corpus as Corpus

@@ -28,6 +28,10 @@ class ModelFileError(CfldaError, ValueError):
     """A model file is missing, damaged, foreign or from a newer release."""
 
 
+class DataWarning(UserWarning):
+    """Data was read, but looks misread: say, its labels seem to be several joined together."""
+
+
 def input_error(builtin: type, message: str) -> InputError:
     """An `InputError` that can also be caught as `builtin`, such as `TypeError` or `OSError`."""
     return _input_error_that_is(builtin)(message)

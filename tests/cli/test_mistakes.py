@@ -111,7 +111,11 @@ def test_a_missing_matplotlib_is_reported_before_training(monkeypatch):
     [
         (KeyboardInterrupt(), 130, "Interrupted."),
         (MemoryError(), 1, "Error: Out of memory"),
-        (OSError(28, "No space left on device"), 1, "Error: No space left"),
+        (
+            OSError(28, "No space left on device"),
+            1,
+            "Error: model: the model can't be saved there: No space",
+        ),
     ],
 )
 def test_a_stop_while_saving_is_short_and_keeps_the_old_model(monkeypatch, fault, status, message):

@@ -24,6 +24,7 @@ from support.command import (
 from cflda import Tagger, load_corpus, make_model
 from cflda.cli.options import Training
 from cflda.cli.settings import model_params
+from cflda.features.counting import Counting
 from cflda.models.registry import RECIPES, Recipe
 from cflda.tagging import DEFAULT_MODEL
 from cflda.tagging.comparison import random_splits
@@ -172,15 +173,9 @@ def test_compare_gives_what_a_plain_loop_gives():
 
 
 def test_compare_chooses_words_on_training_documents_alone():
-    seen = []
-
-    def choose(X):
-        seen.append(X.shape[0])
-        return np.arange(5)
-
-    [split] = random_splits(load_corpus(TICKETS), 1, 0.75, 0, choose)
-    assert seen == [90]
-    assert split.test_X.shape == (30, 5)
+    [split] = random_splits(load_corpus(TICKETS), 1, 0.75, 0, Counting(min_documents=2))
+    assert (split.train_X.shape[0], split.test_X.shape[0]) == (90, 30)
+    assert split.train_X.getnnz(axis=0).min() == 2
 
 
 def test_compare_prints_a_table_and_draws_a_plot():
@@ -197,7 +192,7 @@ def test_compare_prints_a_table_and_draws_a_plot():
 def test_progress_shows_only_on_a_terminal(model, monkeypatch):
     monkeypatch.setenv("TERM", "xterm")
     shown = cflda("evaluate", model, TICKETS, terminal=True)
-    assert "Tagged 120" in shown.err
+    assert "Tagging 120" in shown.err
     assert "Tagg" not in shown.out
     monkeypatch.setenv("FORCE_COLOR", "1")
     assert "Tagg" not in cflda("predict", model, NEW_TICKETS).err

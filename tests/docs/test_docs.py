@@ -46,7 +46,9 @@ def test_the_examples_in_help(verb, model):
 
 def test_the_docs_name_every_option():
     guide = "".join((ROOT / "docs" / name).read_text() for name in ("guide.md", "formats.md"))
-    options = [param.opts for verb in VERBS.values() for param in verb.params]
+    options = [
+        param.opts + param.secondary_opts for verb in VERBS.values() for param in verb.params
+    ]
     assert not [o for o in options if o[-1].startswith("--") and f"`{o[-1]}" not in guide]
 
 

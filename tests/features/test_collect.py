@@ -7,10 +7,11 @@ from sklearn.feature_extraction.text import CountVectorizer
 
 from cflda import load_corpus
 from cflda.errors import DataError, InputError
-from cflda.features.collect import collect, from_texts
+from cflda.features.collect import collect
 from cflda.features.counting import Counting
 from cflda.features.tokenizer import Tokenizer
 from cflda.features.words import WordMatcher, WordView
+from cflda.formats.memory import from_texts
 from cflda.formats.reading import open_documents
 
 TEXTS = ["Wheat, wheat and corn", "", "Corn prices rose; oil oil oil", "Thé and corn"]
@@ -76,7 +77,7 @@ def test_guesses_and_near_duplicate_labels_are_logged(tmp_path, caplog):
 
 @pytest.mark.parametrize(
     ("texts", "labels"),
-    [("one text", None), ([None], None), (["a"], []), (["a"], ["x", "y"]), (["a"], [[0, 1, 0]])],
+    [("one text", None), ([3], None), (["a"], []), (["a"], ["x", "y"]), (["a"], [[0, 1, 0]])],
 )
 def test_bad_lists(texts, labels):
     with pytest.raises(InputError):

@@ -107,7 +107,11 @@ def test_a_character_or_line_end_may_straddle_two_blocks():
 
 @pytest.mark.parametrize(
     ("data", "cause"),
-    [(b"", "empty"), (b"PK\x03\x04xl", "workbook"), (bytes(range(9)) * 9 + bytes(9), "binary")],
+    [
+        (b"", "empty"),
+        (b"PK\x03\x04xl", "workbook or zip"),
+        (bytes(range(9)) * 9 + bytes(9), "binary"),
+    ],
 )
 def test_files_of_another_kind_are_named(data, cause):
     assert_refused(data, None, cause)
@@ -123,7 +127,7 @@ def test_missing_files_and_folders(tmp_path):
 @pytest.mark.parametrize(
     "options",
     [
-        {"format": "xlsx"},
+        {"format": "docx"},
         {"encoding": "klingon"},
         {"encoding": "base64"},
         {"delimiter": ";;"},

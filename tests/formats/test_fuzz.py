@@ -5,17 +5,19 @@ CFLDA_FUZZ_ROUNDS sets the number of mutants of each sample, for a longer run.
 
 import bz2
 import gzip
+import json
 import lzma
 import os
 import random
 
 import numpy as np
 import pytest
-from support.corpus_files import write_mldr
+from support.corpus_files import CASES, as_parquet, as_workbook, label_studio_tasks, write_mldr
 
 from cflda.errors import DataError
 from cflda.features.collect import collect
 from cflda.features.counting import Counting
+from cflda.formats.options import ReadOptions
 from cflda.formats.reading import open_documents
 
 ROUNDS = int(os.environ.get("CFLDA_FUZZ_ROUNDS", "200"))
@@ -37,6 +39,12 @@ SAMPLES = {
     "a.bz2": bz2.compress(CSV.encode()),
     "a.xz": lzma.compress(ARFF.encode(), preset=0),
     "a.rda": b"",
+    "a.xlsx": as_workbook([["Title"], ["text", "labels"], ["café", "a|b"], ["tea", 3]]),
+    "a.parquet": as_parquet({"text": ["café", None], "labels": [["a", "b"], []]}),
+    "a.txt": b"One line, of text\n\nand another\n",
+    "weka.arff": ARFF.replace("'x y',", "'x\\u001E\\d'\t").replace("z,1", "z\t1,").encode(),
+    "task.json": json.dumps(label_studio_tasks([("a b", ["x", "y"]), ("c", [])])).encode(),
+    **{f"case-{path.name}": path.read_bytes() for path in sorted(CASES.glob("*.*[vlt]"))},
 }
 PIECES = [
     *(bytes([sign]) for sign in b"\"',;|\t\n\r {}[]()\\%?:#@-.0\x00\xff\xc3"),
@@ -69,7 +77,8 @@ def test_only_our_own_errors(tmp_path, name):
         path.write_bytes(mutate(sample, chance) if number else sample)
         use = chance.choice(["required", "optional", "ignored"])
         try:
-            with open_documents(opened, labels=use) as documents:
+            options = ReadOptions(header=chance.random() < 0.8)
+            with open_documents(opened, options, labels=use) as documents:
                 corpus = collect(documents, Counting())
         except DataError as error:
             message = str(error)
@@ -80,5 +89,5 @@ def test_only_our_own_errors(tmp_path, name):
             "".join(corpus.vocabulary + corpus.labels).encode()
             message = "".join(documents.notices)
             outcomes.add("read")
-        assert message.isprintable()
+        assert message.isprintable(), message
     assert outcomes == {"read", "refused"}

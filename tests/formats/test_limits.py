@@ -12,7 +12,7 @@ from cflda.features.words import WordView
 from cflda.formats import limits
 from cflda.formats.reading import open_documents
 
-ARFF = "@relation 'r -C 1'\n@attribute a {0,1}\n@attribute w numeric\n@data\n"
+ARFF = "@relation 'r: -C 1'\n@attribute a {0,1}\n@attribute w numeric\n@data\n"
 
 
 def peak_bytes(work):

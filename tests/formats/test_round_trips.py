@@ -9,10 +9,15 @@ import lzma
 
 import arff
 import numpy as np
+import pandas
+import polars
+import pyarrow
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.datasets import dump_svmlight_file
-from support.corpus_files import read, rows
+from support.corpus_files import as_parquet, as_workbook, label_studio_tasks, read, rows
+
+from cflda import load_corpus
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 characters = st.characters(exclude_categories=["Cs", "Cc", "Cf"]) | st.sampled_from(",;|\"'\\\n {%")
@@ -94,3 +99,94 @@ def test_svmlight(table, save, zero_based):
     dump_svmlight_file(X, Y, file, multilabel=True, zero_based=zero_based, comment="generated")
     expected = named(table, "012" if zero_based else "123", "01")
     assert rows(save(file.getvalue().decode()), "data.svm") == expected
+
+
+WORDS = st.lists(
+    st.sampled_from(["pump", "Öl", "5%", "it's", '"hot"', "a,b", "北京", "=1"]),
+    min_size=3,
+    max_size=6,
+)
+NAMES = ("leak", "noise", "überhitzt")
+corpora = st.lists(
+    st.tuples(WORDS.map(" ".join), st.sets(st.sampled_from(NAMES), min_size=1).map(sorted)),
+    max_size=5,
+    unique_by=lambda document: document[0],
+).map(lambda some: [("a first text", list(NAMES)), *((f"only a {n}", [n]) for n in NAMES), *some])
+
+
+def as_csv(rows, delimiter=","):
+    csv.writer(file := io.StringIO(), delimiter=delimiter).writerows(rows)
+    return file.getvalue()
+
+
+def as_lines(objects):
+    return "\n".join(map(json.dumps, objects))
+
+
+def every_form(corpus):
+    """Each file's name and contents, or a frame, with the options that it needs."""
+    texts, labels = map(list, zip(*corpus, strict=True))
+    joined = [(text, "|".join(own)) for text, own in corpus]
+    marks = {name: [int(name in own) for own in labels] for name in NAMES}
+    uris = {"label_names": {f"urn:{n}": n for n in NAMES}}
+    numbered = list(enumerate(corpus))
+    yield "a.csv", as_csv([("text", "labels"), *joined]), {}
+    yield "a.tsv", as_csv(joined, "\t"), {"header": False}
+    yield "a.csv", as_csv([("text", *marks), *zip(texts, *marks.values(), strict=True)]), {}
+    yield (
+        "a.csv",
+        as_csv([("id", "text", "label"), *((i, t, n) for i, (t, own) in numbered for n in own)]),
+        {},
+    )
+    yield (
+        "a.csv",
+        as_csv([("id", "text", "label"), *((i, t, "#".join(own)) for i, (t, own) in numbered)]),
+        {},
+    )
+    yield "a.jsonl", as_lines({"text": t, "labels": own} for t, own in corpus), {}
+    yield (
+        "a.jsonl",
+        as_lines({"text": t, "cats": {n: float(n in own) for n in NAMES}} for t, own in corpus),
+        {},
+    )
+    yield (
+        "a.jsonl",
+        as_lines(
+            {"text": t, "label": n, "answer": "accept" if n in own else "reject"}
+            for n in NAMES
+            for t, own in corpus
+        ),
+        {},
+    )
+    yield "a.json", json.dumps(label_studio_tasks(corpus)), {}
+    yield (
+        "a.txt",
+        "\n".join(" ".join([*(f"__label__{n}" for n in own), t]) for t, own in corpus),
+        {},
+    )
+    yield (
+        "a.tsv",
+        "\n".join(t + "\t" + " ".join(f"<urn:{n}>" for n in own) for t, own in corpus),
+        uris,
+    )
+    yield "a.xlsx", as_workbook([("Our export",), ("text", "labels"), *joined]), {}
+    yield "a.parquet", as_parquet({"text": texts, "labels": labels}), {}
+    yield "a.parquet.gz", gzip.compress(as_parquet({"text": texts, **marks})), {}
+    attributes = [*((name, ["0", "1"]) for name in NAMES), ("text", "STRING")]
+    data = list(zip(*marks.values(), texts, strict=True))
+    yield "a.arff", arff.dumps({"relation": "r: -C 3", "attributes": attributes, "data": data}), {}
+    for frame in (pandas.DataFrame, polars.DataFrame, pyarrow.table, dict):
+        for columns in ({"labels": labels}, {"labels": [cell for _, cell in joined]}, marks):
+            yield None, frame({"text": texts, **columns}), {}
+
+
+@settings(seeded, max_examples=15)
+@given(corpora)
+def test_one_corpus_in_every_format_and_frame(tmp_path_factory, corpus):
+    folder = tmp_path_factory.mktemp("forms")
+    for name, data, options in every_form(corpus):
+        if name:
+            (folder / name).write_bytes(data if isinstance(data, bytes) else data.encode())
+        found = load_corpus(folder / name if name else data, **options)
+        labels = [sorted(found.labels[c] for c in row) for row in found.Y.tolil().rows]
+        assert list(zip(found.texts, labels, strict=True)) == corpus, data

@@ -1,16 +1,21 @@
 """Small data files for the readers' tests."""
 
+import io
 import tempfile
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
+import pyarrow.parquet
 import pytest
 import rdata
 
 from cflda.errors import DataError
 from cflda.formats.options import ReadOptions
 from cflda.formats.reading import open_documents
+
+CASES = Path(__file__).parents[1] / "formats" / "cases"
 
 
 def read(content, name="data", *, labels="optional", known_labels=(), beside=None, **options):
@@ -59,3 +64,33 @@ def write_mldr(path, X, Y, *, factors=False, **options):
         "labels": index,
     }
     rdata.write_rda(path, {"generated": dataset}, **options)
+
+
+def as_workbook(*sheets):
+    book = openpyxl.Workbook()
+    for number, cells in enumerate(sheets):
+        sheet = book.create_sheet(f"Part {number + 1}") if number else book.active
+        for row in cells:
+            sheet.append(row)
+        for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
+            cell.data_type = "s"  # a text that starts with =
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def as_parquet(columns, **options):
+    pyarrow.parquet.write_table(pyarrow.table(columns), file := io.BytesIO(), **options)
+    return file.getvalue()
+
+
+def label_studio_tasks(documents):
+    """Label Studio's full JSON, with one annotation a task."""
+
+    def annotation(labels):
+        result = {"from_name": "kind", "type": "choices", "value": {"choices": list(labels)}}
+        return {"was_cancelled": False, "result": [result] if labels else []}
+
+    return [
+        {"id": number, "annotations": [annotation(labels)], "data": {"text": text}}
+        for number, (text, labels) in enumerate(documents, 1)
+    ]

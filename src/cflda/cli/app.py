@@ -66,14 +66,14 @@ def cflda(
 ) -> None:
     """Learn labels from your documents, give them to new ones, and see why.
 
-    Texts come as CSV, TSV or JSON Lines, and word counts as ARFF or SVMlight.
-    Any of them may be compressed.
+    Texts come as tables, workbooks, JSON Lines or the exports of labelling tools, and word
+    counts as ARFF or SVMlight. Any of them may be compressed.
     """
 
 
 @_verb("cflda info tickets.csv", "cflda info tickets.csv --min-documents 2 --json")
 def info(data: Data, *, json: Json = False, counting: Counting, reading: Reading) -> None:
-    """Count a file's documents, words and labels."""
+    """Show how a file is read: its sizes, labels and first documents."""
     from cflda.cli.commands.info import show_info
 
     show_info(data, reading, counting, as_json=json)

@@ -12,18 +12,21 @@ from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
 from cflda.features.tokenizer import Tokenizer, read_stop_words
 from cflda.formats.data_file import DataFile
+from cflda.formats.documents import Documents
 from cflda.formats.options import LabelUse
 
 
 @contextmanager
 def watched_file(
-    data: str, reading: options.Reading, task: str, *, show_progress: bool = True
+    data: list[str], reading: options.Reading, task: str, *, show_progress: bool = True
 ) -> Iterator[DataFile]:
     """A data file whose reading moves a progress bar."""
     with progress_bar(task, wanted=show_progress) as update:
-        yield DataFile(
-            data, progress=lambda done, size: update(completed=done, total=size), **asdict(reading)
-        )
+
+        def progress(documents: int, done: int, size: int | None) -> None:
+            update(description=f"{task} {documents:,}", completed=done, total=size)
+
+        yield DataFile(data, progress=progress, **asdict(reading))
 
 
 def counting_of(given: options.Counting) -> Counting:
@@ -37,10 +40,11 @@ def counting_of(given: options.Counting) -> Counting:
     return Counting(tokenizer, given.min_count, given.min_documents, given.max_words)
 
 
-def read_corpus(
-    data: str, reading: options.Reading, counting: Counting, *, labels: LabelUse
-) -> Corpus:
-    """Read a whole file into memory."""
+@contextmanager
+def documents_to_count(
+    data: list[str], reading: options.Reading, counting: Counting, labels: LabelUse
+) -> Iterator[Documents]:
+    """Open files that are to be read into memory."""
     with watched_file(data, reading, "Reading") as file, file.open(labels) as documents:
         if documents.kind == "counts" and counting.tokenizer != Tokenizer():
             raise DataError(
@@ -48,4 +52,10 @@ def read_corpus(
                 "this file's words are counted already, so --stop-words, --keep-case, "
                 "--strip-accents and --drop-numbers can't apply",
             )
+        yield documents
+
+
+def read_corpus(data: list[str], reading: options.Reading, counting: Counting) -> Corpus:
+    """Read labelled files into memory."""
+    with documents_to_count(data, reading, counting, "required") as documents:
         return collect(documents, counting)

@@ -16,7 +16,10 @@ def option(help: str, *names: str, metavar: str | None = None, **settings: Any) 
     return Option(*names, help=help, metavar=metavar, **settings)
 
 
-Data = Annotated[str, Argument(metavar="DATA", help="A data file, or - for standard input.")]
+Data = Annotated[
+    list[str],
+    Argument(metavar="DATA", help="A data file, several as one corpus, or - for standard input."),
+]
 Model = Annotated[str, Argument(metavar="MODEL", help="A file from cflda train.")]
 Json = Annotated[bool, option("Write JSON, for scripts.", "--json")]
 Jobs = Annotated[
@@ -82,12 +85,16 @@ class Reading:
 
     text_columns: Annotated[
         list[str] | None,
-        option("The column of texts. Repeat it to join several.", "--text-column", metavar="NAME"),
+        option(
+            "The column of texts, by name or number. Repeat it to join several.",
+            "--text-column",
+            metavar="NAME",
+        ),
     ] = None
     label_columns: Annotated[
         list[str] | None,
         option(
-            "The column of labels. For 0/1 columns, repeat it or give a pattern like 'tag_*'.",
+            "The column of labels. For several, repeat it or give a pattern like 'tag_*' or 4-9.",
             "--label-column",
             metavar="NAME",
         ),
@@ -96,16 +103,35 @@ class Reading:
     label_separator: Annotated[
         str | None, option("What separates the labels in a cell; '' for nothing.", metavar="TEXT")
     ] = None
+    label_names: Annotated[
+        str | None, option("Names for labels that DATA gives as numbers or URIs.", metavar="FILE")
+    ] = None
+    header: Annotated[
+        bool, option("The first row is data.", " /--no-header", show_default=False)
+    ] = True
+    long_form: Annotated[
+        bool | None,
+        option("A document has a row for each of its labels.", "--long-form/--no-long-form"),
+    ] = None
     format: Annotated[
         str | None, option(f"DATA's format: {', '.join(FORMATS)}.", metavar="NAME")
     ] = None
     encoding: Annotated[str | None, option("DATA's encoding.", metavar="NAME")] = None
     delimiter: Annotated[str | None, option("What separates columns.", metavar="CHAR")] = None
+    quotes: Annotated[
+        bool, option("Quotation marks are only text.", " /--no-quotes", show_default=False)
+    ] = True
+    sheet: Annotated[str | None, option("A workbook's sheet.", metavar="NAME")] = None
     n_labels: Annotated[
         int | None,
         option("ARFF: the first N attributes are labels; negative for the last.", metavar="N"),
     ] = None
     xml: Annotated[str | None, option("ARFF: Mulan's list of labels.", metavar="FILE")] = None
+
+    @property
+    def files(self) -> list[str | None]:
+        """The other files that are read."""
+        return [self.xml, self.label_names]
 
 
 def with_option_groups(verb: Callable[..., None]) -> Callable[..., None]:

@@ -1,5 +1,6 @@
 """Any supported file as a `Corpus`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from cflda.checks import check_keywords
@@ -12,7 +13,7 @@ from cflda.formats.options import AnyPath
 
 
 def load_corpus(
-    path: AnyPath | DataFile,
+    path: AnyPath | Sequence[AnyPath] | DataFile | Any,
     *,
     tokenizer: Tokenizer | None = None,
     min_count: int = 1,
@@ -24,8 +25,9 @@ def load_corpus(
 
     Parameters
     ----------
-    path : str, path or DataFile
-        A file in any of the formats, which may be compressed, or "-" for standard input.
+    path : str, path, list of them, data frame or DataFile
+        A file in any of the formats, which may be compressed, or "-" for standard input. Several
+        files are one corpus. A frame is of pandas, polars or pyarrow, or is a dict of columns.
     tokenizer : Tokenizer or None
         How to split text. A file of counts needs none.
     min_count, min_documents : int
@@ -39,7 +41,7 @@ def load_corpus(
     Examples
     --------
     >>> load_corpus("examples/tickets.csv", min_documents=3)
-    Corpus(120 documents, 138 words, 6 labels)
+    Corpus(120 documents, 115 words, 6 labels)
     """
     is_described = isinstance(path, DataFile)
     known = COUNT_OPTIONS if is_described else (*READ_OPTIONS, *COUNT_OPTIONS)

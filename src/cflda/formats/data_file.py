@@ -1,15 +1,20 @@
-"""A data file with the way to read it, to be opened when its documents are wanted."""
+"""Data files with the way to read them, to be opened when their documents are wanted."""
 
-from collections.abc import Callable, Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
 
 from cflda.checks import check_keywords, check_path
+from cflda.errors import InputError
 from cflda.formats.documents import Document, Documents
+from cflda.formats.label_names import LabelNames
 from cflda.formats.notes import note
-from cflda.formats.options import AnyPath, LabelUse, ReadOptions
-from cflda.formats.reading import open_documents
+from cflda.formats.options import AnyPath, LabelUse, ReadOptions, Request
+from cflda.formats.reading import open_documents, read_table
+from cflda.formats.several import joined
+from cflda.formats.tables.frames import frame_columns, frame_table
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
 _ROWS_PER_REPORT = 200
@@ -20,10 +25,10 @@ class DataFile:
 
     Parameters
     ----------
-    path : str or path
-        A file in any of the formats, or "-" for standard input.
+    path : str, path, list of them, or data frame
+        A file in any of the formats, or "-" for standard input. Several are one corpus.
     progress : function or None
-        Is called now and then with the bytes read so far, and the file's size or None.
+        Is called now and then with the documents and the bytes so far, and the file's size or None.
     **read_options
         The reading options, as for `load_corpus`.
 
@@ -36,36 +41,62 @@ class DataFile:
 
     def __init__(
         self,
-        path: AnyPath,
+        path: AnyPath | Sequence[AnyPath] | Any,
         *,
-        progress: Callable[[int, int | None], object] | None = None,
+        progress: Callable[[int, int, int | None], object] | None = None,
         **read_options: Any,
     ) -> None:
-        check_path("path", path)
+        self._frame = frame_columns(path)
+        is_several = isinstance(path, Iterable) and not isinstance(path, str | bytes | os.PathLike)
+        self.paths: list[Any] = (
+            [] if self._frame is not None else list(path) if is_several else [path]
+        )
+        for one in self.paths:
+            check_path("path", one)
+        if self._frame is None and not self.paths:
+            raise InputError("The list of files is empty.")
         check_keywords("DataFile", "option", read_options, READ_OPTIONS)
-        self.path, self.progress, self.options = path, progress, ReadOptions(**read_options)
+        self.progress, self.options = progress, ReadOptions(**read_options)
 
     @contextmanager
     def open(self, labels: LabelUse, known_labels: Iterable[str] = ()) -> Iterator[Documents]:
-        """Yield the documents, and log the reader's guesses: at once, and again at the end."""
-        how: dict[str, Any] = {"labels": labels, "known_labels": known_labels}
-        with open_documents(self.path, self.options, **how) as documents:
+        """Yield the documents, and pass on what the reader guessed."""
+        names, known = None, frozenset(known_labels)
+        if self.options.label_names is not None and labels != "ignored":
+            names = LabelNames(self.options.label_names)
+
+        def open_one(path: AnyPath, seen: Iterable[str] = ()) -> Documents:
+            return open_documents(path, self.options, labels=labels, known_labels=known.union(seen))
+
+        if self._frame is not None:
+            documents = read_table(frame_table(self._frame), Request(self.options, labels, known))
+        else:
+            documents = joined(self.paths, open_one) if self.paths[1:] else open_one(self.paths[0])
+        with reported(documents):
+            if names:
+                names.apply(documents)
             documents.rows = self._watched(documents, documents.rows)
-            _log_notices(documents)
             yield documents
-            _log_notices(documents)
 
     def _watched(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
-        for number, document in enumerate(rows):
-            if self.progress and number % _ROWS_PER_REPORT == 0:
-                self.progress(documents.position(), documents.size)
+        number, report = 0, self.progress or (lambda *_: None)
+        for number, document in enumerate(rows, 1):
+            if number % _ROWS_PER_REPORT == 0:
+                report(number, documents.position(), documents.size)
             yield document
+        report(number, documents.position(), documents.size)
 
-    def __repr__(self) -> str:
-        return f"DataFile({self.path!r})"
+    def __str__(self) -> str:
+        return ", ".join(map(os.fspath, self.paths)) or "the frame"
 
 
-def _log_notices(documents: Documents) -> None:
-    for notice in documents.notices[documents.n_logged :]:
-        note(documents.source, notice)
-    documents.n_logged = len(documents.notices)
+@contextmanager
+def reported(documents: Documents) -> Iterator[Documents]:
+    """Pass on the notices so far and, after the block, any more. Then close the documents."""
+    with documents:
+        early = list(documents.notices)
+        for notice in early:
+            note(documents.source, notice)
+        yield documents
+        for notice in documents.notices[len(early) :]:
+            note(documents.source, notice)

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 from cflda.formats import limits
-from cflda.formats.source import Source, shown
+from cflda.formats.notes import shown
+from cflda.formats.source import Named
 
 _BATCH_SIZE = 4_000_000  # characters, or their worth in counts
 TRUTH = {
@@ -32,31 +33,32 @@ class Document(NamedTuple):
 class Documents:
     """An open file's documents, to be iterated once. Use it in a `with` block."""
 
-    file: Source | None
+    file: Named
     format: str
     kind: Literal["text", "counts"]
     has_labels: bool
     rows: Iterator[Document]
     vocabulary: list[str] = field(default_factory=list)
     label_names: list[str] = field(default_factory=list)  # where a header declares them
-    n_logged: int = 0  # of the notices
+    has_ids: bool = False
+    unlabelled: str = "the file has no labels"  # why, and what to do, if it has none
 
     @property
     def source(self) -> str:
-        return self.file.name if self.file else "texts"
+        return self.file.name
 
     @property
     def notices(self) -> list[str]:
         """What was guessed, a line each. Reading may add more."""
-        return self.file.notices if self.file else []
+        return self.file.notices
 
     @property
     def size(self) -> int | None:
-        return self.file.size if self.file else None
+        return self.file.size
 
     def position(self) -> int:
         """How much of `size` has been read."""
-        return self.file.position() if self.file else 0
+        return self.file.position()
 
     def batches(self, size: int = 1000) -> Iterator[list[Document]]:
         """Yield lists of `size` documents, or fewer where they are long."""
@@ -71,8 +73,7 @@ class Documents:
             yield batch
 
     def close(self) -> None:
-        if self.file:
-            self.file.close()
+        self.file.close()
 
     def __iter__(self) -> Iterator[Document]:
         return self.rows
@@ -102,6 +103,13 @@ def whole_text(text: str) -> str:
     if text.isascii():
         return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
+def is_missing(value: object) -> bool:
+    """None, or what NumPy and pandas write for no value."""
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
 
 
 def read_count(value: str) -> float:

@@ -10,7 +10,8 @@ from itertools import count, islice
 
 from cflda.errors import DataError
 from cflda.formats import limits
-from cflda.formats.source import Alert, Source
+from cflda.formats.notes import Alert
+from cflda.formats.source import Source
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -20,9 +21,8 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
 _FOREIGN = {
-    b"PK\x03\x04": "a zip archive or a workbook; unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Office document; save the sheet as CSV",
-    b"PAR1\x15": "a Parquet file; export it as CSV or JSON Lines",
+    b"PK\x03\x04": "a zip archive; unpack it",
+    b"\xd0\xcf\x11\xe0": "an old or locked Office document; save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed twice; decompress it once",
     b"%PDF-": "a PDF, not a table of documents",
 }

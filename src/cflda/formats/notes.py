@@ -1,13 +1,45 @@
-"""What a reader guessed or skipped goes to the "cflda" logger. The command prints it."""
+"""What a reader tells its user. The library logs or warns, and the command prints."""
 
 import logging
+import shlex
+import warnings
+from typing import Any
 
-from cflda.formats.source import Alert
+from cflda.errors import DataWarning
 
 LOG = logging.getLogger("cflda")
 
 
+class Alert(str):
+    """A notice that is logged as a warning, so that every program shows it."""
+
+
+class Doubt(str):
+    """A notice that the data looks misread. It becomes a `DataWarning`."""
+
+
 def note(source: str, notice: str) -> None:
-    """Log a line about a file: an `Alert` as a warning, and any other as information."""
-    level = logging.WARNING if isinstance(notice, Alert) else logging.INFO
-    LOG.log(level, "%s: %s", source, notice, extra={"notice": notice})
+    """Pass on a line about a file."""
+    if isinstance(notice, Doubt):
+        warnings.warn(f"{source}: {notice}", DataWarning, stacklevel=2)
+    else:
+        level = logging.WARNING if isinstance(notice, Alert) else logging.INFO
+        LOG.log(level, "%s: %s", source, notice, extra={"notice": notice})
+
+
+def typed(option: str, *values: object) -> str:
+    """An option as it is typed in a shell, once for each value."""
+    return " ".join(f"{option} {shlex.quote(str(value))}" for value in values)
+
+
+def shown(value: object, width: int = 40) -> str:
+    """Quote a piece of a user's file for a message: short, on one line, with no control codes."""
+    text = str(value)
+    return repr(text if len(text) <= width else text[:width] + "…")
+
+
+def listed(names: Any, most: int = 8) -> str:
+    """Quote the first few of some names."""
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(map(shown, names[:most])) + more

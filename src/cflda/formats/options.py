@@ -1,13 +1,15 @@
 """What a user can say about a data file. Whatever is left out is guessed."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from numbers import Integral
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from cflda.errors import InputError, input_error
 
-FORMATS = ("csv", "tsv", "jsonl", "arff", "svmlight", "rda")
+TOOLS = ("annif", "doccano", "fasttext", "label-studio", "prodigy", "spacy")
+FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "text", "arff", "svmlight", "rda", *TOOLS)
 
 AnyPath = str | os.PathLike[str]
 LabelUse = Literal["required", "optional", "ignored"]
@@ -20,34 +22,41 @@ class ReadOptions:
     format: str | None = None
     encoding: str | None = None
     delimiter: str | None = None
-    text_columns: tuple[str, ...] = ()
-    label_columns: tuple[str, ...] = ()  # one column of names, or several of 0 and 1
+    text_columns: tuple[str, ...] = ()  # by name or, failing that, by number from 1
+    label_columns: tuple[str, ...] = ()  # columns of names, or of 0 and 1
     id_column: str | None = None
     label_separator: str | None = None  # "" never splits a cell
     n_labels: int | None = None  # ARFF: the first n attributes, or the last if negative
     xml: AnyPath | None = None  # ARFF: Mulan's list of labels
+    header: bool = True
+    quotes: bool = True  # False takes a quotation mark for part of the text
+    long_form: bool | None = None  # whether a document has one row for each of its labels
+    sheet: str | None = None
+    label_names: AnyPath | Sequence[str] | Mapping[Any, str] | None = None
 
     def __post_init__(self) -> None:
-        for name in ("format", "encoding", "delimiter", "id_column", "label_separator"):
-            if not isinstance(value := getattr(self, name), str | None):
-                raise input_error(TypeError, f"{name} must be a string, not {value!r:.60}.")
-        if not isinstance(self.xml, str | os.PathLike | None):
-            raise input_error(TypeError, f"xml must be a file's path, not {self.xml!r:.60}.")
         for name in ("text_columns", "label_columns"):
-            given = getattr(self, name) or ()
-            object.__setattr__(self, name, (given,) if isinstance(given, str) else tuple(given))
-        if not all(isinstance(name, str) for name in self.text_columns + self.label_columns):
-            raise InputError("Columns are given by name, as strings.")
+            given = () if getattr(self, name) is None else getattr(self, name)
+            several = isinstance(given, Iterable) and not isinstance(given, str)
+            columns = given if several else [given] * (given != "")
+            object.__setattr__(self, name, tuple(_name_or_number(name, c) for c in columns))
+        for name in ("id_column", "sheet"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, _name_or_number(name, getattr(self, name)))
+        for name, (kind, wanted) in _TYPES.items():
+            if not isinstance(value := getattr(self, name), kind):
+                raise input_error(TypeError, f"{name} must be {wanted}, not {value!r:.60}.")
         if self.delimiter in ("tab", "\\t"):
             object.__setattr__(self, "delimiter", "\t")
+        self._check_values()
+
+    def _check_values(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"The delimiter must be one character or tab, not {self.delimiter!r}.")
         if self.format is not None and self.format not in FORMATS:
             raise InputError(
                 f"The format must be one of {', '.join(FORMATS)}, not {self.format!r}."
             )
-        if self.n_labels is not None and not isinstance(self.n_labels, Integral):
-            raise InputError(f"The label count must be a whole number, not {self.n_labels!r}.")
         if self.n_labels is not None and self.xml is not None:
             raise InputError("Give a label count or an XML file, not both.")
         if self.encoding is not None:
@@ -57,9 +66,32 @@ class ReadOptions:
                 raise InputError(f"{self.encoding!r} is not a known text encoding.") from None
 
 
+_TYPES: dict[str, tuple[Any, str]] = {
+    **dict.fromkeys(
+        ("format", "encoding", "delimiter", "label_separator"), (str | None, "a string")
+    ),
+    **dict.fromkeys(("header", "quotes"), (bool, "True or False")),
+    "long_form": (bool | None, "True, False or None"),
+    "n_labels": (Integral | None, "a whole number"),
+    "xml": (str | os.PathLike | None, "a file's path"),
+    "label_names": (os.PathLike | Iterable | None, "a file's path, a list or a dict"),
+}
+
+
+def _name_or_number(option: str, value: Any) -> str:
+    if isinstance(value, str) or (isinstance(value, Integral) and int(value) >= 1):
+        return str(value)
+    raise input_error(TypeError, f"{option} takes names, or numbers from 1, not {value!r:.60}.")
+
+
 class Request(NamedTuple):
     """The options, with what the caller wants of the labels and which ones it already knows."""
 
     options: ReadOptions = ReadOptions()
     labels: LabelUse = "optional"
     known_labels: frozenset[str] = frozenset()
+
+    def with_defaults(self, **defaults: Any) -> Self:
+        """With a tool's own options, wherever the user gave none."""
+        unsaid = {k: v for k, v in defaults.items() if getattr(self.options, k) in (None, ())}
+        return self._replace(options=replace(self.options, **unsaid))

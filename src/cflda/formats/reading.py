@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import fields, replace
 
+from cflda.formats import plain
 from cflda.formats.counts import rda, svmlight
 from cflda.formats.counts.arff import read_arff
 from cflda.formats.documents import Documents
 from cflda.formats.lines import Lines
-from cflda.formats.options import AnyPath, LabelUse, ReadOptions, Request
+from cflda.formats.options import TOOLS, AnyPath, LabelUse, ReadOptions, Request
 from cflda.formats.source import Source
-from cflda.formats.tables.delimited import read_table
+from cflda.formats.tables import parquet, workbook
+from cflda.formats.tables.delimited import read_delimited
 from cflda.formats.tables.jsonl import read_jsonl
+from cflda.formats.tables.records import table_documents
+from cflda.formats.tables.table import Table
+from cflda.formats.tools import annif, doccano, fasttext, label_studio, prodigy, spacy
 
 _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
@@ -20,14 +26,24 @@ _SUFFIXES = {
     ".csv": "csv",
     ".arff": "arff",
 }
+# Each has `recognises(table, request)` and `read(table, request)`.
+_TABLE_TOOLS = {
+    "label-studio": label_studio,
+    "prodigy": prodigy,
+    "spacy": spacy,
+    "annif": annif,
+    "doccano": doccano,
+}
 _ARFF_START = re.compile(r"@(relation|attribute)\s", re.IGNORECASE)
 _JSON_START = re.compile(r'\[?\s*\{\s*("|$)|\[$')
-_TEXT_OPTIONS = ("text_columns", "label_columns", "id_column", "label_separator")
+_EVERY_FORMAT = ("format", "encoding", "label_names")
+_COLUMNS = ("text_columns", "label_columns", "id_column", "label_separator", "long_form")
 _OPTIONS_OF = {
-    "csv": (*_TEXT_OPTIONS, "delimiter"),
-    "tsv": (*_TEXT_OPTIONS, "delimiter"),
-    "jsonl": _TEXT_OPTIONS,
-    "arff": ("id_column", "n_labels", "xml"),
+    **dict.fromkeys(("csv", "tsv", *_TABLE_TOOLS), (*_COLUMNS, "delimiter", "header", "quotes")),
+    **dict.fromkeys(("jsonl", "parquet"), _COLUMNS),
+    "xlsx": (*_COLUMNS, "header", "sheet"),
+    "text": ("header", "label_columns", "label_separator"),
+    "arff": ("id_column", "text_columns", "n_labels", "xml"),
 }
 
 
@@ -48,47 +64,87 @@ def open_documents(
     try:
         documents = _open(source, request)
         if labels == "required" and not documents.has_labels:
-            raise source.error("the file has no labels")
+            raise source.error(documents.unlabelled)
     except BaseException:
         source.close()
         raise
-    for option in (*_TEXT_OPTIONS, "delimiter", "n_labels", "xml"):
-        is_given = getattr(request.options, option) not in (None, ())
-        if is_given and option not in _OPTIONS_OF.get(documents.format, ()):
-            flag = "--" + option.replace("_", "-").replace("columns", "column")
-            source.notices.append(f"{flag} has no effect on a file in {documents.format} format.")
+    if documents.format in (*TOOLS, "text") and documents.format != request.options.format:
+        source.notices.insert(0, f"Reading this as --format {documents.format}.")
+    for option in fields(ReadOptions):
+        applies = option.name in (*_EVERY_FORMAT, *_OPTIONS_OF.get(documents.format, ()))
+        if not applies and getattr(request.options, option.name) != option.default:
+            flag = option.name.replace("_", "-").replace("columns", "column")
+            flag = f"--no-{flag}" if option.default is True else f"--{flag}"
+            source.tell(f"{flag} has no effect on a file in {documents.format} format.")
     return documents
+
+
+def read_table(table: Table, request: Request) -> Documents:
+    """As the export of the tool that is asked for or recognised, and else as a plain table."""
+    if tool := _TABLE_TOOLS.get(request.options.format or ""):
+        return tool.read(table, request)
+    for tool in _TABLE_TOOLS.values():
+        if tool.recognises(table, request):
+            return tool.read(table, request)
+    return table_documents(table, request)
 
 
 def _open(source: Source, request: Request) -> Documents:
     if not source.head:
         raise source.error("the file is empty")
-    suffix = source.plain_path.suffix.lower() if source.plain_path else ""
-    format = request.options.format
-    if rda.MAGIC.match(source.head) or (format or _SUFFIXES.get(suffix)) == "rda":
+    options, by_suffix = request.options, _SUFFIXES.get(source.suffix)
+    if rda.MAGIC.match(source.head) or (options.format or by_suffix) == "rda":
         return rda.read_rda(source, request)
-    lines = Lines(source, request.options.encoding)
-    format = format or _guess_format(lines, _SUFFIXES.get(suffix))
-    if format == "arff":
-        return read_arff(lines, request)
-    if format == "jsonl":
-        return read_jsonl(lines, request)
-    if format == "svmlight":
-        return svmlight.read_svmlight(lines, request)
-    return read_table(lines, request, format)
+    if source.head.startswith(parquet.MAGIC) or options.format == "parquet":
+        return read_table(parquet.read_parquet(source), _with_header(request))
+    if source.head.startswith(workbook.MAGIC) or options.format == "xlsx":
+        return read_table(workbook.read_workbook(source, options), request)
+    lines = Lines(source, options.encoding)
+    format = options.format
+    if format is None or format in _TABLE_TOOLS:
+        format = _guess_format(lines, request, by_suffix)
+    match format:
+        case "arff":
+            return read_arff(lines, request)
+        case "svmlight":
+            return svmlight.read_svmlight(lines, request)
+        case "fasttext":
+            return fasttext.read(lines, request)
+        case "annif":
+            return annif.read_lines(lines, request)
+        case "text":
+            return plain.read(lines)
+        case "jsonl":
+            return read_table(read_jsonl(lines), _with_header(request))
+    return read_table(read_delimited(lines, options, format), request)
 
 
-def _guess_format(lines: Lines, by_suffix: str | None) -> str:
-    """An unmistakable first line wins over the suffix."""
+def _with_header(request: Request) -> Request:
+    """For a format that always names its columns."""
+    return request._replace(options=replace(request.options, header=True))
+
+
+def _guess_format(lines: Lines, request: Request, by_suffix: str | None) -> str:
+    """An unmistakable start wins over the suffix."""
     start = [line[:10_000].strip() for line in lines.peek(1000)]
     start = [line for line in start if line and line[0] not in "%#"] or [""]
+    options = request.options
     if _ARFF_START.match(start[0]):
         return "arff"
     if _JSON_START.match(start[0]):
         return "jsonl"
+    if options.format == "annif" and "subject_uris" not in start[0]:
+        return "annif"
+    if not (options.format or options.text_columns or options.label_columns):
+        if annif.recognises_lines(lines):
+            return "annif"
+        if fasttext.recognises(lines, request):
+            return "fasttext"
     if by_suffix:
         return by_suffix
     with_counts = [line for line in start[:20] if ":" in line]
     matching = sum(bool(svmlight.ROW.match(line)) for line in with_counts)
     may_be_header = ":" not in start[0] and any(map(str.isalpha, start[0]))
-    return "svmlight" if 2 * matching > len(with_counts) and not may_be_header else "csv"
+    if 2 * matching > len(with_counts) and not may_be_header:
+        return "svmlight"
+    return "text" if not options.format and plain.recognises(lines, request) else "csv"

@@ -7,7 +7,7 @@ import stat
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, BinaryIO, Self
 
 from xopen import xopen
 
@@ -20,10 +20,6 @@ _COMPRESSED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zst")
 _NOT_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|\x17rE8P\x90))")
 _BLOCK = 2**16
 _HEAD = 4096
-
-
-class Alert(str):
-    """A notice that a program which doesn't show notices should see all the same."""
 
 
 class _Counted(io.RawIOBase):
@@ -44,14 +40,38 @@ class _Counted(io.RawIOBase):
         return len(data)
 
 
-class Source:
+class Named:
+    """Where documents come from, with what its reader has to say."""
+
+    size: int | None = None
+    is_frame = False
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.notices: list[str] = []
+
+    def tell(self, notice: str) -> None:
+        """Add a notice, unless it is there."""
+        if notice not in self.notices:
+            self.notices.append(notice)
+
+    def error(self, cause: str, line: int | None = None) -> DataError:
+        return DataError(self.name, cause, line)
+
+    def position(self) -> int:
+        """How much of `size` has been read."""
+        return 0
+
+    def close(self) -> None:
+        """Let go of whatever is open."""
+
+
+class Source(Named):
     """An open file, as the binary `stream`. Every failure to read it is a `DataError`."""
 
     def __init__(self, path: AnyPath) -> None:
         self.path = None if path == "-" else Path(path)
-        self.name = "standard input" if self.path is None else os.fspath(path)
-        self.size: int | None = None
-        self.notices: list[str] = []
+        super().__init__("standard input" if self.path is None else os.fspath(path))
         self.allowance = limits.ALLOWANCE
         self._file = self._open()
         self._packed, self._unpacked = _Counted(self._file.read1), _Counted(self._unpack)
@@ -70,12 +90,31 @@ class Source:
             return self.path.with_suffix("")
         return self.path
 
+    @property
+    def suffix(self) -> str:
+        """The suffix that tells the format, in lower case."""
+        return self.plain_path.suffix.lower() if self.plain_path else ""
+
     def position(self) -> int:
-        """How many of the file's own bytes have been read."""
         return self._packed.count
 
-    def error(self, cause: str, line: int | None = None) -> DataError:
-        return DataError(self.name, cause, line)
+    def seekable(self) -> BinaryIO:
+        """The bytes for a reader that jumps about. A pipe or a compressed file goes to memory."""
+        if self.size is not None and self.path is not None:
+            at = self._file.tell()
+            self._file.seek(0)
+            if self._file.read(len(self.head)) == self.head:
+                return self._file
+            self._file.seek(at)
+        return io.BytesIO(self.stream.read())
+
+    def check_growth(self, unpacked: int, packed: int) -> None:
+        """Refuse a file whose `packed` bytes stand for too many."""
+        if unpacked > self.allowance + limits.MAX_EXPANSION * packed:
+            raise self.error(
+                f"the file grows more than {limits.MAX_EXPANSION:,} times when decompressed, "
+                "which is the limit; if you trust it, decompress it first, or save it as CSV"
+            )
 
     def close(self) -> None:
         if self.path is not None:
@@ -106,11 +145,7 @@ class Source:
         return file
 
     def _unpack(self, size: int) -> bytes:
-        if self._unpacked.count > self.allowance + limits.MAX_EXPANSION * self._packed.count:
-            raise self.error(
-                f"the file grows more than {limits.MAX_EXPANSION:,} times when decompressed, "
-                "which is the limit; if you trust it, decompress it first"
-            )
+        self.check_growth(self._unpacked.count, self._packed.count)
         try:
             if self._plain is None:
                 packed = io.BufferedReader(self._packed, _BLOCK)
@@ -121,16 +156,3 @@ class Source:
             raise self.error("the compressed file is cut short") from None
         except Exception as error:  # each decompressor has errors of its own
             raise self.error(f"the file is damaged or can't be read ({error})") from None
-
-
-def shown(value: object, width: int = 40) -> str:
-    """Quote a piece of a user's file for a message: short, on one line, with no control codes."""
-    text = str(value)
-    return repr(text if len(text) <= width else text[:width] + "…")
-
-
-def listed(names: Any, most: int = 8) -> str:
-    """Quote the first few of some names."""
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(shown, names[:most])) + more

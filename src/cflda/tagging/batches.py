@@ -12,7 +12,8 @@ from cflda.features.corpus import Corpus
 from cflda.features.view import WORDS
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
-from cflda.formats.source import listed
+from cflda.formats.notes import listed
+from cflda.formats.source import Named
 from cflda.models.stacking.stack import Views
 from cflda.storage.model_file import TrainedModel
 
@@ -52,12 +53,15 @@ class Selection(NamedTuple):
             raise DataError(documents.source, f"no document has the id {listed(missing)}")
 
 
+EVERY_DOCUMENT = Selection()
+
+
 def document_batches(
     model: TrainedModel, documents: Documents, selection: Selection
 ) -> Iterator[Batch]:
     """Count a stream of texts, or match a stream of counts to the model's words."""
     matcher, wordless = WordMatcher(model.words, documents.vocabulary), 0
-    if documents.file is not None:
+    if documents.format != "memory":
         _check_words_match(model.words, matcher, documents)
     for batch in selection.batches(documents, _batch_size(model)):
         if documents.kind == "text":
@@ -66,9 +70,9 @@ def document_batches(
             X = matcher.transform(batch)
         wordless += int((np.diff(X.indptr) == 0).sum())
         yield _in_all_views(model, batch, X)
-    if wordless:
+    if wordless and documents.format != "memory":
         counted = f"{wordless:,} document{'' if wordless == 1 else 's'}"
-        documents.notices.append(f"{counted} had no word that the model knows.")
+        documents.file.tell(f"{counted} had no word that the model knows.")
 
 
 def corpus_batches(model: TrainedModel, corpus: Corpus, selection: Selection) -> Iterator[Batch]:
@@ -83,7 +87,7 @@ def corpus_batches(model: TrainedModel, corpus: Corpus, selection: Selection) ->
             text = texts[row] if texts else None
             yield Document(row + 1, row + 1, labels, text)
 
-    documents = Documents(None, "corpus", "counts", True, rows())
+    documents = Documents(Named("corpus"), "corpus", "counts", True, rows())
     for batch in selection.batches(documents, _batch_size(model)):
         yield _in_all_views(model, batch, X[[document.line - 1 for document in batch]])
 

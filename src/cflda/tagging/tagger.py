@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -9,18 +10,21 @@ from sklearn.base import clone
 
 from cflda.checks import check_keywords, check_number
 from cflda.errors import DataError, InputError
-from cflda.features.collect import collect, from_texts
+from cflda.features.collect import collect
 from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
 from cflda.features.view import View
-from cflda.formats.data_file import DataFile
+from cflda.formats.data_file import DataFile, reported
+from cflda.formats.documents import Documents
+from cflda.formats.memory import from_texts
 from cflda.formats.options import LabelUse
+from cflda.formats.tables.frames import frame_columns
 from cflda.models.base import MultiLabelClassifier
 from cflda.models.registry import make_model
 from cflda.models.stacking.scorer import Learner
 from cflda.storage.model_file import TrainedModel, load_model, save_model
 from cflda.tagging import DEFAULT_MODEL
-from cflda.tagging.batches import Batch, Selection, corpus_batches, document_batches
+from cflda.tagging.batches import EVERY_DOCUMENT, Batch, Selection, corpus_batches, document_batches
 from cflda.tagging.credit import Credit, estimator_credit, stack_credit
 from cflda.tagging.decisions import Rule, tag_batch
 from cflda.tagging.evaluation import Evaluation, evaluate_tags
@@ -28,8 +32,9 @@ from cflda.tagging.explanation import Explanation, explain_batch
 from cflda.tagging.training import train_model
 from cflda.tagging.words import WordRanker, best_named
 
-Texts = Iterable[str] | Corpus | DataFile
-LabelSets = Iterable[Iterable[str]]
+# Either may also be an array, a series or a data frame.
+Texts = Iterable[str] | Corpus | DataFile | Any
+LabelSets = Iterable[Iterable[str]] | Any
 
 
 class Tagged(NamedTuple):
@@ -43,8 +48,13 @@ class Tagged(NamedTuple):
 class Tagger:
     """Learn named labels from texts, give them to new texts, and say why.
 
-    Every method that takes texts also takes a `DataFile`, or a `Corpus`, whose words and labels
-    are matched by name.
+    Texts are a list, an array, a series or a generator; a data frame, whose columns are found as a
+    file's are; a `DataFile`; or a `Corpus`, whose words and labels are matched by name. A missing
+    text is an empty document.
+
+    Labels are paired with texts by position. They are a list of names or a string for each
+    document, or a frame with a column of 0 and 1 for each label. A string such as "a;b" is split
+    only if its parts also occur alone, unless `label_separator` names the separator, or is "".
 
     Parameters
     ----------
@@ -96,18 +106,23 @@ class Tagger:
         self.scorers, self.views = list(scorers), dict(views or {})
         self._trained: TrainedModel | None = None
 
-    def fit(self, texts: Texts, labels: LabelSets | None = None, **counting: Any) -> Self:
-        """Learn from texts and each one's label names, or from a `Corpus` or `DataFile` alone.
+    def fit(
+        self,
+        texts: Texts,
+        labels: LabelSets | None = None,
+        *,
+        label_separator: str | None = None,
+        **counting: Any,
+    ) -> Self:
+        """Learn from texts and their labels, or from a frame, `Corpus` or `DataFile` with both.
 
         `counting` takes `load_corpus`'s `tokenizer`, `min_count`, `min_documents` and `max_words`.
         """
-        _check_labels_given(texts, labels)
+        texts = _with_labels(texts, labels, label_separator)
         options = Counting.of("fit", dict(counting))
-        if isinstance(texts, DataFile):
-            with texts.open("required") as documents:
+        if not isinstance(texts, Corpus):
+            with _open(texts, labels, label_separator, "required") as documents:
                 corpus = collect(documents, options)
-        elif not isinstance(texts, Corpus):
-            corpus = collect(from_texts(texts, labels), options)
         elif counting:
             raise InputError(f"Give {', '.join(counting)} to load_corpus, which counts words.")
         else:
@@ -164,7 +179,7 @@ class Tagger:
         selection = Selection([ids] if isinstance(ids, str | int) else ids, limit)
 
         def tagged() -> Iterator[Tagged]:
-            for batch in self._batches(texts, None, "ignored", selection):
+            for batch in self._batches(texts, selection=selection):
                 tags = tag_batch(model, batch, rule)
                 whys: Iterable[Explanation | None] = [None] * len(tags)
                 if explain:
@@ -180,13 +195,13 @@ class Tagger:
         *,
         top_k: int | None = None,
         threshold: float | None = None,
+        label_separator: str | None = None,
     ) -> Evaluation:
         """Score the tags against true labels. A label that the model lacks counts as missed."""
-        _check_labels_given(texts, labels)
-        rule = Rule(top_k, threshold)
+        texts, rule = _with_labels(texts, labels, label_separator), Rule(top_k, threshold)
         pairs = (
             (document.labels or (), tags)
-            for batch in self._batches(texts, labels, "required", Selection())
+            for batch in self._batches(texts, labels, label_separator, "required")
             for document, tags in zip(
                 batch.documents, tag_batch(self._model, batch, rule), strict=True
             )
@@ -194,7 +209,7 @@ class Tagger:
         result = evaluate_tags(pairs, self.labels)
         if isinstance(texts, DataFile) and not any(s.support for s in result.labels.values()):
             cause = "no document has a label, so there is nothing to score against"
-            raise DataError(texts.path, cause)
+            raise DataError(texts, cause)
         return result
 
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
@@ -242,15 +257,18 @@ class Tagger:
         return WordRanker(self._model.estimator)
 
     def _batches(
-        self, texts: Texts, labels: LabelSets | None, use: LabelUse, selection: Selection
+        self,
+        texts: Texts,
+        labels: LabelSets | None = None,
+        separator: str | None = None,
+        use: LabelUse = "ignored",
+        selection: Selection = EVERY_DOCUMENT,
     ) -> Iterator[Batch]:
         if isinstance(texts, Corpus):
             yield from corpus_batches(self._model, texts, selection)
-        elif isinstance(texts, DataFile):
-            with texts.open(use, self._model.labels) as documents:
-                yield from document_batches(self._model, documents, selection)
         else:
-            yield from document_batches(self._model, from_texts(texts, labels), selection)
+            with _open(texts, labels, separator, use, self._model.labels) as documents:
+                yield from document_batches(self._model, documents, selection)
 
     def _credit(self, batch: Batch, labels: Iterable[Iterable[str]]) -> Iterator[Credit]:
         model = self._model
@@ -261,6 +279,25 @@ class Tagger:
         return estimator_credit(model, self._ranker, batch, columns)
 
 
-def _check_labels_given(texts: Texts, labels: LabelSets | None) -> None:
-    if isinstance(texts, Corpus | DataFile) != (labels is None):
-        raise InputError("Give either texts and their labels, or a Corpus or a DataFile alone.")
+def _with_labels(texts: Texts, labels: LabelSets | None, separator: str | None) -> Texts:
+    """The texts, once it is sure that they come with labels in just one way."""
+    if labels is None and (columns := frame_columns(texts)) is not None:
+        return DataFile(columns, label_separator=separator)
+    has_labels = isinstance(texts, Corpus | DataFile)
+    if has_labels != (labels is None):
+        raise InputError("Give texts and their labels, or a frame, a Corpus or a DataFile alone.")
+    if has_labels and separator is not None:
+        raise InputError("Give label_separator to load_corpus or DataFile, which read the labels.")
+    return texts
+
+
+def _open(
+    texts: Texts,
+    labels: LabelSets | None,
+    separator: str | None,
+    use: LabelUse,
+    known_labels: Iterable[str] = (),
+) -> AbstractContextManager[Documents]:
+    if isinstance(texts, DataFile):
+        return texts.open(use, known_labels)
+    return reported(from_texts(texts, labels, separator, known_labels))

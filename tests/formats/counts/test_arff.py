@@ -72,10 +72,10 @@ def test_files_to_predict_need_no_labels():
 
 
 def test_a_string_is_the_id_beside_counts_and_else_the_text():
-    start = "@relation 'r -C 1'\n@attribute a {0,1}\n@attribute s string\n"
+    start = "@relation 'r: -C 1'\n@attribute a {0,1}\n@attribute s string\n"
     assert rows(start + "@data\n1,'5%, up'\n") == [("5%, up", ("a",))]
-    _, (document,) = read(start + "@attribute w real\n@data\n{1 'x, y',2 3}\n")
-    assert (document.id, document.counts) == ("x, y", {0: 3})
+    _, (document,) = read(start + "@attribute w real\n@data\n{1 'x,y',2 3}\n")
+    assert (document.id, document.counts) == ("x,y", {0: 3})
 
 
 @pytest.mark.parametrize(

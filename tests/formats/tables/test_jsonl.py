@@ -49,7 +49,7 @@ def test_half_of_a_surrogate_pair_becomes_printable():
         ('{"text": "b", "labels": ["x"', "not valid at character 29"),
         ('"b"', "must be an object"),
         ('{"labels": []}', "no 'text'"),
-        ('{"text": "b"}', "no 'labels'"),
+        ('{"text": "b", "tags": ["y"]}', "'tags' and no 'labels'"),
         ('{"text": "b", "text": "c", "labels": []}', "'text' is given twice"),
         ('{"text": {}, "labels": []}', "must be a string"),
         ('{"text": "b", "labels": [["x"]]}', "name or a number"),

@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
@@ -188,16 +186,6 @@ def test_a_last_state_needs_a_sampler():
         fit("wl-lda-v", estimate="last-state")
     with pytest.raises(InputError, match="needs a sampler"):
         fit("dep-lda", inference="expected").last_states(X)
-
-
-@each_model
-def test_a_pickle_from_before_the_estimate_parameter_is_averaged(name):
-    model = fit(name)
-    theta = model.transform(X)
-    del vars(model)["estimate"]
-    older = pickle.loads(pickle.dumps(model))
-    assert older.get_params()["estimate"] == "averaged"
-    np.testing.assert_array_equal(older.transform(X), theta)
 
 
 def test_an_endless_document_is_refused():

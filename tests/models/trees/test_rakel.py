@@ -10,7 +10,6 @@ from support.tagged_counts import WORDS_PER_LABEL, tagged_counts
 
 from cflda import RAkEL
 from cflda.errors import InputError
-from cflda.models.trees.rakel import draw_label_sets
 
 X, Y = tagged_counts(n_labels=6)
 X_TEST, Y_TEST = tagged_counts(n_labels=6, seed=1)
@@ -35,7 +34,7 @@ def walk(model, row, at):
     [(1, (1, 1)), (2, (1, 2)), (3, (1, 3)), (4, (4, 3)), (6, (12, 3)), (50, (100, 3))],
 )
 def test_there_are_twice_as_many_distinct_sets_as_labels_or_all(n_labels, shape):
-    sets = draw_label_sets(n_labels, 3, None, seed=0)
+    sets = RAkEL(random_state=0).fit(np.eye(n_labels), np.eye(n_labels)).label_sets_
     assert sets.shape == shape
     assert len(set(map(tuple, sets)) & set(combinations(range(n_labels), shape[1]))) == shape[0]
 

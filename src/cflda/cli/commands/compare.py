@@ -26,7 +26,7 @@ class Design(NamedTuple):
 
 
 def show_comparison(
-    data: str,
+    data: list[str],
     design: Design,
     training: Training,
     counting: Counting,
@@ -38,13 +38,13 @@ def show_comparison(
     """Run every model on every split, then print the scores and draw them."""
     if plot is not None:
         check_plot(plot)
-        check_output(plot, data, reading.xml, counting.stop_words)
+        check_output(plot, *data, *reading.files, counting.stop_words)
     params = model_params(design.models, training)
     estimators = {name: make_model(name, **params[name]) for name in design.models}
     # Rare words are dropped within each training part, which leaves the test part out of it.
     words = counting_of(counting)
     every_word = replace(words, min_count=1, min_documents=1, max_words=None)
-    corpus = read_corpus(data, reading, every_word, labels="required")
+    corpus = read_corpus(data, reading, every_word)
     splits = random_splits(corpus, design.splits, design.train_share, training.seed, words)
     runs: dict[str, list[Run]] = {name: [] for name in estimators}
     with progress_bar("Comparing", design.splits * len(estimators)) as update:

@@ -11,7 +11,13 @@ from cflda.tagging.tagger import Tagger
 
 
 def show_evaluation(
-    model_path: str, data: str, rule: Rule, reading: Reading, jobs: int | None, *, as_json: bool
+    model_path: str,
+    data: list[str],
+    rule: Rule,
+    reading: Reading,
+    jobs: int | None,
+    *,
+    as_json: bool,
 ) -> None:
     """Print each label's scores, and the averages."""
     tagger = Tagger.load(model_path, n_jobs=jobs or -1)
@@ -21,6 +27,8 @@ def show_evaluation(
         say(
             f"Note: the model has never seen {counted(len(unseen), 'label')}, "
             f"counted as missed: {listed(unseen)}."
+            + " Was it trained with --label-names?"
+            * (not result.micro_recall)
         )
     if idle := [name for name, s in result.labels.items() if not (s.support or s.predicted)]:
         say(

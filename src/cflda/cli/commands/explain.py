@@ -31,7 +31,7 @@ class Selection(NamedTuple):
 
 def show_explanations(
     model_path: str,
-    data: str,
+    data: list[str],
     selection: Selection,
     rule: Rule,
     reading: Reading,
@@ -42,7 +42,7 @@ def show_explanations(
 ) -> None:
     """Explain the chosen documents in the terminal, as JSON Lines or as a page."""
     output = "-" if html is None else html
-    check_output(output, model_path, data, reading.xml, stream=True)
+    check_output(output, model_path, *data, *reading.files, stream=True)
     tagger = Tagger.load(model_path, n_jobs=jobs or -1)
     with (
         open_output(output) as stream,

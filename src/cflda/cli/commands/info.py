@@ -1,14 +1,25 @@
 """`cflda info`."""
 
-from cflda.cli.inputs import counting_of, read_corpus
+from collections.abc import Iterator
+from typing import Any
+
+from cflda.cli.inputs import counting_of, documents_to_count
 from cflda.cli.options import Counting, Reading
 from cflda.cli.output.messages import json_line
 from cflda.cli.output.terminal import print_table
+from cflda.escaping import terminal_text
+from cflda.features.collect import collect
+from cflda.formats.documents import Document, Documents
+
+SHOWN_DOCUMENTS, SHOWN_WORDS, SHOWN_CHARACTERS = 3, 12, 70
 
 
-def show_info(data: str, reading: Reading, counting: Counting, *, as_json: bool) -> None:
-    """Print a file's sizes, and how many documents each label has."""
-    corpus = read_corpus(data, reading, counting_of(counting), labels="optional")
+def show_info(data: list[str], reading: Reading, counting: Counting, *, as_json: bool) -> None:
+    """Print a file's sizes, its labels, its first documents, and whether it can be trained on."""
+    words = counting_of(counting)
+    with documents_to_count(data, reading, words, "optional") as documents:
+        watch = _Watch(documents)
+        corpus = collect(documents, words)
     sizes = {
         "documents": corpus.X.shape[0],
         "words": len(corpus.vocabulary),
@@ -19,8 +30,11 @@ def show_info(data: str, reading: Reading, counting: Counting, *, as_json: bool)
     }
     counts = zip(corpus.labels, corpus.Y.getnnz(axis=0).tolist(), strict=True)
     label_counts = dict(sorted(counts, key=lambda pair: -pair[1]))
+    refusal = watch.refusal or (None if corpus.Y.nnz else "no document has a label")
+    refusal = refusal or (None if corpus.vocabulary else "no document has any words")
     if as_json:
-        print(json_line(sizes | {"label_counts": label_counts}))
+        verdict = {"first_documents": watch.first, "trainable": not refusal, "refusal": refusal}
+        print(json_line(sizes | {"label_counts": label_counts} | verdict))
         return
     shown = {name.replace("_", " ").capitalize(): f"{size:,}" for name, size in sizes.items()}
     print_table((shown | {"Cardinality": f"{corpus.cardinality:.2f}"}).items(), "<>")
@@ -28,3 +42,33 @@ def show_info(data: str, reading: Reading, counting: Counting, *, as_json: bool)
         print()
         rows = [(label, f"{count:,}") for label, count in label_counts.items()]
         print_table([("Label", "Documents"), *rows], "<>")
+    print()
+    first = [(str(d["id"]), " | ".join(d["labels"]), _start(d["text"])) for d in watch.first]
+    print_table([("Id", "Labels", "Text"), *first], "<<<")
+    verdict_line = f"would refuse this: {refusal}" if refusal else "would take this"
+    print(f"\ncflda train {terminal_text(verdict_line)}.")
+
+
+class _Watch:
+    """Keeps the first documents as they pass, and why training would refuse them, if it would."""
+
+    def __init__(self, documents: Documents) -> None:
+        self.first: list[dict[str, Any]] = []
+        self.refusal = None if documents.has_labels else documents.unlabelled
+        documents.rows = self._watched(documents, documents.rows)
+
+    def _watched(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
+        for document in rows:
+            if document.labels is None and not self.refusal:
+                self.refusal = f"the labels on line {document.line:,} are missing"
+            if len(self.first) < SHOWN_DOCUMENTS:
+                counts = list((document.counts or {}).items())[:SHOWN_WORDS]
+                words = " ".join(f"{documents.vocabulary[word]}:{n:g}" for word, n in counts)
+                text, labels = document.text or words, list(document.labels or ())
+                self.first.append({"id": document.id, "labels": labels, "text": text})
+            yield document
+
+
+def _start(text: str) -> str:
+    line = " ".join(text[: 10 * SHOWN_CHARACTERS].split())
+    return line if len(line) <= SHOWN_CHARACTERS else line[:SHOWN_CHARACTERS] + "…"

@@ -21,7 +21,7 @@ SEPARATOR = "|"
 
 def write_tags(
     model_path: str,
-    data: str,
+    data: list[str],
     output: str,
     rule: Rule,
     reading: Reading,
@@ -30,7 +30,7 @@ def write_tags(
     as_csv: bool,
 ) -> None:
     """Write one row a document, in the file's order, holding one batch at a time."""
-    check_output(output, model_path, data, reading.xml, stream=True)
+    check_output(output, model_path, *data, *reading.files, stream=True)
     if output.lower().endswith((".xlsx", ".xls", ".ods", ".tsv", ".gz", ".bz2", ".xz", ".zip")):
         raise InputError(f"{output}: predict writes plain .csv or .jsonl files.")
     tagger = Tagger.load(model_path, n_jobs=jobs or -1)

@@ -12,7 +12,7 @@ from cflda.tagging.tagger import Tagger
 
 
 def train_model(
-    data: str,
+    data: list[str],
     output: str,
     name: str,
     training: Training,
@@ -22,10 +22,10 @@ def train_model(
     as_json: bool,
 ) -> None:
     """Train the named model and save it. What can be refused is refused before the work."""
-    check_output(output, data, reading.xml, counting.stop_words)
+    check_output(output, *data, *reading.files, counting.stop_words)
     tagger = Tagger(name, **model_params([name], training)[name])
     start = time.perf_counter()
-    corpus = read_corpus(data, reading, counting_of(counting), labels="required")
+    corpus = read_corpus(data, reading, counting_of(counting))
     with progress_bar(f"Training {name}") as update:
         interruptibly(lambda: tagger.fit(corpus))
         update(description="Saving")

@@ -27,7 +27,7 @@ def pieces(explanation: Explanation) -> Iterator[tuple[str, Span | None]]:
     yield text[position:], None
 
 
-def write_page(stream: TextIO, documents: Iterable[Explained], model: str, data: str) -> None:
+def write_page(stream: TextIO, documents: Iterable[Explained], model: str, data: list[str]) -> None:
     """Write a page that needs no script and no other file, one document at a time."""
     environment = Environment(
         loader=PackageLoader("cflda.cli.output", "templates"),
@@ -38,7 +38,7 @@ def write_page(stream: TextIO, documents: Iterable[Explained], model: str, data:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    source = "standard input" if data == "-" else Path(data).name
+    source = ", ".join("standard input" if name == "-" else Path(name).name for name in data)
     template = environment.get_template("explain.html")
     stream.writelines(
         template.generate(documents=documents, pieces=pieces, model=model, source=source)

@@ -1,16 +1,13 @@
 """ARFF files, whose rows may be sparse, dense or both."""
 
-import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
-
-# liac-arff's public readers take either sparse or dense rows, never both, and cut fractions off
-# INTEGER values. Its row parser does neither.
-from arff import ArffException, _parse_values
+from typing import NamedTuple
 
 from cflda.formats import limits
+from cflda.formats.counts.arff_rows import QUOTED, parse_row, unquote
 from cflda.formats.counts.mulan import find_label_columns
 from cflda.formats.documents import (
     TRUTH,
@@ -24,14 +21,16 @@ from cflda.formats.documents import (
     whole_text,
 )
 from cflda.formats.lines import Lines
+from cflda.formats.notes import listed, shown
 from cflda.formats.options import Request
-from cflda.formats.source import listed, shown
+from cflda.formats.tables.looks import PROSE_WORDS, Look
 
-_QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s++({_QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
-_BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|{_QUOTED})*+(?=%)""")
-_QUOTED_VALUE = re.compile(_QUOTED)
-_MAX_QUOTED = 2_000_000  # liac-arff's pattern takes about 100 bytes for each quoted character
+_ATTRIBUTE = re.compile(rf"@attribute\s++({QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
+_BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|{QUOTED})*+(?=%)""")
+_QUOTED_VALUE = re.compile(QUOTED)
+_NUMERIC = re.compile(r"(numeric|real|integer)\s*([\[(].*[\])])?", re.IGNORECASE)
+# Beside fewer numbers than this, a string attribute that holds sentences is the text.
+_FEWEST_WORDS = 10
 
 
 class _Attribute(NamedTuple):
@@ -55,6 +54,7 @@ def read_arff(lines: Lines, request: Request) -> Documents:
         table.rows(),
         [attributes[column].name for column in table.words],
         list(table.labels.values()),
+        has_ids=table.id is not None,
     )
 
 
@@ -66,17 +66,23 @@ class _Table:
     ) -> None:
         self.lines, self.attributes, self.request = lines, attributes, request
         names = [attribute.name for attribute in attributes]
-        labels = find_label_columns(lines.source, relation, names, request)
+        is_flag = [len(attribute.values or ()) == 2 for attribute in attributes]
+        labels = find_label_columns(lines.source, relation, names, is_flag, request)
         check_label_count(len(labels))
         self.labels = {} if request.labels == "ignored" else self._name_labels(labels)
-        self.id = None
-        if (wanted := request.options.id_column) is not None:
-            if wanted not in names:
-                raise lines.source.error(f"there is no attribute {shown(wanted)}")
-            self.id = names.index(wanted)
+        wanted = request.options.id_column
+        self.id = None if wanted is None else self._column(wanted)
         others = sorted(set(range(len(names))) - {*labels, self.id})
         self.texts = [column for column in others if attributes[column].is_text]
         words = [column for column in others if not attributes[column].is_text]
+        if self._is_text(words):
+            if words:
+                unused = listed(attributes[column].name for column in words)
+                lines.source.tell(f"Left out, as the file holds text: {unused}.")
+            self.texts, words = (
+                list(map(self._column, request.options.text_columns)) or self.texts,
+                [],
+            )
         self.words = {column: word for word, column in enumerate(words)}
         if not others:
             raise lines.source.error("every attribute is a label: there are no words")
@@ -96,6 +102,27 @@ class _Table:
                 yield self._document(number, self._cells(line))
             except RowError as fault:
                 raise self.lines.error(str(fault)) from None
+
+    def _column(self, wanted: str) -> int:
+        numbers = {str(column + 1): column for column in range(len(self.attributes))}
+        columns = numbers | {own.name: column for column, own in enumerate(self.attributes)}
+        if wanted not in columns:
+            raise self.lines.source.error(f"there is no attribute {shown(wanted)}")
+        return columns[wanted]
+
+    def _is_text(self, words: list[int]) -> bool:
+        """Whether the strings are the documents, and the few numbers beside them something else."""
+        if self.request.options.text_columns:
+            return True
+        if not self.texts or not 0 < len(words) < _FEWEST_WORDS:
+            return False
+        strings = []
+        for line in _statements(self.lines.peek(50)):
+            with suppress(RowError):
+                values = parse_row(line)
+                cells = values if isinstance(values, dict) else dict(enumerate(values))
+                strings.append(" ".join(cells.get(column) or "" for column in self.texts))
+        return Look(strings).mean_words >= (2 if len(words) == 1 else PROSE_WORDS + 1)
 
     def _name_labels(self, columns: list[int]) -> dict[int, str]:
         labels = {column: clean_label(self.attributes[column].name) for column in columns}
@@ -123,8 +150,10 @@ class _Table:
             raise self.lines.source.error(cause, attribute.line)
 
     def _cells(self, line: str) -> dict[int, str | None]:
-        values, width = _parse(line), len(self.attributes)
+        values, width = parse_row(line), len(self.attributes)
         if isinstance(values, list):
+            if len(values) > width and line.endswith(",") and not any(values[width:]):
+                del values[width:]
             if len(values) != width:
                 raise RowError(f"the row has {len(values):,} values for {width:,} attributes")
             return {
@@ -132,8 +161,6 @@ class _Table:
                 for column, value in enumerate(values)
                 if value != "0" or column not in self.words
             } | {column: values[column] for column in self.unwritten}
-        if values and len(values) != _QUOTED_VALUE.sub("", line).count(",") + 1:
-            raise RowError("the row gives an attribute twice")
         if values and max(values) >= width:
             raise RowError(
                 f"index {shown(max(values))} is past the last attribute, which is {width - 1}"
@@ -179,7 +206,7 @@ class _Table:
         return values[value]
 
 
-def _statements(lines: Lines) -> Iterator[str]:
+def _statements(lines: Iterable[str]) -> Iterator[str]:
     """Yield the lines that say something, without their comments."""
     for line in lines:
         if "%" in line and (code := _BEFORE_COMMENT.match(line)):
@@ -218,10 +245,10 @@ def _read_attribute(line: str, number: int) -> _Attribute:
         raise RowError("an attribute needs a name and a type")
     name, kind = declaration.groups()
     if _QUOTED_VALUE.fullmatch(name):
-        name = whole_text(_parse(name)[0])
+        name = whole_text(unquote(name))
     if kind[0] == "{" and kind[-1] == "}":
         return _Attribute(name, number, False, _nominal_values(kind[1:-1].strip()))
-    if kind.lower() in ("numeric", "real", "integer"):
+    if _NUMERIC.fullmatch(kind):
         return _Attribute(name, number, False, None)
     if kind.split()[0].lower() in ("string", "date"):
         return _Attribute(name, number, True, None)
@@ -233,7 +260,7 @@ def _read_attribute(line: str, number: int) -> _Attribute:
 @lru_cache(maxsize=16)
 def _nominal_values(listing: str) -> dict[str, float]:
     """Map each value to its number, or to -1 if it stands for none."""
-    values = _parse(listing) if listing else None
+    values = parse_row(listing.rstrip(", ")) if listing else None
     if not isinstance(values, list) or None in values:
         raise RowError("the nominal list is empty or has a gap")
     numbers = {}
@@ -243,21 +270,3 @@ def _nominal_values(listing: str) -> dict[str, float]:
         except RowError:
             numbers[value] = float(TRUTH.get(value.lower(), -1))
     return numbers
-
-
-def _parse(line: str) -> Any:
-    """Split a row into a list if it is dense, or a dict if it is sparse."""
-    if not any(sign in line for sign in ",{'\""):
-        line = ",".join(line.split())  # Weka takes tabs and spaces for commas
-    if line.count(",") >= limits.MAX_COLUMNS:
-        raise RowError(f"the row has more than the limit of {limits.MAX_COLUMNS:,} values")
-    if len(line) > _MAX_QUOTED and ("'" in line or '"' in line):
-        raise RowError(f"a row with quotes may have at most {_MAX_QUOTED:,} characters")
-    try:
-        return _parse_values(line)
-    except (ArffException, ValueError, csv.Error):
-        if line[0] == "{" and line[-1] != "}":
-            raise RowError("the sparse row has no closing }") from None
-        if re.search(r",\s*\{[\d.]+\}$", line[-40:]):
-            raise RowError("the row has an instance weight, which no model here takes") from None
-        raise RowError(f"{shown(line)} is not a valid list of ARFF values") from None

@@ -8,21 +8,24 @@ from xml.parsers import expat
 from cflda.formats import limits
 from cflda.formats.documents import RowError, check_label_count, clean_label
 from cflda.formats.lines import Lines
+from cflda.formats.notes import listed
 from cflda.formats.options import AnyPath, Request
-from cflda.formats.source import Source, listed
+from cflda.formats.source import Source
 
 _MEKA_COUNT = re.compile(r"(?:^|[\s:])-[Cc]\s+([-+]?\d{1,9})\b")
 # Weka appends each filter to the relation's name, and leaves an earlier -C as it was.
 _MOVED_ATTRIBUTES = re.compile(r"weka\.filters\.\w+\.attribute\.(Remove|Reorder)-")
-_PART = re.compile(r"[-_.](train|test|dev|valid|validation|unlabell?ed)\d*$", re.IGNORECASE)
+_PART = re.compile(
+    r"([-_.](train|test|dev|valid|validation|unlabell?ed|sparse)\d*){1,2}$", re.IGNORECASE
+)
 _MAX_XML_LINES = 10 * limits.MAX_LABELS
 _SAY_WHICH = "give Mulan's XML file with --xml, or a label count with --n-labels"
 
 
 def find_label_columns(
-    source: Source, relation: str, names: list[str], request: Request
+    source: Source, relation: str, names: list[str], is_flag: list[bool], request: Request
 ) -> list[int]:
-    """Return the positions of the labels among the attributes `names`."""
+    """Return the positions of the labels among the attributes, of which some are 0 or 1."""
     options, ignored = request.options, request.labels == "ignored"
     if options.n_labels is not None:
         return _counted(source, options.n_labels, len(names))
@@ -36,7 +39,9 @@ def find_label_columns(
             raise source.error(f"{xml} lists labels that are not attributes here: {missing}")
         source.notices.append(f"Labels: the {len(columns):,} attributes listed in {xml}.")
         return columns
-    meka = _MEKA_COUNT.search(relation)
+    meka = _MEKA_COUNT.search(relation, max(relation.find(":"), 0))
+    if meka and ":" not in relation and not _is_block_of_flags(int(meka[1]), is_flag):
+        meka = None  # MEKA's options follow a colon, so this is likelier a part of the name
     if meka and not _MOVED_ATTRIBUTES.search(relation, meka.end()):
         count = int(meka[1])
         side = "last" if count < 0 else "first"
@@ -109,6 +114,12 @@ def _named(names: list[str], labels: frozenset[str]) -> list[int]:
         for column, name in enumerate(names)
         if len(name) <= limits.MAX_LABEL_LENGTH and clean_label(name) in labels
     ]
+
+
+def _is_block_of_flags(count: int, is_flag: list[bool]) -> bool:
+    """Whether so many attributes at one end are 0 or 1, and the next one isn't."""
+    flags = is_flag if count > 0 else is_flag[::-1]
+    return all(flags[: abs(count)]) and flags[abs(count) : abs(count) + 1] == [False]
 
 
 def _counted(source: Source, count: int, width: int) -> list[int]:

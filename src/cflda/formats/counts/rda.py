@@ -22,8 +22,9 @@ from cflda.formats.documents import (
     clean_label,
     read_count,
 )
+from cflda.formats.notes import shown
 from cflda.formats.options import Request
-from cflda.formats.source import Source, shown
+from cflda.formats.source import Source
 
 MAGIC = re.compile(rb"RD[XAB][23]\r?\n")
 
@@ -222,6 +223,10 @@ def _field(vector: Any, name: str) -> Any:
 
 
 def _numbers(vector: Any) -> _Numbers:
+    if strings := _strings(vector):  # some sets store 0 and 1 so
+        counts = {text: read_count(text) for text in set(strings)}
+        dense = np.array([counts[text] for text in strings])
+        return _Numbers(len(dense), np.flatnonzero(dense).astype(np.int32), dense[dense != 0])
     if not isinstance(vector, _Vector) or not isinstance(vector.content, _Numbers):
         raise RowError("a column that should hold numbers doesn't")
     length, positions, values = vector.content

@@ -14,8 +14,8 @@ from cflda.formats.documents import (
     read_count,
 )
 from cflda.formats.lines import Lines
+from cflda.formats.notes import shown
 from cflda.formats.options import Request
-from cflda.formats.source import shown
 
 ROW = re.compile(
     r"(?:[^\s:,#]*+(?:, ?[^\s:,#]++)*+\s++)?"

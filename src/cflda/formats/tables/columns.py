@@ -1,206 +1,283 @@
-"""Which columns of a table, or keys of JSON objects, hold the text, the labels and the id."""
+"""Which columns hold the text, the labels and the id. Only what has one reading is guessed."""
 
 import re
-import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from cflda.errors import DataError
 from cflda.formats import limits
 from cflda.formats.documents import RowError, clean_label
-from cflda.formats.options import ReadOptions, Request
-from cflda.formats.source import Source, listed, shown
-from cflda.formats.tables.label_cells import read_mark
+from cflda.formats.notes import Doubt, listed, shown, typed
+from cflda.formats.options import Request
+from cflda.formats.tables import names
+from cflda.formats.tables.looks import PROSE_WORDS, count_words, is_blank, read_mark
+from cflda.formats.tables.table import Table
 
-# fmt: off
-_TEXT_NAMES = frozenset({
-    "abstract", "article", "body", "comment", "comment_text", "content", "contents", "description",
-    "document", "full_text", "headline", "message", "plot", "question", "review", "sentence",
-    "subject", "summary", "synopsis", "text", "texts", "title", "tweet",
-})
-_LABEL_NAMES = frozenset({
-    "categories", "category", "class", "classes", "genre", "genres", "keywords", "label", "labels",
-    "tag", "tags", "topic", "topics",
-})
-# fmt: on
-_ID_NAMES = ("id", "doc_id", "docid", "document_id", "identifier", "uid", "uuid")
-_ROW_NUMBERS = re.compile(r"(unnamed:_\d+|index)?")  # as pandas and R write them
+_ROW_NUMBERS = re.compile(r"(unnamed:_\d+)?")  # as pandas and R write them
+_NUMBERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
+_MOST_CANDIDATES = 6
 
 
 class Columns(NamedTuple):
-    """Positions in a row. Labels are in one column of `names`, or in `marks` of 0 and 1."""
+    """Positions in a row. Labels are in columns of `names`, or in `marks` of 0 and 1."""
 
     texts: list[int]
     id: int | None
-    names: int | None
+    names: list[int]
     marks: dict[int, str]
-
-
-def header_key(name: str) -> str:
-    """Give one spelling to headers that differ only in case, spacing or Unicode form."""
-    name = unicodedata.normalize("NFKC", name[: limits.MAX_LABEL_LENGTH]).casefold()
-    return re.sub(r"[\s_\-\u200b\ufeff]+", "_", name).strip("_")
-
-
-def header_evidence(cells: Sequence[str], options: ReadOptions) -> tuple[int, bool]:
-    """How many of text, labels and id a row names, and whether that leaves no doubt."""
-    keys = {header_key(cell) for cell in cells if len(cell) < 200} - {""}
-    roles = (
-        (options.text_columns, _TEXT_NAMES),
-        (options.label_columns, _LABEL_NAMES),
-        ((options.id_column,) if options.id_column else (), _ID_NAMES),
-    )
-    count = sum(not keys.isdisjoint([*map(header_key, given), *usual]) for given, usual in roles)
-    return count, count > 1 or not keys.isdisjoint(["text", *map(header_key, options.text_columns)])
+    unlabelled: str  # why there are no labels, and what to do, if there are none
 
 
 class ColumnChooser:
     """Follows the options, and guesses the rest from the names and a sample of each column."""
 
-    def __init__(
-        self,
-        source: Source,
-        line: int,
-        names: list[str],
-        sample: Mapping[int, list[Any]],
-        request: Request,
-    ) -> None:
-        self.source, self.line, self.request = source, line, request
-        self.names, self.sample = names, sample
-        self.keys = [header_key(name) for name in names]
+    def __init__(self, table: Table, request: Request) -> None:
+        self.table, self.request, self.look = table, request, table.look
+        self.has_header = request.options.header
+        self.keys = [names.header_key(name) for name in table.names]
         self._named: set[int] = set()
-        self._known_by_key = {header_key(name): name for name in sorted(request.known_labels)}
-        self.free = dict.fromkeys(
-            c for c, key in enumerate(self.keys) if not _ROW_NUMBERS.fullmatch(key)
-        )
+        self._known_by_key = {names.header_key(name): name for name in sorted(request.known_labels)}
+        self.free = dict.fromkeys(c for c in range(len(self.keys)) if not self._numbers_rows(c))
 
     def choose(self) -> Columns:
         options, use = self.request.options, self.request.labels
+        self._check_header()
         texts = self._given(options.text_columns)
         ids = self._given([options.id_column] if options.id_column else [])
         labels = self._given(options.label_columns, may_lack=use == "ignored")
-        ids = ids or next(filter(None, (self._take(self._keyed({key})) for key in _ID_NAMES)), [])
+        ids = ids or self._guess_id()
         if len(ids) > 1:
-            raise self._error(
-                f"{self._list(ids)} could each be the id; choose one with --id-column"
-            )
+            raise self._ask(f"{self._list(ids)} could each be the id", "--id-column", ids)
         texts = texts or self._guess_text()
-        if use == "ignored":
-            labels = []
-        elif not labels:
-            labels = self._guess_labels()
-        if not labels and use == "required":
-            raise self._error(
-                f"found no labels among the columns {self._list(range(len(self.names)))}; "
-                "name their column with --label-column"
-            )
-        columns = Columns(texts, ids[0] if ids else None, *self._label_form(labels))
-        if self._is_guess(columns):
-            self._tell(columns)
+        labels = [] if use == "ignored" else labels or self._guess_labels()
+        unlabelled = ""
+        if not labels:
+            found = f"found no labels among the columns {self._list(range(len(self.keys)))}"
+            unlabelled = self._ask(found, "--label-column", self._label_candidates()).cause
+            if use == "required":
+                raise self._error(unlabelled)
+        columns = Columns(texts, ids[0] if ids else None, *self._label_form(labels), unlabelled)
+        self._tell(columns)
         return columns
+
+    def _numbers_rows(self, column: int) -> bool:
+        if self.keys[column] != "index":
+            return bool(_ROW_NUMBERS.fullmatch(self.keys[column]))
+        values = [str(value) for value in self.look(column).values]
+        return not self.look(column).is_marks or values == ["0", "1"][: len(values)]
+
+    def _check_header(self) -> None:
+        """A first row that reads like the others is a document, whatever familiar word it has."""
+        options = self.request.options
+        if self.table.line is None or options.text_columns or options.label_columns:
+            return
+        sentences = [
+            c
+            for c in self.free
+            if count_words(self.table.names[c]) >= PROSE_WORDS and self.look(c).is_prose
+        ]
+        recurs = any(self.table.names[c] in self.look(c).strings for c in self.free)
+        has_text = any(self.look(c).is_prose for c in self._keyed(names.TEXT_NAMES))
+        if sentences and (recurs or (self._keyed(names.TEXT_NAMES) and not has_text)):
+            raise self._no_header(sentences[0])
+
+    def _no_header(self, text: int) -> DataError:
+        return self._error(
+            f"this row, {self._list(range(len(self.keys)))}, may be a document and not a header; "
+            f"if it is, give --no-header, and if it isn't, {typed('--text-column', text + 1)}"
+        )
 
     def _given(self, wanted: Sequence[str], may_lack: bool = False) -> list[int]:
         chosen: list[int] = []
         for name in wanted:
-            key = header_key(name)
-            found = [c for c, own in enumerate(self.names) if own == name]
+            key = names.header_key(name)
+            found = [c for c, own in enumerate(self.table.names) if own == name]
             found = found or [c for c, own in enumerate(self.keys) if own == key]
-            if len(found) > 1:
-                raise self._error(f"{len(found)} columns are called {shown(name)}")
+            if len(found) > 1 and wanted is not self.request.options.label_columns:
+                cause = f"{len(found)} columns are called {shown(name)}"
+                raise self._error(f"{cause}; give the number of one: {[c + 1 for c in found]}")
             found = found or [c for c in self.free if fnmatchcase(self.keys[c], key)]
-            if not found and not may_lack:
-                columns = self._list(range(len(self.names)))
-                raise self._error(f"there is no column {shown(name)} among {columns}")
+            found = found or self._numbered(name) or ([] if may_lack else self._expect(name))
             chosen += self._take(found)
         self._named.update(chosen)
         return list(dict.fromkeys(chosen))
 
+    def _numbered(self, name: str) -> list[int]:
+        numbers = _NUMBERS.fullmatch(name)
+        first, last = (int(numbers[1]), int(numbers[2] or numbers[1])) if numbers else (0, 0)
+        return list(range(first - 1, last)) if 1 <= first <= last <= len(self.keys) else []
+
+    def _expect(self, name: str) -> list[int]:
+        if not (found := self.table.expect(name)):
+            columns = self._list(range(len(self.keys)))
+            raise self._error(f"there is no column {shown(name)} among {columns}")
+        self.keys = [names.header_key(name) for name in self.table.names]
+        return found
+
+    def _guess_id(self) -> list[int]:
+        for key in names.ID_NAMES:
+            found = self._take(self._keyed({key}))
+            if ids := [column for column in found if not self.look(column).is_keywords]:
+                return ids
+            if found:
+                self.table.source.tell(f"{self._list(found)} doesn't hold ids, and is not used.")
+        return []
+
     def _guess_text(self) -> list[int]:
-        named = self._keyed({"text"}) or [
-            c for c in self._keyed(_TEXT_NAMES) if not self._is_marks(c)
-        ]
+        is_text = [c for c in self.free if not self.look(c).is_marks]
+        named = self._keyed({"text"}) or [c for c in is_text if self.keys[c] in names.TEXT_NAMES]
         if len({self.keys[column] for column in named}) < len(named):
-            raise self._error(f"two columns have the same name, among {self._list(named)}")
+            raise self._ask("two columns have the same name", "--text-column", named)
+        others = [c for c in is_text if c not in named and not names.suggests_labels(self.keys[c])]
         if named:
+            size = sum(self.look(column).size for column in named)
+            longer = [
+                c for c in others if self.look(c).mean_words >= 5 and self.look(c).size > size
+            ]
+            if longer and self.keys[named[0]] != "text":
+                cause = f"{self._list(longer)} holds more text than {self._list(named)}"
+                together = typed("--text-column", *map(self._handle, sorted(named + longer)))
+                raise self._ask(cause, "--text-column", named + longer, f"{together} for all")
             return self._take(named)
-        # With no familiar name, the first row might be a document, which must not be lost.
-        is_header = header_evidence(self.names, self.request.options)[0] or any(
-            self._is_marks(column) and read_mark(self.names[column]) is None for column in self.free
-        )
-        lengths = {
-            column: sum(len(value) for value in self.sample[column] if isinstance(value, str))
-            for column in self.free
-            if self.keys[column] not in _LABEL_NAMES and not self._is_marks(column)
-        }
-        longest = max(lengths, key=lengths.__getitem__, default=None)
-        if is_header and longest is not None and lengths[longest] >= 0.75 * sum(lengths.values()):
-            return self._take([longest])
-        raise self._error(
-            f"can't tell which of the columns {self._list(range(len(self.names)))} is the text; "
-            "name it with --text-column" + ("" if is_header else ", or add a header row")
+        others.sort(key=lambda column: -self.look(column).size)
+        sizes = [self.look(column).size for column in others]
+        prose = [column for column in others if self.look(column).is_prose]
+        if others and not self._is_header():
+            raise self._no_header(others[0])
+        if others and (sizes[0] >= 0.75 * sum(sizes) or prose == others[:1]):
+            return self._take(others[:1])
+        raise self._ask("can't tell which column is the text", "--text-column", others or self.free)
+
+    def _is_header(self) -> bool:
+        """With no familiar name, the first row might be a document, which must not be lost."""
+        return (
+            self.table.line is None
+            or names.header_evidence(self.table.names, self.request.options)[0] > 0
+            or any(
+                self.look(c).is_marks and read_mark(self.table.names[c]) is None for c in self.free
+            )
         )
 
     def _guess_labels(self) -> list[int]:
-        marks = {column for column in self.free if self._is_marks(column)}
-        named = self._keyed({"labels"}) or self._keyed(_LABEL_NAMES)
+        marks = {column for column in self.free if self.look(column).is_marks}
+        named = self._keyed({"labels"}) or self._keyed(names.LABEL_NAMES)
         if named and not (len(marks) > 1 and marks.issuperset(named)):
-            if len(named) > 1:
-                cause = (
-                    f"{self._list(named)} could each hold the labels; choose with --label-column"
-                )
-                raise self._error(cause)
-            return self._take(named)
+            return self._take(self._beside_marks(self._with_repeats(named), marks - set(named)))
         # Where blank stands for 0, a rare label's column can be blank throughout the sample.
-        if any(map(_is_blank, (value for column in marks for value in self.sample[column]))):
-            marks |= {column for column in self.free if all(map(_is_blank, self.sample[column]))}
-        known = [c for c in self.free if self.keys[c] in self._known_by_key]
-        return self._take(sorted({*marks, *known}))
+        if any(map(is_blank, (value for column in marks for value in self.look(column).values))):
+            marks |= {column for column in self.free if not self.look(column).filled}
+        known = [c for c in self.free if self.keys[c] in self._known_by_key and self.has_header]
+        if not self.has_header:
+            likely = [c for c in self.free if c not in marks and self.look(c).repeats_names]
+            likely = likely or ([] if marks or len(self.free) > 1 else list(self.free))
+            if likely and len(likely) + len(marks) > 1:
+                cause = "can't tell which column holds the labels"
+                raise self._ask(cause, "--label-column", likely, *self._block(marks))
+        else:
+            likely = [c for c in self.free if names.stem(self.keys[c]) in names.WEAK_LABEL_NAMES]
+            if len({names.stem(self.keys[column]) for column in likely}) > 1:
+                likely = []
+            if len(marks) == 1 and likely and not known:
+                cause = f"{self._list([*likely, *marks])} could each hold the labels"
+                raise self._ask(cause, "--label-column", [*likely, *marks])
+        return self._take(sorted({*marks, *known}) or likely)
 
-    def _label_form(self, labels: list[int]) -> tuple[int | None, dict[int, str]]:
+    def _with_repeats(self, named: list[int]) -> list[int]:
+        """Jira, for one, repeats a column for each further label."""
+        if len({self.keys[column] for column in named}) > 1:
+            cause = f"{self._list(named)} could each hold the labels"
+            together = typed("--label-column", *map(self._handle, named))
+            raise self._ask(cause, "--label-column", named, f"{together} for all")
+        again = re.compile(rf"{self.keys[named[0]]}([._]?\d+)?")
+        same = [c for c in self.free if again.fullmatch(self.keys[c])]
+        return [column for column in same if column in named or not self.look(column).is_marks]
+
+    def _beside_marks(self, named: list[int], marks: set[int]) -> list[int]:
+        cells = " ".join(str(value) for value in self.look(named[0]).filled).casefold()
+        rivals = [column for column in marks if self.table.names[column].casefold() not in cells]
+        if len(rivals) > 1 and self.keys[named[0]] not in names.PLAIN_LABEL_NAMES:
+            cause = f"the labels could be in {self._list(named)}, or in the columns of 0 and 1"
+            raise self._ask(cause, "--label-column", named[:1], *self._block(marks))
+        return named
+
+    def _block(self, marks: Iterable[int]) -> list[str]:
+        """The option that chooses these columns of 0 and 1, if there are any."""
+        if not (block := sorted(marks)):
+            return []
+        handles = [self._handle(column) for column in block]
+        if len(block) > 3 and block[-1] - block[0] == len(block) - 1:
+            handles = [f"{block[0] + 1}-{block[-1] + 1}"]
+        return [f"{typed('--label-column', *handles)} (0 and 1 under {self._list(block, 3)})"]
+
+    def _label_candidates(self) -> list[int]:
+        def merit(column: int) -> tuple[bool, bool]:
+            look = self.look(column)
+            is_likely = look.repeats_names and len(set(map(str, look.filled))) > 1
+            return not names.suggests_labels(self.keys[column]), not is_likely
+
+        return sorted((column for column in self.free if self.look(column).filled), key=merit)
+
+    def _label_form(self, labels: list[int]) -> tuple[list[int], dict[int, str]]:
+        holding = [c for c in labels if self.look(c).filled and not self.look(c).is_marks]
         if len(labels) == 1:
-            (column,) = labels
-            if self.keys[column] in _LABEL_NAMES or not self._is_marks(column):
-                return column, {}
-        marks = {column: self._label_name(column) for column in labels}
+            is_name = self.keys[labels[0]] in names.WEAK_LABEL_NAMES or not self.has_header
+            if is_name or not self.look(labels[0]).is_marks:
+                return labels, {}
+        elif holding and not set(labels) & set(self._known_columns()):
+            is_marks = [column for column in labels if self.look(column).is_marks]
+            if (
+                2 * len(is_marks) < len(labels)
+                or len({names.stem(self.keys[c]) for c in labels}) == 1
+            ):
+                return labels, {}
+        marks = {column: self._label_name(column, place) for place, column in enumerate(labels)}
         if len(set(marks.values()) - {""}) < len(marks):
             raise self._error("two label columns have the same name, or one has none")
         if len(marks) > limits.MAX_LABELS:
             raise self._error(f"there are more than the limit of {limits.MAX_LABELS:,} labels")
-        return None, marks
+        return [], marks
 
-    def _is_marks(self, column: int) -> bool:
-        """Mostly 0 and 1 is enough: a stray value is then an error, and not a lost label."""
-        values = [value for value in self.sample[column] if not _is_blank(value)]
-        return 2 * sum(read_mark(value) is not None for value in values) > len(values)
+    def _known_columns(self) -> Iterable[int]:
+        return (
+            c for c, key in enumerate(self.keys) if self.has_header and key in self._known_by_key
+        )
 
-    def _label_name(self, column: int) -> str:
+    def _label_name(self, column: int, place: int) -> str:
         """A header in another letter case is still the model's label."""
+        if not self.has_header:
+            return str(place)
         try:
-            name = clean_label(self.names[column])
+            name = clean_label(self.table.names[column])
         except RowError as fault:
             raise self._error(str(fault)) from None
         is_known = name in self.request.known_labels
         return name if is_known else self._known_by_key.get(self.keys[column], name)
 
-    def _is_guess(self, columns: Columns) -> bool:
-        """False where each column was named by an option, or is plainly text, labels or id."""
-        used = {*columns.texts, columns.id, columns.names, *columns.marks} - self._named
-        plain = all(c is None or self.keys[c] in ("text", "labels", "id") for c in used)
-        return not plain or (bool(self.free) and self.request.labels != "ignored")
-
     def _tell(self, columns: Columns) -> None:
-        parts = [f"Text: {self._list(columns.texts)}."]
-        if columns.names is not None:
-            parts.append(f"Labels: {self._list([columns.names])}.")
-        elif columns.marks:
-            parts.append(f"Labels, as 0 or 1: {self._list(columns.marks)}.")
-        if columns.id is not None:
-            parts.append(f"Ids: {self._list([columns.id])}.")
-        if self.free and self.request.labels != "ignored":
-            parts.append(f"Not used: {self._list(self.free)}.")
-        self.source.notices.append(" ".join(parts))
+        """Say nothing where each column was named by an option, or is plainly what it is."""
+        used = {*columns.texts, columns.id, *columns.names, *columns.marks} - self._named
+        unused = [] if self.request.labels == "ignored" else list(self.free)
+        if unused or not all(c is None or self.keys[c] in ("text", "labels", "id") for c in used):
+            roles = {
+                "Text": columns.texts,
+                "Labels": columns.names,
+                "Labels, as 0 or 1": columns.marks,
+                "Ids": [] if columns.id is None else [columns.id],
+                "Not used": unused,
+            }
+            parts = [f"{role}: {self._list(own)}." for role, own in roles.items() if own]
+            self.table.source.tell(" ".join(parts))
+        is_short = sum(self.look(column).mean_words for column in columns.texts) <= 2
+        if is_short and (long := [c for c in unused if self.look(c).mean_words >= 8]):
+            self.table.source.tell(
+                Doubt(
+                    f"The texts are a word or two, while {self._list(long)} is long and not used. "
+                    f"To read it, give {typed('--text-column', self._handle(long[0]))}."
+                )
+            )
 
-    def _keyed(self, keys: Any) -> list[int]:
+    def _keyed(self, keys: Iterable[str]) -> list[int]:
         return [column for column in self.free if self.keys[column] in keys]
 
     def _take(self, columns: list[int]) -> list[int]:
@@ -208,12 +285,24 @@ class ColumnChooser:
             self.free.pop(column, None)
         return columns
 
-    def _list(self, columns: Any) -> str:
-        return listed(self.names[column] for column in columns)
+    def _list(self, columns: Iterable[int], most: int = 8) -> str:
+        return listed((self.table.names[column] for column in columns), most)
 
-    def _error(self, cause: str) -> Exception:
-        return self.source.error(cause, self.line)
+    def _handle(self, column: int) -> str:
+        """What to type for a column: its name where that is plain, and else its number."""
+        name = self.table.names[column]
+        is_plain = re.fullmatch(r"\w[\w .-]{0,39}", name) and self.table.names.count(name) == 1
+        return name if is_plain else str(column + 1)
 
+    def _ask(self, cause: str, option: str, columns: Iterable[int], *more: str) -> DataError:
+        """A refusal with the options to type, each with a sample of its column."""
+        choices = [
+            f"{typed(option, self._handle(column))} ({self.look(column).example()})"
+            for column in list(columns)[:_MOST_CANDIDATES]
+        ]
+        choices += more
+        return self._error(f"{cause}; give {', or '.join(choices)}" if choices else cause)
 
-def _is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
+    def _error(self, cause: str) -> DataError:
+        first = self.table.sample[0].line if self.table.sample else None
+        return self.table.source.error(cause, self.table.line or first)

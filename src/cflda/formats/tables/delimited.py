@@ -2,76 +2,54 @@
 
 import csv
 import re
-from collections import defaultdict
+from collections import deque
 from collections.abc import Iterator
-from itertools import chain
-from typing import NamedTuple
 
 from cflda.formats import limits
-from cflda.formats.documents import Documents, RowError
+from cflda.formats.documents import RowError
 from cflda.formats.lines import Lines
-from cflda.formats.options import ReadOptions, Request
-from cflda.formats.tables.columns import ColumnChooser, header_evidence
-from cflda.formats.tables.records import Record, take_sample, text_documents
+from cflda.formats.notes import Alert
+from cflda.formats.options import ReadOptions
+from cflda.formats.tables.grid import TITLE_LINES, Header, grid_table, likeliest, tell_of_titles
+from cflda.formats.tables.table import Record, Table
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\udfff"  # no decoded line holds it
 _EXCEL_HINT = re.compile(r'"?sep=([^"])"?[,;\t]*', re.IGNORECASE)
-_TITLE_LINES = 30
+# A quote within a TSV cell that has none at its edges: a writer that quotes would have quoted it.
+_STRAY_QUOTE = re.compile(r'(?:^|\t)[^"\t]++"[^"\t]')
+_OR_NO_QUOTES = "if quotation marks are only text in this file, give --no-quotes"
 
 
-class _Header(NamedTuple):
-    skip: int  # lines above it
-    delimiter: str
-    width: int  # cells that aren't empty
-    roles: int  # how many of text, labels and id it names
-    is_sure: bool
-
-
-def read_table(lines: Lines, request: Request, format: str) -> Documents:
-    source = lines.source
-    header = _find_header(lines, request.options, format)
+def read_delimited(lines: Lines, options: ReadOptions, format: str) -> Table:
+    header = find_header(lines, options, format)
     above = zip(range(1, header.skip + 1), lines, strict=False)
-    titles = [n for n, line in above if line.strip(_DELIMITERS + ' "') and not _hint(line)]
-    if titles:
-        span = f"line {titles[0]}" if len(titles) == 1 else f"lines {titles[0]} to {titles[-1]}"
-        source.notices.append(f"Skipped {span}, above the header.")
-    splitter = _Splitter(lines, header.delimiter)
-    line, _, names = next(splitter.records())
-    names = [name.strip() for name in names]
-    while names and not names[-1]:
-        names.pop()
-    splitter.width = len(names)
-    records = _rows(splitter, names)
-    sample = take_sample(records)
-    by_column = defaultdict(
-        list, enumerate(map(list, zip(*(row.values for row in sample), strict=False)))
-    )
-    columns = ColumnChooser(source, line, names, by_column, request).choose()
-    labels = [] if columns.names is None else by_column[columns.names]
+    tell_of_titles(lines.source, [n for n, line in above if _is_filled(line) and not _hint(line)])
+    records = _Splitter(lines, header.delimiter, quotes=options.quotes).records()
     format = "tsv" if header.delimiter == "\t" else "csv"
-    return text_documents(source, format, columns, labels, chain(sample, records), request)
+    return grid_table(
+        lines.source, format, records, has_header=options.header, delimiter=header.delimiter
+    )
 
 
-def _hint(line: str) -> str | None:
-    hint = _EXCEL_HINT.fullmatch(line.strip(" "))
-    return hint[1] if hint else None
-
-
-def _find_header(lines: Lines, options: ReadOptions, format: str) -> _Header:
+def find_header(lines: Lines, options: ReadOptions, format: str) -> Header:
     """Find the header's line and the delimiter together: each is the evidence for the other."""
-    start = lines.peek(_TITLE_LINES + 1000)
-    filled = [n for n, line in enumerate(start) if line.strip(_DELIMITERS + ' "')][:_TITLE_LINES]
+    start = lines.peek(TITLE_LINES + 1000)
+    filled = [n for n, line in enumerate(start) if _is_filled(line)][:TITLE_LINES]
     stated = options.delimiter or (_hint(start[filled[0]]) if filled else None)
     delimiters = stated or ("\t" + _DELIMITERS if format == "tsv" else _DELIMITERS)
+    if not (filled := [n for n in filled if not _hint(start[n])]):
+        raise lines.source.error("the file has no header and no documents")
+    if not options.header:
+        delimiter = stated or steady_delimiter(start[filled[0] :], format) or _NO_DELIMITER
+        return Header(filled[0], delimiter, 0, 0, is_sure=True)
     rows = [
         max((_as_header(start, n, sign, options) for sign in delimiters), key=_merit)
         for n in filled
-        if not _hint(start[n])
     ]
-    if not rows:
-        raise lines.source.error("the file has no header and no documents")
-    header = _likeliest(rows)
+    header = likeliest(rows)
+    if not header.roles and not stated and (steady := steady_delimiter(start, format)):
+        return _as_header(start, filled[0], steady, options)
     is_padded = any(sign in start[header.skip] for sign in _DELIMITERS)
     if header.width == 1 and not stated and not is_padded:
         # One column needs no quotes around its commas, and spreadsheets often write none.
@@ -79,130 +57,143 @@ def _find_header(lines: Lines, options: ReadOptions, format: str) -> _Header:
     return header
 
 
-def _likeliest(rows: list[_Header]) -> _Header:
-    """A familiar word may be a document's label, so it counts only below narrower rows."""
-    widening = [
-        row for place, row in enumerate(rows) if all(row.width > up.width for up in rows[:place])
-    ]
-    named = [row for row in rows if row.is_sure or (row.roles and row in widening)]
-    if not named:
-        return next((row for row in widening if row.width > 1), rows[0])
-    # A title such as "Topics, 2024" has a familiar word too.
-    return next((row for row in named if row.roles > 1 and row in widening), named[0])
+def steady_delimiter(start: list[str], format: str = "csv") -> str | None:
+    """The sign that splits nearly all of the first rows into equally many cells, if one does."""
+    text = [line[:100_000] + "\n" for line in start[:200] if line.strip()]
+    for sign in "\t" + ("" if format == "tsv" and any("\t" in line for line in text) else ",;|"):
+        for quoting in (csv.QUOTE_MINIMAL, csv.QUOTE_NONE):
+            try:
+                widths = [len(row) for row in csv.reader(text, delimiter=sign, quoting=quoting)]
+            except csv.Error:
+                continue
+            usual = max(widths, key=widths.count, default=0)
+            if min(usual, *widths[:1], 2) == 2 and widths.count(usual) >= 0.8 * len(widths):
+                return sign
+    return "\t" if format == "tsv" and any("\t" in line for line in text) else None
 
 
-def _as_header(start: list[str], skip: int, delimiter: str, options: ReadOptions) -> _Header:
+def _is_filled(line: str) -> bool:
+    return bool(line.strip(_DELIMITERS + ' "'))
+
+
+def _hint(line: str) -> str | None:
+    hint = _EXCEL_HINT.fullmatch(line.strip(" "))
+    return hint[1] if hint else None
+
+
+def _as_header(start: list[str], skip: int, delimiter: str, options: ReadOptions) -> Header:
     text = [line[:100_000] + "\n" for line in start[skip : skip + 10]]
     try:
         cells = next(csv.reader(text, delimiter=delimiter, skipinitialspace=delimiter != " "))
     except csv.Error:
         cells = []
-    width = sum(bool(cell.strip()) for cell in cells)
-    return _Header(skip, delimiter, width, *header_evidence(cells, options))
+    return Header.of(cells, skip, delimiter, options)
 
 
-def _merit(header: _Header) -> tuple[int, int]:
+def _merit(header: Header) -> tuple[int, int]:
     return header.roles, header.width
 
 
 class _Splitter:
-    """Splits lines into rows of cells. A quoted cell may span lines."""
+    """Splits lines into rows of cells. A quoted cell may span lines.
 
-    def __init__(self, lines: Lines, delimiter: str) -> None:
-        self.lines, self.delimiter = lines, delimiter
-        self.width = 0  # the header's, once it is known
-        self._unread = iter(lines)
+    Many TSV files have no quoting, so that a text may begin with a quotation mark.
+    """
+
+    def __init__(self, lines: Lines, delimiter: str, *, quotes: bool) -> None:
+        self.source, self.delimiter, self.quotes = lines.source, delimiter, quotes
+        start = [line for line in lines.peek(1000) if line.strip()]
+        self._n_tabs = start[0].rstrip("\t").count("\t") if start else 0
+        self._is_unquoted = any(
+            self._is_plain_row(line) and '""' not in line and _STRAY_QUOTE.search(line)
+            for line in start
+        )
+        self._unread = ((lines.number, line) for line in lines)
+        self._put_back: deque[tuple[int, str]] = deque()
 
     def records(self) -> Iterator[Record]:
-        for line in self._unread:
-            number = self.lines.number
+        while numbered := self._next_line():
+            number, line = numbered
             try:
-                if len(line) > limits.MAX_COLUMNS:
-                    self._check_width(line.count(self.delimiter))
-                if '"' in line:
-                    yield Record(number, *self._quoted(line))
+                if (
+                    len(line) > limits.MAX_COLUMNS
+                    and line.count(self.delimiter) >= limits.MAX_COLUMNS
+                ):
+                    raise RowError(
+                        f"the row has more than the limit of {limits.MAX_COLUMNS:,} cells"
+                    )
+                if self.quotes and '"' in line:
+                    yield Record(number, *self._quoted(number, line))
                 else:
                     yield Record(number, len(line), line.split(self.delimiter))
             except RowError as fault:
-                raise self.lines.source.error(str(fault), number) from None
+                raise self.source.error(str(fault), number) from None
 
-    def _check_width(self, width: int) -> None:
-        if width >= limits.MAX_COLUMNS:
-            raise RowError(f"the row has more than the limit of {limits.MAX_COLUMNS:,} cells")
+    def _next_line(self) -> tuple[int, str] | None:
+        return self._put_back.popleft() if self._put_back else next(self._unread, None)
 
-    def _quoted(self, first: str) -> tuple[int, list[str]]:
-        taken: list[str] = []
+    def _quoted(self, number: int, first: str) -> tuple[int, list[str]]:
+        taken = [(number, first)]
+        try:
+            cells = self._parse(taken)
+        except RowError:
+            if not self._is_plain_row(first) or (self.delimiter != "\t" and len(taken) > 1):
+                raise
+            cells = []
+        if cells and not (len(taken) > 1 and self._could_be_rows(taken)):
+            return sum(len(line) for _, line in taken), cells
+        if cells and not self._is_unquoted and len(cells) == first.count("\t") + 1:
+            self.source.tell(
+                Alert(
+                    f"Lines {number:,} to {taken[-1][0]:,} are read as one row with a quoted cell. "
+                    "If quotation marks are only text in this file, give --no-quotes."
+                )
+            )
+            return sum(len(line) for _, line in taken), cells
+        self._is_unquoted = True
+        self._put_back.extendleft(reversed(taken[1:]))
+        return len(first), first.split(self.delimiter)
+
+    def _parse(self, taken: list[tuple[int, str]]) -> list[str]:
         reader = csv.reader(
-            self._feed(first, taken),
+            self._feed(taken),
             delimiter=self.delimiter,
             skipinitialspace=self.delimiter != " ",
             strict=True,
         )
         # The csv module has one limit for the whole process, so put it back.
-        usual_limit = csv.field_size_limit(limits.MAX_LINE)
+        usual_limit = csv.field_size_limit(2 * limits.MAX_LINE)
         try:
-            cells = next(reader)
+            return next(reader)
         except csv.Error:
             if len(taken) > 1:
-                raise RowError(
-                    f"a quote that opens here is not closed, or one on line {self.lines.number} "
-                    "should be doubled"
-                ) from None
-            if not self._is_plain_row(first):
-                raise RowError(
-                    'text follows a closing quote; write a quote in a cell as ""'
-                ) from None
-            cells = first.split(self.delimiter)
+                cause = f"a quote that opens here is not closed, or one on line {taken[-1][0]}"
+                raise RowError(f"{cause} should be doubled; {_OR_NO_QUOTES}") from None
+            cause = 'text follows a closing quote; write a quote in a cell as ""'
+            raise RowError(f"{cause}; {_OR_NO_QUOTES}") from None
         finally:
             csv.field_size_limit(usual_limit)
-        if len(taken) > 1 and self.delimiter == "\t" and all(map(self._is_plain_row, taken)):
-            raise RowError(
-                f"a quote that opens here closes on line {self.lines.number}, so these lines "
-                "could be one row or several; quote the cell and double its own quotes"
-            )
-        return sum(map(len, taken)), cells
 
     def _is_plain_row(self, line: str) -> bool:
-        """Many TSV files have no quoting, so that a text may begin with a quotation."""
-        return self.delimiter in ("\t", _NO_DELIMITER) and line.count("\t") + 1 == self.width
+        is_tabbed = self.delimiter in ("\t", _NO_DELIMITER)
+        return is_tabbed and line.rstrip("\t").count("\t") <= self._n_tabs <= line.count("\t")
 
-    def _feed(self, first: str, taken: list[str]) -> Iterator[str]:
+    def _could_be_rows(self, taken: list[tuple[int, str]]) -> bool:
+        return self.delimiter == "\t" and all(self._is_plain_row(line) for _, line in taken)
+
+    def _feed(self, taken: list[tuple[int, str]]) -> Iterator[str]:
         size = 0
-        for line in chain([first], self._unread):
-            # Each line costs memory of its own, so a million empty ones are too many as well.
-            size += max(len(line), 16)
-            if size > limits.MAX_LINE:
-                raise RowError(
-                    "a quote that opens here is not closed within the limit of "
-                    f"{limits.MAX_LINE:,} characters"
-                )
-            taken.append(line)
-            yield line + "\n"
-        raise RowError("a quote that opens here is never closed")
-
-
-def _rows(splitter: _Splitter, names: list[str]) -> Iterator[Record]:
-    """Yield the rows that hold documents, each with a cell for every column."""
-    source, width = splitter.lines.source, len(names)
-    empty, repeated = 0, 0
-    for record in splitter.records():
-        cells = record.values
-        if not any(map(str.strip, cells)) and not (width == 1 and cells == [""] and record.size):
-            empty += len(cells) > 1
-        elif len(cells) < width or any(map(str.strip, cells[width:])):
-            cause = f"the header has {width:,} cells and this row has {len(cells):,}; " + (
-                f"quote a cell that holds {splitter.delimiter!r}"
-                if len(cells) > width
-                else "is the row cut short, or a line break not quoted?"
+        while size <= limits.MAX_LINE:
+            yield taken[-1][1] + "\n"
+            is_a_row = (
+                self._is_unquoted and self.delimiter == "\t" and self._is_plain_row(taken[0][1])
             )
-            raise source.error(cause, record.line)
-        elif (
-            width > 1 and cells[0].strip() == names[0] and [*map(str.strip, cells[:width])] == names
-        ):
-            repeated += 1
-        else:
-            yield record
-    if empty:
-        source.notices.append(f"Skipped rows with only empty cells: {empty:,}.")
-    if repeated:
-        source.notices.append(f"Skipped rows that repeat the header: {repeated:,}.")
+            if is_a_row or not (numbered := self._next_line()):
+                raise RowError(f"a quote that opens here is never closed; {_OR_NO_QUOTES}")
+            taken.append(numbered)
+            # Each line costs memory of its own, so a million empty ones are too many as well.
+            size += max(len(numbered[1]), 64)
+        raise RowError(
+            "a quote that opens here is not closed within the limit of "
+            f"{limits.MAX_LINE:,} characters"
+        )

@@ -2,83 +2,21 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from cflda.formats import limits
-from cflda.formats.documents import Documents, RowError
+from cflda.formats.documents import RowError
 from cflda.formats.lines import Lines
-from cflda.formats.options import Request
-from cflda.formats.source import Source, shown
-from cflda.formats.tables.columns import ColumnChooser, Columns, header_key
-from cflda.formats.tables.label_cells import read_mark
-from cflda.formats.tables.records import Record, take_sample, text_documents
+from cflda.formats.notes import shown
+from cflda.formats.tables.table import KeyedTable, Record
 
 _BETWEEN_OBJECTS = re.compile(r"[\s,]*+")
 _BLOCK = 2**16
 
 
-def read_jsonl(lines: Lines, request: Request) -> Documents:
-    source = lines.source
-    objects = _objects(lines)
-    sample = take_sample(objects)
-    if not sample:
-        raise source.error("the file has no documents")
-    keys = _Keys(sample)
-    by_column: dict[int, list[Any]] = defaultdict(list)
-    for record in sample:
-        for key, value in record.values.items():
-            by_column[keys.columns[key]].append(value)
-    columns = ColumnChooser(source, sample[0].line, keys.names, by_column, request).choose()
-    labels = [] if columns.names is None else by_column[columns.names]
-    records = keys.arrange(source, chain(sample, objects), columns, request)
-    return text_documents(source, "jsonl", columns, labels, records, request)
-
-
-class _Keys:
-    """Numbers the sample's keys as columns. "Text" in one object is "text" in another."""
-
-    def __init__(self, sample: list[Record]) -> None:
-        self.names: list[str] = []
-        self.columns: dict[str, int] = {}
-        self._by_spelling: dict[str, int] = {}
-        for record in sample:
-            used = {self.columns.get(key) for key in record.values}
-            for key in record.values:
-                if key not in self.columns:
-                    column = self._by_spelling.setdefault(header_key(key), len(self.names))
-                    if column in used or column == len(self.names):
-                        column = len(self.names)
-                        self.names.append(key)
-                    self.columns[key] = column
-                    used.add(column)
-
-    def arrange(
-        self, source: Source, records: Iterator[Record], columns: Columns, request: Request
-    ) -> Iterator[Record]:
-        """Index each object's values by column, and refuse one that lacks what is needed."""
-        needs_labels = columns.names is not None and request.labels == "required"
-        guessed_marks = bool(columns.marks) and not request.options.label_columns
-        for line, size, values in records:
-            row: dict[int | None, Any] = defaultdict(type(None))
-            for key, value in values.items():
-                column = self.columns.get(key)
-                if column is None:
-                    column = self._by_spelling.get(header_key(key))
-                    if column is None and guessed_marks and read_mark(value):
-                        cause = f"{shown(key)} looks like a label, but the first objects lack it"
-                        raise source.error(f"{cause}; give every object the same keys", line)
-                    row.setdefault(column, value)
-                else:
-                    row[column] = value
-            if row.keys().isdisjoint(columns.texts):
-                raise source.error(f"the object has no {shown(self.names[columns.texts[0]])}", line)
-            if needs_labels and columns.names not in row:
-                name = shown(self.names[columns.names or 0])
-                raise source.error(f"the object has no {name}; write [] for no labels", line)
-            yield Record(line, size, row)
+def read_jsonl(lines: Lines) -> KeyedTable:
+    return KeyedTable(lines.source, "jsonl", _objects(lines))
 
 
 def _objects(lines: Lines) -> Iterator[Record]:

@@ -5,58 +5,52 @@ import json
 import re
 import warnings
 from collections.abc import Iterable
+from numbers import Real
 from typing import Any
 
 from cflda.formats import limits
-from cflda.formats.documents import TRUTH, RowError, check_label_count, clean_label
+from cflda.formats.documents import RowError, check_label_count, clean_label, is_missing
+from cflda.formats.notes import shown, typed
 from cflda.formats.options import Request
-from cflda.formats.source import shown
+from cflda.formats.source import Named
+from cflda.formats.tables.looks import read_mark
 
 _SEPARATORS = "|;\n\t,"  # a later one may be part of a name where an earlier one separates
-_MARKS = TRUTH | {"": False, "x": True, "✓": True, "✔": True}
 _MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"})
 _QUOTED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _ITEM = re.compile(rf"""\s*+(?:({_QUOTED})\s*+,?|([^,'"\[\]{{}}][^,"\[\]{{}}]*+)(?:,|\Z))""")
 # As Python, JSON, NumPy, R and PostgreSQL print them. "(other)" is a name, and not a list.
 _LIST = re.compile(r"""\[(.*)\]|\{(.*)\}|(?:c|set)?\((\s*(?:['"].*)?)\)""", re.DOTALL)
-_SAY_HOW = "say what separates labels with --label-separator ('' for nothing)"
+# As Stack Exchange writes tags, and Annif URIs.
+ANGLES = "<>"
+_IN_ANGLES = re.compile(r"(?:<[^<>]++>\s*+)++")
 _CACHED = 4096
 
 
-def read_mark(value: Any) -> bool | None:
-    """Read a cell of a 0/1 column. None means that it is neither."""
-    if isinstance(value, str):
-        value = value.strip().lower()
-        if value in _MARKS:
-            return _MARKS[value]
-        try:
-            value = float(value.replace(",", ".") if value[1:] in (",0", ",00") else value)
-        except ValueError:
-            return None
-    if value is None:
-        return False
-    return bool(value) if isinstance(value, int | float) and value in (0, 1) else None
+def given_separator(separator: str | None) -> str | None:
+    """A user's separator, with the names that a shell makes easier to type."""
+    return {"\\n": "\n", "\\t": "\t", "tab": "\t", None: None}.get(separator, separator)
 
 
 class LabelCells:
-    """Reads one column's cells, all with the same separator."""
+    """Reads a file's cells of labels, all with the same separator."""
 
-    def __init__(self, request: Request, sample: Iterable[Any], notices: list[str]) -> None:
-        self._known, self._notices = request.known_labels, notices
-        given = request.options.label_separator
-        self._separator = {"\\n": "\n", "\\t": "\t", "tab": "\t", None: None}.get(given, given)
-        self._is_guess = given is None
+    def __init__(self, request: Request, sample: Iterable[Any], source: Named) -> None:
+        self._known, self._source = request.known_labels, source
+        self._separator = given_separator(request.options.label_separator)
+        self._is_guess = self._separator is None
         self._names = set(self._known)
+        self._read_as_none: set[str] = set()
         self._cache: dict[str, tuple[str, ...]] = {}
         if self._is_guess:
             self._study([cell.strip() for cell in sample if isinstance(cell, str)])
 
     def read(self, value: Any) -> tuple[str, ...]:
         if not isinstance(value, str):
-            return _distinct(_from_json(value))
+            return distinct(listed_labels(value))
         if value in self._cache:
             return self._cache[value]
-        labels = _distinct(self._split(value.strip()))
+        labels = distinct(self._split(value.strip()))
         if len(self._cache) < _CACHED and len(value) < 200:
             self._cache[value] = labels
         return labels
@@ -64,57 +58,95 @@ class LabelCells:
     def _study(self, cells: list[str]) -> None:
         """Choose the separator from the sample, and learn the names that stand alone."""
         cells = [cell for cell in cells if cell not in self._known and not _LIST.fullmatch(cell)]
-        self._adopt(next((s for s in _SEPARATORS if any(s in cell for cell in cells)), None))
+        self._adopt(_likely_separator(cells))
         for cell in cells:
-            pieces = cell.split(self._separator, 100) if self._separator else [cell]
-            self._names.update(piece.strip() for piece in pieces)
+            pieces = [piece.strip() for piece in self._pieces(cell, 100)]
+            self._names.update(pieces if len(pieces) > 1 else set(pieces) - _MISSING)
 
     def _adopt(self, separator: str | None) -> None:
         self._separator = separator
         if separator:
-            self._notices.append(f"Labels are separated by {separator!r}.")
+            self._source.tell(f"Labels are separated by {separator!r}.")
 
     def _split(self, cell: str) -> list[str]:
         if cell in self._known or self._separator == "":
             return [cell]
-        if (items := _written_list(cell)) is not None:
+        if (items := written_list(cell)) is not None:
             return items
-        if self._is_guess and cell in _MISSING:
-            notice = f"{shown(cell)} is read as no label; with --label-separator it is a name."
-            if notice not in self._notices:
-                self._notices.append(notice)
+        if self._is_guess and cell in _MISSING and cell not in self._names:
+            self._read_as_none.add(cell)
+            self._source.tell(
+                f"{shown(cell)} is read as no label; with --label-separator it is a name."
+            )
             return []
+        if self._separator is None and _IN_ANGLES.fullmatch(cell):
+            if cell.count("<") > 1:
+                raise RowError(_one_or_several(cell, ANGLES))
+            return [cell[1:-1] if cell[1:-1] in self._known else cell]
         if self._separator is None:
-            self._adopt(next((sign for sign in _SEPARATORS if sign in cell), None))
-        if self._separator == " ":
-            cell = " ".join(cell.split(None, limits.MAX_LABELS))
-        pieces = cell.split(self._separator, limits.MAX_LABELS) if self._separator else [cell]
+            self._adopt(_likely_separator([cell]))
+        pieces = self._pieces(cell, limits.MAX_LABELS)
         check_label_count(len(pieces))
         if self._is_guess:
             for piece in pieces:
                 self._check_whole(piece.strip())
         return pieces
 
+    def _pieces(self, cell: str, most: int) -> list[str]:
+        if self._separator == ANGLES:
+            if not _IN_ANGLES.fullmatch(cell):
+                return [cell]
+            names = [piece.strip()[1:] for piece in cell.split(">", most)[:-1]]
+            return [f"<{name}>" if f"<{name}>" in self._known else name for name in names]
+        if self._separator == " ":
+            return cell.split(None, most)
+        return cell.split(self._separator, most) if self._separator else [cell]
+
     def _check_whole(self, name: str) -> None:
         """Refuse a name that is more likely several, joined by a separator we didn't choose."""
         if name in self._known or len(name) > limits.MAX_LABEL_LENGTH:
             return
-        outranking = _SEPARATORS.partition(self._separator or "|")[0]
-        for sign in _SEPARATORS + ("" if self._separator else " /+"):
+        if name in self._read_as_none:
+            raise RowError(
+                f"{shown(name)} is a label here, but alone in a cell it was read as none; "
+                f"{_separator_option(self._separator or '')} makes it a label everywhere"
+            )
+        outranking = "" if self._separator == ANGLES else _SEPARATORS
+        outranking = outranking.partition(self._separator or "|")[0]
+        for sign in _SEPARATORS + ("" if self._separator else " /+#"):
             if sign in name:
                 parts = {part.strip() for part in name.split(sign)} - {""}
                 if sign in outranking or (len(parts) > 1 and parts <= self._names):
-                    raise RowError(f"{shown(name)} could be one label or several; {_SAY_HOW}")
+                    raise RowError(_one_or_several(name, sign, self._separator or ""))
         if len(self._names) < limits.MAX_LABELS:
             self._names.add(name)
 
 
-def _distinct(names: list[str]) -> tuple[str, ...]:
+def _likely_separator(cells: list[str]) -> str | None:
+    if any(cell.count("<") > 1 and _IN_ANGLES.fullmatch(cell) for cell in cells):
+        return ANGLES
+    return next((sign for sign in _SEPARATORS if any(sign in cell for cell in cells)), None)
+
+
+def _one_or_several(name: str, sign: str, otherwise: str = "") -> str:
+    return (
+        f"{shown(name)} could be one label or several; give {_separator_option(sign)} to split it, "
+        f"or {_separator_option(otherwise)} to keep it whole"
+    )
+
+
+def _separator_option(sign: str) -> str:
+    return typed("--label-separator", {"\n": "\\n", "\t": "tab"}.get(sign, sign))
+
+
+def distinct(names: list[str]) -> tuple[str, ...]:
+    """Each name once, in its one spelling."""
     check_label_count(len(names))
     return tuple(name for name in dict.fromkeys(map(clean_label, names)) if name)
 
 
-def _from_json(value: Any) -> list[str]:
+def listed_labels(value: Any) -> list[str]:
+    """The names in a list, in an object of names with 0 or 1, or in a lone number."""
     if isinstance(value, dict):
         marks = {name: read_mark(mark) for name, mark in value.items()}
         if None in marks.values():
@@ -122,11 +154,13 @@ def _from_json(value: Any) -> list[str]:
         return [name for name, mark in marks.items() if mark]
     items = value if isinstance(value, list) else [value]
     check_label_count(len(items))
-    return _not_a_vector([_name(item) for item in items if item is not None and item == item])
+    return _not_a_vector([_name(item) for item in items if not is_missing(item)])
 
 
 def _name(item: Any) -> str:
-    if isinstance(item, list | dict):
+    if isinstance(item, dict):  # as GitHub, Trello and Annif write a label
+        item = next((item[key] for key in ("uri", "name") if key in item), item)
+    if not isinstance(item, str | Real):
         raise RowError(f"a label must be a name or a number, not {shown(type(item).__name__)}")
     if isinstance(item, float) and item.is_integer():
         return str(int(item))
@@ -139,7 +173,7 @@ def _not_a_vector(names: list[str]) -> list[str]:
     return names
 
 
-def _written_list(cell: str) -> list[str] | None:
+def written_list(cell: str) -> list[str] | None:
     """Read a list that was printed into a cell, or return None if the cell isn't one."""
     brackets = _LIST.fullmatch(cell)
     inside = brackets[brackets.lastindex or 0].strip() if brackets else ""

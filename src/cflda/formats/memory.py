@@ -1,0 +1,126 @@
+"""Texts and labels that a program holds: lists, arrays, series, frames and generators."""
+
+from collections.abc import Iterable, Iterator, Mapping, Set
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from scipy.sparse import issparse
+
+from cflda.errors import InputError
+from cflda.formats.documents import Document, Documents, RowError, is_missing
+from cflda.formats.notes import Doubt, listed
+from cflda.formats.options import ReadOptions, Request
+from cflda.formats.source import Named
+from cflda.formats.tables.frames import frame_columns, frame_table
+from cflda.formats.tables.label_strings import LabelStrings, plain_list
+from cflda.formats.tables.looks import Look, read_mark
+from cflda.formats.tables.names import WEAK_LABEL_NAMES, header_key
+from cflda.formats.tables.records import missing_texts, table_documents
+
+_NAMES_NEEDED = "give each document's label names, or a data frame whose columns have those names"
+
+
+def from_texts(
+    texts: Any, labels: Any = None, separator: str | None = None, known: Iterable[str] = ()
+) -> Documents:
+    """Pair texts and labels by position, as a stream."""
+    source = Named("texts")
+    request = Request(ReadOptions(label_separator=separator), "required", frozenset(known))
+    cells, declared = ([], []) if labels is None else _label_cells(labels)
+    if labels is not None:
+        _check_order(texts, labels, source)
+    reader = LabelStrings(request, cells, source)
+
+    def rows() -> Iterator[Document]:
+        ended = object()
+        for place, (document, cell) in enumerate(zip_longest(unlabelled, cells, fillvalue=ended)):
+            if not isinstance(document, Document) or (labels is not None and cell is ended):
+                raise InputError("There must be as many sets of labels as there are texts.")
+            try:
+                yield document if labels is None else document._replace(labels=reader.read(cell))
+            except RowError as fault:
+                raise InputError(f"labels[{place}]: {fault}.") from None
+
+    unlabelled = _texts(texts, source)
+    return Documents(source, "memory", "text", labels is not None, rows(), [], declared)
+
+
+def _texts(texts: Any, source: Named) -> Iterator[Document]:
+    if (columns := frame_columns(texts)) is None:
+        return _numbered(_one_column("texts", texts), source)
+    if len(columns) == 1:
+        return _numbered(next(iter(columns.values())), source)
+    table = frame_table(columns)
+    table.source.notices = source.notices
+    return table_documents(table, Request(labels="ignored")).rows
+
+
+def _numbered(texts: Iterable[Any], source: Named) -> Iterator[Document]:
+    missing = 0
+    for number, text in enumerate(texts, 1):
+        if not isinstance(text, str):
+            if not is_missing(text):
+                kind = type(text).__name__
+                raise InputError(f"texts[{number - 1}] is of type {kind}, not a string.")
+            text, missing = "", missing + 1
+        yield Document(number, number, None, text)
+    if missing:
+        source.tell(missing_texts(missing))
+
+
+def _one_column(name: str, values: Any) -> Iterable[Any]:
+    if isinstance(values, Mapping):
+        raise InputError(f"{name} is a dict, whose keys would be read. Give list({name}.values()).")
+    is_one = isinstance(values, str | bytes) or getattr(values, "shape", None) == ()
+    if is_one or not isinstance(values, Iterable):
+        hint = " For one document, give a list of one." * isinstance(values, str)
+        raise InputError(f"Expected a list of {name}, not one {type(values).__name__}.{hint}")
+    if getattr(values, "shape", (0, 0))[1:] == (1,):
+        values = values.reshape(-1)
+    return values if isinstance(values, Iterator | list | tuple) else plain_list(values)
+
+
+def _label_cells(labels: Any) -> tuple[list[Any], list[str]]:
+    """One value for each document, and the labels that a frame's columns declare."""
+    if issparse(labels):
+        raise InputError(f"labels is a matrix of 0 and 1; {_NAMES_NEEDED}.")
+    if (columns := frame_columns(labels)) is None:
+        cells = list(_one_column("labels", labels))
+        if _is_matrix(cells):
+            raise InputError(f"labels is a matrix of 0 and 1; {_NAMES_NEEDED}.")
+        return cells, []
+    others = [name for name, values in columns.items() if not _is_marks(values)]
+    if len(columns) == 1 and (others or header_key(*columns) in WEAK_LABEL_NAMES):
+        return next(iter(columns.values())), []
+    if others:
+        raise InputError(
+            "A frame of labels has one column of names, or a column of 0 and 1 for each label. "
+            f"This one has other values under {listed(others)}."
+        )
+    rows = zip(*columns.values(), strict=True)
+    cells = [[name for name, v in zip(columns, row, strict=True) if read_mark(v)] for row in rows]
+    return cells, [" ".join(name.split()) for name in columns]
+
+
+def _is_marks(values: list[Any]) -> bool:
+    return all(read_mark(value) is not None for value in Look(values).filled)
+
+
+def _is_matrix(cells: list[Any]) -> bool:
+    rows = [plain_list(c) for c in cells[:100] if isinstance(c, list | tuple | np.ndarray)]
+    is_even = len(rows) == len(cells[:100]) and len(set(map(len, rows))) == 1 and len(rows[0]) > 1
+    return is_even and all(not isinstance(v, str) and v in (0, 1) for row in rows for v in row)
+
+
+def _check_order(texts: Any, labels: Any, source: Named) -> None:
+    if isinstance(texts, Set) or isinstance(labels, Set):
+        raise InputError("A set has no order, so texts and labels can't be paired. Give lists.")
+    is_pandas = hasattr(texts, "loc") and hasattr(labels, "loc")
+    if is_pandas and not texts.index.equals(labels.index) and {*texts.index} == {*labels.index}:
+        source.tell(
+            Doubt(
+                "The texts and the labels have the same index in different orders, and are paired "
+                "by position. To pair them by index, give labels.loc[texts.index]."
+            )
+        )

@@ -1,0 +1,94 @@
+"""What the values of a column look like."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from cflda.formats.documents import TRUTH, is_missing
+from cflda.formats.notes import shown
+
+_MARKS = TRUTH | {"": False, "x": True, "✓": True, "✔": True}
+PROSE_WORDS = 3
+
+
+def read_mark(value: Any) -> bool | None:
+    """Read a cell of a 0/1 column. None means that it is neither."""
+    if isinstance(value, str):
+        value = value.strip().lower()
+        if value in _MARKS:
+            return _MARKS[value]
+        try:
+            value = float(value.replace(",", ".") if value[1:] in (",0", ",00") else value)
+        except ValueError:
+            return None
+    if is_missing(value):
+        return False
+    return bool(value) if isinstance(value, int | float) and value in (0, 1) else None
+
+
+def is_blank(value: Any) -> bool:
+    return not value.strip() if isinstance(value, str) else is_missing(value)
+
+
+def count_words(text: str) -> float:
+    """Roughly, and no more than a sentence has. Two Chinese characters make a word."""
+    start = text[:200]
+    return len(start.split()) + (0 if start.isascii() else sum(c > "⺀" for c in start) / 2)
+
+
+class Look:
+    """The sample of one column."""
+
+    def __init__(self, values: list[Any]) -> None:
+        self.values = values
+
+    @cached_property
+    def filled(self) -> list[Any]:
+        return [value for value in self.values if not is_blank(value)]
+
+    @cached_property
+    def strings(self) -> list[str]:
+        return [value for value in self.filled if isinstance(value, str)]
+
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.strings))
+
+    @cached_property
+    def mean_words(self) -> float:
+        return sum(map(count_words, self.strings)) / max(len(self.strings), 1)
+
+    @property
+    def is_prose(self) -> bool:
+        return self.mean_words >= PROSE_WORDS
+
+    @cached_property
+    def is_marks(self) -> bool:
+        """Mostly 0 and 1 is enough: a stray value is then an error, and not a lost label."""
+        return 2 * sum(read_mark(value) is not None for value in self.filled) > len(self.filled)
+
+    @property
+    def is_keywords(self) -> bool:
+        """Whether these are lists of terms or repeated phrases, which no id is."""
+        listing = sum("; " in value for value in self.strings)
+        phrases = [value for value in self.strings if " " in value and not value[-1].isdigit()]
+        return 2 * max(listing, len(phrases) - len(set(phrases))) > len(self.strings)
+
+    @cached_property
+    def repeats_names(self) -> bool:
+        """Whether its cells, or their parts, recur as labels do."""
+        parts = [
+            part.strip()
+            for value in self.filled
+            for part in (map(str, value) if isinstance(value, list) else _parts(str(value)))
+        ]
+        return len(set(parts)) < 0.9 * len(parts)
+
+    def example(self) -> str:
+        """Two of its values, for a message."""
+        distinct = list(dict.fromkeys(shown(value, 24) for value in self.filled[:50]))
+        return ", ".join(distinct[:2]) or "empty"
+
+
+def _parts(cell: str) -> list[str]:
+    return re.split(r"[|;,#]|>\s*<", cell[:1000].strip("<>[]"))

@@ -1,0 +1,126 @@
+"""What every container of rows becomes: named columns, a sample of the rows, and the rest."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import chain
+from typing import Any, NamedTuple
+
+from cflda.formats import limits
+from cflda.formats.source import Named
+from cflda.formats.tables.looks import Look
+from cflda.formats.tables.names import header_key
+
+
+class Record(NamedTuple):
+    line: int
+    size: int  # in characters
+    values: Any  # by column
+
+
+class Table:
+    """Rows with a value for each column. Columns and separators are guessed from the `sample`."""
+
+    sample_rows: float = 1000
+    sample_characters: float = 4_000_000
+
+    def __init__(
+        self, source: Named, format: str, line: int | None, names: list[str], rows: Iterator[Record]
+    ) -> None:
+        self.source, self.format, self.names, self._rest = source, format, names, rows
+        self.line = line  # the header's, if the first row might have been a document
+        self.sample: list[Record] = []
+        self.is_whole, size = True, 0  # whether the sample is all there is
+        for record in rows:
+            self.sample.append(record)
+            size += record.size
+            if len(self.sample) == self.sample_rows or size > self.sample_characters:
+                self.is_whole = False
+                break
+        self._looks: dict[int, Look] = {}
+
+    def records(self) -> Iterator[Record]:
+        """Every row, once."""
+        return chain(self.sample, self._rest)
+
+    def objects(self) -> Iterator[Record]:
+        """Every row, once, with its values by name."""
+        for record in self.records():
+            yield record._replace(values={self.names[c]: v for c, v in self._items(record)})
+
+    def look(self, column: int) -> Look:
+        """What a column's sample looks like."""
+        if column not in self._looks:
+            self._looks[column] = Look(self._columns.get(column, []))
+        return self._looks[column]
+
+    def find(self, name: str) -> Look | None:
+        """The look of the column with this name, if there is one."""
+        keys = [header_key(own) for own in self.names]
+        return self.look(keys.index(name)) if name in keys else None
+
+    def expect(self, name: str) -> list[int]:
+        """The column for a name that the sample lacks, if a later row could bring it."""
+        return []
+
+    def _items(self, record: Record) -> Iterator[tuple[int, Any]]:
+        return zip(range(len(self.names)), record.values, strict=False)
+
+    @cached_property
+    def _columns(self) -> dict[int, list[Any]]:
+        columns: dict[int, list[Any]] = {}
+        for record in self.sample:
+            for column, value in self._items(record):
+                columns.setdefault(column, []).append(value)
+        return columns
+
+
+class Row(dict[int, Any]):
+    """An object's values by column. A key that it lacks has None."""
+
+    def __missing__(self, column: int) -> None:
+        return None
+
+
+class KeyedTable(Table):
+    """Objects, each with keys of its own. "Text" in one is "text" in another.
+
+    `names` grows as later objects bring new keys.
+    """
+
+    def __init__(self, source: Named, format: str, objects: Iterator[Record]) -> None:
+        self.expected: set[int] = set()  # asked for by an option, and not yet seen
+        self._numbers: dict[str, int] = {}
+        self._by_spelling: dict[str, int] = {}
+        super().__init__(source, format, None, [], map(self._arranged, objects))
+        if not self.sample:
+            raise source.error("the file has no documents")
+
+    def expect(self, name: str) -> list[int]:
+        if self.is_whole:
+            return []
+        self.expected.add(column := self._column(name, Row()))
+        return [column]
+
+    def _items(self, record: Record) -> Iterator[tuple[int, Any]]:
+        return iter(record.values.items())
+
+    def _arranged(self, record: Record) -> Record:
+        row, numbers = Row(), self._numbers
+        row.update((numbers[key], value) for key, value in record.values.items() if key in numbers)
+        if len(row) < len(record.values):
+            for key in [key for key in record.values if key not in numbers]:
+                row[self._column(key, row)] = record.values[key]
+            if len(numbers) > limits.MAX_COLUMNS:
+                cause = f"there are more than the limit of {limits.MAX_COLUMNS:,} keys"
+                raise self.source.error(cause, record.line)
+        if self.expected:
+            self.expected -= row.keys()
+        return Record(record.line, record.size, row)
+
+    def _column(self, key: str, row: Row) -> int:
+        column = self._by_spelling.setdefault(header_key(key), len(self.names))
+        if column in row or column == len(self.names):
+            column = len(self.names)
+            self.names.append(key)
+        self._numbers[key] = column
+        return column

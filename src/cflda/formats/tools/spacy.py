@@ -1,0 +1,19 @@
+"""spaCy's training examples as JSON: `cats` gives each label 0 or 1."""
+
+from cflda.formats.documents import Documents
+from cflda.formats.options import Request
+from cflda.formats.tables.records import table_documents
+from cflda.formats.tables.table import Table
+
+
+def recognises(table: Table, request: Request) -> bool:
+    cats = table.find("cats")
+    is_objects = bool(
+        cats and cats.filled and all(isinstance(value, dict) for value in cats.filled)
+    )
+    return is_objects and not table.find("labels")
+
+
+def read(table: Table, request: Request) -> Documents:
+    table.format = "spacy"
+    return table_documents(table, request.with_defaults(label_columns="cats"))
