@@ -9,7 +9,9 @@ min_version("9.27")
 ROOT = Path(workflow.basedir)
 
 
-configfile: ROOT / "config" / "config.yaml"
+if not config.get("standalone"):
+
+    configfile: ROOT / "config" / "config.yaml"
 
 
 report: "workflow/report/workflow.rst"

@@ -16,7 +16,6 @@ import numpy as np
 
 import cflda
 from benchmarks.harness import Row, timed
-from cflda.formats.reading import open_documents
 
 OPTIONS = (
     "",
@@ -66,11 +65,9 @@ def measure_calibration(_: int) -> Iterator[Row]:
     if (folder := _folder()) is None:
         return
     train = cflda.load_corpus(folder / "train.jsonl.gz")
-    with open_documents(folder / "test.jsonl.gz", labels="required") as documents:
-        texts, labels = zip(
-            *((document.text, document.labels) for document in documents), strict=True
-        )
-    truth = label_matrix(labels, train.labels).toarray().ravel()
+    test = cflda.load_corpus(folder / "test.jsonl.gz")
+    texts, labels = test.texts, [{test.labels[c] for c in row} for row in test.Y.tolil().rows]
+    truth = np.array([[label in own for label in train.labels] for own in labels]).ravel()
     for name in ("fused", "tuned-lda"):
         tagger = cflda.Tagger(name, random_state=0, n_jobs=-1).fit(train)
         tags = tagger.tag(texts, top_k=len(train.labels))

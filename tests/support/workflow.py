@@ -53,7 +53,7 @@ def scheduled(output):
 def copy_project(target):
     """The workflow's files as a fresh clone has them: with new times, and nothing built."""
     ignore = shutil.ignore_patterns("__pycache__")
-    for name in ("src", "config", "workflow"):
+    for name in ("src", "config", "workflow", "examples"):
         shutil.copytree(ROOT / name, target / name, ignore=ignore, copy_function=shutil.copyfile)
     for name in ("Snakefile", "environment.yml"):
         shutil.copyfile(ROOT / name, target / name)

@@ -19,6 +19,7 @@ def finished(tmp_path_factory):
         (folder / "data" / f"mine.{suffix}").write_bytes(content)
 
     guide = (ROOT / "config" / "README.md").read_text(encoding="utf-8")
+    guide = guide[guide.index("## Data sets") :]
     config = yaml.safe_load("".join(re.findall(r"```yaml\n(.*?)```", guide, re.DOTALL)))
     config |= {
         "splits": 2,

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from support.workflow import launch, scheduled, write_yaml
 
+from cflda.study.jobs.conda import portable_environment
 from cflda.study.plan.config import ROOT
 
 PAPERS_METHODS = {"l-lda", "wl-lda-v", "wl-lda-g", "dep-lda", "wd-lda", "svm", "rakel"}
@@ -69,3 +71,25 @@ def test_the_slurm_profile_keeps_the_default_settings():
     )
     del default["cores"]
     assert default.items() <= slurm.items()
+
+
+def test_the_jobs_conda_environment_has_the_pins_and_no_relative_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pip = yaml.safe_load(Path(portable_environment(ROOT)).read_text())["dependencies"][-1]["pip"]
+    assert pip == [
+        *(ROOT / "requirements.txt").read_text().splitlines(),
+        f"--editable {ROOT.as_uri()}",
+    ]
+
+
+def test_a_failed_install_names_the_way_out(tmp_path):
+    script = shutil.copy(ROOT / "run", tmp_path)
+    (tmp_path / "pyproject.toml").touch()
+    (tmp_path / "requirements.txt").touch()
+    (folder := tmp_path / ".venv" / "bin").mkdir(parents=True)
+    (folder / "pip").write_text(str(folder.resolve()))
+    (folder / "python").symlink_to(shutil.which("false"))
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "install a C compiler" in done.stderr
+    assert "python3.13 run" in done.stderr

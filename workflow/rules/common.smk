@@ -1,18 +1,28 @@
 import json
+import os
 import re
 import sys
+
+from snakemake.settings.types import DeploymentMethod
 
 from cflda.errors import CfldaError
 from cflda.study.plan.config import check_unique_keys
 from cflda.study.plan.fingerprint import code_hash, data_hash
 from cflda.study.jobs.invocation import Invocation, show_results
+from cflda.study.jobs.conda import portable_environment
+from cflda.study.jobs.progress import WATCHED_VARIABLE, announce
+from cflda.study.plan.own_code import code_folders, look_in
 from cflda.study.plan.study import Study
 from cflda.study.plan.runs import AVERAGED
 
 try:
     for path in workflow.configfiles:
         check_unique_keys(path)
+    beside = [Path(path).parent for path in reversed(workflow.configfiles)]
+    look_in([*config.get("code_folders", []), *beside])
     STUDY = Study(config)
+    uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    ENVIRONMENT = portable_environment(ROOT) if uses_conda else str(ROOT / "environment.yml")
 except CfldaError as error:
     sys.exit(str(error))
 
@@ -21,7 +31,6 @@ READ = [dataset for dataset in DATASETS if STUDY.readings[dataset]]  # under oth
 RESULTS = STUDY.results
 INVOCATION = Invocation(RESULTS)
 
-ENVIRONMENT = str(ROOT / "environment.yml")
 PUBLISHED = str(ROOT / "config" / "published.csv")
 
 LOGS = f"{RESULTS}/logs"
@@ -29,12 +38,14 @@ DOWNLOAD = f"{RESULTS}/downloads/{{file}}"
 CORPUS = f"{RESULTS}/corpora/{{dataset}}.npz"
 SPLITS = f"{RESULTS}/splits/{{dataset}}.npz"
 FREQUENCY = f"{RESULTS}/class-frequency/{{dataset}}.npz"
+CHECKED = f"{RESULTS}/checked.txt"
 COMPILED = f"{RESULTS}/compiled.txt"
 RUN = f"{RESULTS}/runs/{{dataset}}/{{run}}.npz"
 READING_RUN = f"{RESULTS}/readings/{{dataset}}/{{method}}.npz"
 EVALUATION = f"{RESULTS}/evaluations/{{dataset}}.csv"
 READING_EVALUATION = f"{RESULTS}/reading-evaluations/{{dataset}}.csv"
 SAMPLE_EVIDENCE = f"{RESULTS}/evidence/samples/{{dataset}}.json"
+BOOTSTRAP = f"{RESULTS}/evidence/bootstrap/{{dataset}}.json"
 OVERRIDES = f"{RESULTS}/overrides.json"
 REPORT = f"{RESULTS}/report"
 SCORES = f"{REPORT}/scores.csv"
@@ -90,8 +101,32 @@ def run_files(dataset):
     return expand(RUN, dataset=dataset, run=STUDY.runs(dataset))
 
 
+def data_files(role, dataset=None):
+    return lambda wildcards: STUDY.files(dataset or wildcards.dataset)[role]
+
+
+def prepare_step(wildcards):
+    is_plain = STUDY.holds_plain_counts(wildcards.dataset)
+    return "cflda.study.steps." + ("prepare" if is_plain else "prepare_texts")
+
+
+def compared_runs(wildcards):
+    runs = {run for pair in STUDY.pairs(wildcards.dataset) for run, _ in pair}
+    return expand(RUN, dataset=wildcards.dataset, run=sorted(runs))
+
+
+def our_runs():
+    return [run.without_own_code for run in STUDY.distinct_runs() if ":" not in run.model]
+
+
+def overrides():
+    """With the folders of the researcher's code, which a copy of the config isn't beside."""
+    folders = {"code_folders": code_folders()} if STUDY.own_runs else {}
+    return json.dumps(workflow.config_settings.overwrite_config | folders)
+
+
 def source_files():
-    return sorted({path for dataset in DATASETS for path in STUDY.files(dataset).values()})
+    return sorted({path for dataset in DATASETS for path in STUDY.all_files(dataset)})
 
 
 def timed_files():
@@ -113,6 +148,20 @@ def study_facts():
     paper_only = bool(config.get("paper_only"))
     if paper_only:
         listed = [name for name in listed if name in DATASETS]
+    if STUDY.comparisons or STUDY.fixed:
+        facts |= {"comparisons": STUDY.comparisons, "fixed": STUDY.fixed}
+    if IS_OWN:
+        listed = DATASETS
+        cells = [cell for dataset in DATASETS for cell in STUDY.cells[dataset]]
+        facts["own"] = True
+        facts["runs"] = {
+            cell.run.name: {
+                "model": cell.run.model,
+                "params": cell.run.grid[0],
+                "cutoff": cell.headline,
+            }
+            for cell in cells
+        }
     return facts | {
         "datasets": listed,
         "generated": generated,
@@ -127,6 +176,10 @@ def begin_invocation():
         INVOCATION.begin(None if workflow.non_local_exec else workflow.cores)
     except CfldaError as error:
         sys.exit(str(error))
+    fits = ("train", "train_readings")
+    jobs = workflow.dag.needrun_jobs()
+    costs = [(workflow.dag.jobid(j), j.priority if j.rule.name in fits else None) for j in jobs]
+    announce(costs, Path(LOGS, "run.log"))
 
 
 def show_summary():
@@ -136,4 +189,5 @@ def show_summary():
 
 
 def show_failures():
-    print(f"\n{INVOCATION.failures()}\n", file=sys.stderr)
+    stream = sys.stdout if os.environ.get(WATCHED_VARIABLE) else sys.stderr
+    print(f"\n{INVOCATION.failures()}\n", file=stream)

@@ -56,9 +56,37 @@ rule evaluate_readings:
         " 2> {log:q}"
 
 
+rule bootstrap:
+    input:
+        corpus=CORPUS,
+        splits=SPLITS,
+        runs=compared_runs,
+    output:
+        BOOTSTRAP,
+    log:
+        f"{LOGS}/bootstrap/{{dataset}}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        turn=1,
+    params:
+        pairs=lambda wildcards: as_json(STUDY.pairs(wildcards.dataset)),
+        seed=config["seed"],
+        code=code_hash("cflda.study.steps.bootstrap"),
+    message:
+        "Resampling the test documents of {wildcards.dataset}"
+    shell:
+        "python -m cflda.study.jobs.forks cflda.study.steps.bootstrap"
+        " --corpus {input.corpus:q} --splits {input.splits:q} --runs {input.runs:q}"
+        " --pairs {params.pairs:q} --seed {params.seed} --output {output:q} 2> {log:q}"
+
+
 rule collect:
     input:
-        # These two are here to be timed.
+        # These three only have to be done.
+        checked=CHECKED if STUDY.own_runs else [],
         compiled=COMPILED,
         evidence=lambda _: EVIDENCE,
         evaluations=expand(EVALUATION, dataset=DATASETS),
@@ -85,7 +113,7 @@ rule collect:
         code=code_hash("cflda.study.steps.collect"),
         timed=untracked(lambda _: timed_files()),
         records=untracked(lambda _: str(INVOCATION.records)),
-        overrides=untracked(lambda _: json.dumps(workflow.config_settings.overwrite_config)),
+        overrides=untracked(lambda _: overrides()),
     message:
         "Collecting the scores"
     shell:

@@ -1,7 +1,8 @@
 rule prepare:
     input:
-        data=lambda wildcards: STUDY.files(wildcards.dataset).get("data", []),
-        xml=lambda wildcards: STUDY.files(wildcards.dataset).get("xml", []),
+        data=data_files("data"),
+        test=data_files("test"),
+        xml=data_files("xml"),
     output:
         CORPUS,
     log:
@@ -16,12 +17,14 @@ rule prepare:
     params:
         options=lambda wildcards: as_json(STUDY.preparation(wildcards.dataset)),
         seed=config["seed"],
-        code=code_hash("cflda.study.steps.prepare"),
+        step=prepare_step,
+        test=lambda wildcards: [] if STUDY.holds_plain_counts(wildcards.dataset) else ["--test"],
+        code=lambda wildcards: code_hash(prepare_step(wildcards)),
     message:
         "Preparing {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.steps.prepare"
-        " --data {input.data:q} --xml {input.xml:q}"
+        "python -m cflda.study.jobs.forks {params.step}"
+        " --data {input.data:q} {params.test} {input.test:q} --xml {input.xml:q}"
         " --options {params.options:q} --seed {params.seed} --output {output:q} 2> {log:q}"
 
 

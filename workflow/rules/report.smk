@@ -8,6 +8,14 @@ _PAPERS = {row["dataset"] for row in read_rows(ROOT / "config" / "published-data
 HAS_ARTICLE = any(name in _PAPERS and "data" in STUDY.datasets[name] for name in READ)
 if HAS_ARTICLE:
     REPORT_FILES.append(f"{REPORT}/article.pdf")
+# A study that has nothing of the paper's gets a report about itself.
+IS_OWN = bool(
+    config.get("standalone") or STUDY.own_runs or STUDY.comparisons or STUDY.fixed
+) and not (
+    READ
+    or any(cell.eta for dataset in DATASETS for cell in STUDY.cells[dataset])
+    or (_PAPERS & set(DATASETS) and not config.get("standalone"))
+)
 CAPTIONS = ROOT / "workflow" / "report"
 WEIGHT_EVIDENCE = f"{RESULTS}/evidence/weights/{{dataset}}.json"
 TRACE_EVIDENCE = f"{RESULTS}/evidence/traces/{{dataset}}.json"
@@ -15,10 +23,11 @@ FAULT_EVIDENCE = f"{RESULTS}/evidence/rcv1subset1-fault.json"
 FAULT_ROW = config["datasets"].get("rcv1subset1-repaired", {}).get("move_labels_right_from")
 
 # The weight is examined on WL-LDA_G, so a study without that method goes without.
-EXAMINED = STUDY.examined if "wl-lda-g" in STUDY.methods else []
+EXAMINED = STUDY.examined if "wl-lda-g" in STUDY.methods and not IS_OWN else []
 MEASURED = expand(WEIGHT_EVIDENCE, dataset=EXAMINED) + expand(TRACE_EVIDENCE, dataset=READ)
 if FAULT_ROW and "rcv1subset1" in STUDY.examined:
     MEASURED.append(FAULT_EVIDENCE)
+MEASURED += expand(BOOTSTRAP, dataset=[name for name in STUDY.fixed if STUDY.pairs(name)])
 EVIDENCE = MEASURED + expand(SAMPLE_EVIDENCE, dataset=READ)
 
 STORED = {

@@ -1,3 +1,34 @@
+# This reads its data itself: behind `prepare`, it couldn't keep the other jobs waiting.
+rule check_code:
+    input:
+        data=data_files("data", DATASETS[0]),
+        test=data_files("test", DATASETS[0]),
+        xml=data_files("xml", DATASETS[0]),
+    output:
+        CHECKED,
+    log:
+        f"{LOGS}/check-code.log",
+    priority: 9500
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=2000,
+        turn=ALL_TURNS,
+    params:
+        runs=lambda _: as_json(STUDY.own_runs),
+        options=lambda _: as_json(STUDY.preparation(DATASETS[0])),
+        seed=config["seed"],
+        code=lambda _: sorted({run.code for run in STUDY.own_runs}),
+    message:
+        "Trying your own code"
+    shell:
+        "python -m cflda.study.jobs.forks cflda.study.steps.check_code"
+        " --runs {params.runs:q} --options {params.options:q} --seed {params.seed}"
+        " --data {input.data:q} --test {input.test:q} --xml {input.xml:q}"
+        " --output {output:q} 2> {log:q}"
+
+
 rule compile:
     output:
         COMPILED,
@@ -11,8 +42,8 @@ rule compile:
         mem_mb=2000,
         turn=ALL_TURNS,
     params:
-        runs=lambda _: as_json(STUDY.distinct_runs()),
-        code=lambda _: sorted({run.code for run in STUDY.distinct_runs()}),
+        runs=lambda _: as_json(our_runs()),
+        code=lambda _: sorted({run.code for run in our_runs()}),
     message:
         "Compiling the kernels"
     shell:

@@ -14,6 +14,20 @@ properties:
   only_methods: {$ref: "#/$defs/picks"}
   main_only: {type: boolean}
   paper_only: {type: boolean}
+  standalone: {type: boolean}
+  code_folders: {type: array, items: {type: string}}
+  comparisons:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [better, than]
+      properties:
+        better: {type: string}
+        than: {type: string}
+        datasets: {$ref: "#/$defs/names"}
+        metrics: {type: array, minItems: 1, uniqueItems: true, items: {enum: [micro_f1, macro_f1]}}
   datasets:
     type: object
     minProperties: 1
@@ -21,7 +35,6 @@ properties:
     additionalProperties: {$ref: "#/$defs/dataset"}
   methods:
     type: object
-    minProperties: 1
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties: {$ref: "#/$defs/method"}
   eta_study:
@@ -68,9 +81,13 @@ $defs:
   params: {type: object, propertyNames: {type: string}}
   headline: {enum: [native, proportional]}
 
+  columns: {type: [string, integer, array], items: {type: [string, integer]}}
+
   file:
-    type: [string, object]
+    type: [string, array, object]
     minLength: 1
+    minItems: 1
+    items: {type: string, minLength: 1}
     additionalProperties: false
     required: [url]
     properties:
@@ -96,10 +113,29 @@ $defs:
     type: object
     additionalProperties: false
     oneOf: [{required: [data]}, {required: [generate]}]
-    dependentRequired: {xml: [data]}
+    dependentRequired: {xml: [data], test: [data]}
     properties:
       data: {$ref: "#/$defs/file"}
+      test: {$ref: "#/$defs/file"}
       xml: {$ref: "#/$defs/file"}
+      # The reading options of docs/formats.md
+      format: {type: string}
+      encoding: {type: string}
+      delimiter: {type: string}
+      header: {type: boolean}
+      quotes: {type: boolean}
+      sheet: {type: [string, integer]}
+      text_columns: {$ref: "#/$defs/columns"}
+      label_columns: {$ref: "#/$defs/columns"}
+      id_column: {type: [string, integer]}
+      label_separator: {type: string}
+      label_names: {type: [string, array, object]}
+      long_form: {type: boolean}
+      n_labels: {type: integer}
+      stop_words: {type: string}
+      keep_case: {type: boolean}
+      strip_accents: {type: boolean}
+      drop_numbers: {type: boolean}
       generate:
         type: object
         additionalProperties: false
@@ -123,7 +159,10 @@ $defs:
     additionalProperties: false
     dependentRequired: {variants_only: [variants]}
     properties:
-      model: {type: string}
+      model:
+        description: a model is one of cflda's names, or module:name
+        type: string
+        pattern: "^([^:]*|\\w+(\\.\\w+)*:\\w+(\\.\\w+)*)$"
       params: {$ref: "#/$defs/params"}
       headline: {$ref: "#/$defs/headline"}
       variants_only: {type: boolean}

@@ -1,13 +1,16 @@
 """Word weights: one number a word, by which each of its tokens counts."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_matrix, issparse
 
 from cflda.errors import InputError
 from cflda.features.selection import chi_square
 
+Weighting = str | ArrayLike | Callable[[csr_matrix, csr_matrix], ArrayLike] | None
 SCHEMES = ("class-frequency", "idf", "chi-square")
 MAX_WEIGHT = 1e6  # keeps the kernels' float32 sums far from overflow
 
@@ -52,10 +55,14 @@ def word_weights(
     weighting: Any, X: csr_matrix, Y: csr_matrix, scale: float, smoothing: float
 ) -> np.ndarray:
     """Resolve a model's `weighting` on its labelled documents. Words that they lack get 0."""
+    # A product, because `getnnz` would copy the indices of the whole corpus.
+    occurs = np.ones(X.shape[0]) @ X > 0
     if weighting is None:
         weights = np.ones(X.shape[1])
+    elif callable(weighting):
+        weights = _from_function(weighting, X, Y, occurs)
     elif not isinstance(weighting, str):
-        weights = _checked_vector(weighting, X.shape[1])
+        weights = _checked_vector("weighting", weighting, np.ones(X.shape[1], bool))
     elif weighting == "class-frequency":
         weights = class_frequency_weight(class_frequency(X, Y), Y.shape[1], scale, smoothing)
     elif weighting == "idf":
@@ -64,11 +71,10 @@ def word_weights(
         weights = chi_square_weight(X, Y, smoothing)
     else:
         raise InputError(
-            f"weighting must be None, a vector, or one of {', '.join(map(repr, SCHEMES))}, "
-            f"not {weighting!r}."
+            "weighting must be None, a vector, a function, or one of "
+            f"{', '.join(map(repr, SCHEMES))}, not {weighting!r}."
         )
-    # A product, because `getnnz` would copy the indices of the whole corpus.
-    return np.where(np.ones(X.shape[0]) @ X > 0, weights, 0.0)
+    return np.where(occurs, weights, 0.0)
 
 
 def shared_documents(X: Any, Y: Any) -> csr_matrix:
@@ -91,20 +97,26 @@ def _unit_mean(weights: np.ndarray, X: csr_matrix) -> np.ndarray:
     return np.minimum(weights * (X.data.sum() / weighted), MAX_WEIGHT) if weighted else weights
 
 
-def _checked_vector(weighting: Any, n_words: int) -> np.ndarray:
+def _from_function(function: Any, X: csr_matrix, Y: csr_matrix, occurs: np.ndarray) -> np.ndarray:
+    """The function gets copies, and may give anything for a word that doesn't occur."""
+    result = function(X.copy(), Y.copy())
+    if getattr(result, "shape", None) in ((1, len(occurs)), (len(occurs), 1)):  # as X.sum(0) is
+        result = np.ravel(result.toarray() if issparse(result) else result)
+    return _checked_vector(f"{getattr(function, '__name__', 'weighting')}(X, Y)", result, occurs)
+
+
+def _checked_vector(name: str, vector: Any, matters: np.ndarray) -> np.ndarray:
     try:
-        weights = np.asarray(weighting, dtype=np.float64)
+        weights = np.asarray(vector, dtype=np.float64)
     except (TypeError, ValueError):
-        raise InputError(
-            "weighting must be None, a scheme's name or a vector of numbers."
-        ) from None
-    if weights.shape != (n_words,):
-        raise InputError(f"X has {n_words} words, but weighting has shape {weights.shape}.")
-    wrong = ~((weights >= 0) & (weights <= MAX_WEIGHT))
+        raise InputError(f"{name} must be a vector of numbers, not {vector!r:.60}.") from None
+    if weights.shape != matters.shape:
+        raise InputError(f"X has {len(matters)} words, but {name} has shape {weights.shape}.")
+    wrong = matters & ~((weights >= 0) & (weights <= MAX_WEIGHT))
     if wrong.any():
         word = int(wrong.argmax())
         raise InputError(
-            f"A word's weight must be from 0 to {MAX_WEIGHT:g}, but weighting[{word}] is "
+            f"A word's weight must be from 0 to {MAX_WEIGHT:g}, but {name}[{word}] is "
             f"{weights[word]}."
         )
     return weights

@@ -1,7 +1,7 @@
 """Data files with the way to read them, to be opened when their documents are wanted."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
@@ -41,7 +41,7 @@ class DataFile:
 
     def __init__(
         self,
-        path: AnyPath | Sequence[AnyPath] | Any,
+        path: Any,
         *,
         progress: Callable[[int, int, int | None], object] | None = None,
         **read_options: Any,

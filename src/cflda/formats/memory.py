@@ -77,7 +77,7 @@ def _one_column(name: str, values: Any) -> Iterable[Any]:
         hint = " For one document, give a list of one." * isinstance(values, str)
         raise InputError(f"Expected a list of {name}, not one {type(values).__name__}.{hint}")
     if getattr(values, "shape", (0, 0))[1:] == (1,):
-        values = values.reshape(-1)
+        values = np.asarray(values).ravel()
     return values if isinstance(values, Iterator | list | tuple) else plain_list(values)
 
 

@@ -118,6 +118,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """All that a model file needs to give this fitted estimator back."""
         params = self.get_params(deep=False)
         del params["n_jobs"]  # It belongs to the machine, and changes no result.
+        if callable(params.get("weighting")):  # a file names no code
+            params["weighting"] = self.function_weights_
         automatic = sorted(name for name in self._defaults() if params[name] is None)
         params |= {name: self._setting(name) for name in automatic}
         learned = {field: getattr(self, name) for field, name in self._attributes().items()}

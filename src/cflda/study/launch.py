@@ -1,4 +1,4 @@
-"""The commands of `./run`, once its environment exists."""
+"""The commands of `./run`, once its environment exists, and `cflda study run`."""
 
 import argparse
 import os
@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import NoReturn
 
 from cflda.errors import CfldaError
+from cflda.study.jobs.progress import watch
+from cflda.study.project import ROOT
 
-ROOT = Path(__file__).parents[3]
 REPORTS = Path("reports")
 DEMO_CONFIG = ROOT / "config" / "demo.yaml"
 PAPER_CONFIG = ROOT / "config" / "paper.yaml"
+STANDALONE_CONFIG = ROOT / "config" / "standalone.yaml"
 MAX_TEST_WORKERS = 8
 SNAKEMAKE = ("-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"))
 
@@ -23,7 +25,7 @@ def main(arguments: list[str]) -> None:
     if command == "demo":
         _demo(options)
     elif command == "paper":
-        _become_python(*SNAKEMAKE, *_with_config_file(options, PAPER_CONFIG))
+        _snakemake(_with_config_file(options, PAPER_CONFIG))
     elif command == "test":
         _test(options)
     elif command == "bench":
@@ -33,23 +35,44 @@ def main(arguments: list[str]) -> None:
     elif command == "verify":
         _verify(options)
     else:
-        _become_python(*SNAKEMAKE, *arguments)
+        _snakemake(arguments)
+
+
+def run_standalone(file: Path, options: list[str]) -> NoReturn:
+    """Run only what a config names, in its own folder."""
+    if not file.is_file():
+        raise CfldaError(f"{file}: there is no such file. cflda study init writes one.")
+    options = _with_config_file(_with_config_file(options, file.resolve()), STANDALONE_CONFIG)
+    os.chdir(file.resolve().parent)
+    _snakemake(options)
 
 
 def _demo(options: list[str]) -> None:
     from cflda.study.jobs.invocation import show_results
     from cflda.study.plan.config import read_config
 
-    command = (*SNAKEMAKE, *_with_config_file(options, DEMO_CONFIG))
+    arguments = _with_config_file(options, DEMO_CONFIG)
     summary = Path(read_config(DEMO_CONFIG)["results"], "report", "summary.txt")
     if options or not summary.exists():
-        _become_python(*command)
+        _snakemake(arguments)
     # With nothing to do, Snakemake wouldn't show the results again.
-    written = summary.stat().st_mtime
-    status = subprocess.call([sys.executable, *command])
+    written, command = summary.stat().st_mtime, [sys.executable, *SNAKEMAKE, *arguments]
+    status = watch(command) if _is_watched(arguments) else subprocess.call(command)
     if status == 0 and summary.stat().st_mtime == written:
         show_results(summary)
     sys.exit(status)
+
+
+def _snakemake(arguments: list[str]) -> NoReturn:
+    if _is_watched(arguments):
+        sys.exit(watch([sys.executable, *SNAKEMAKE, *arguments]))
+    _become_python(*SNAKEMAKE, *arguments)
+
+
+def _is_watched(arguments: list[str]) -> bool:
+    """On a terminal, unless the user has chosen what Snakemake says."""
+    chosen = ("-q", "--quiet", "--verbose", "-p", "--printshellcmds", "--logger", "--debug")
+    return sys.stderr.isatty() and not any(option.startswith(chosen) for option in arguments)
 
 
 def _test(options: list[str]) -> None:
@@ -75,13 +98,16 @@ def _publish(options: list[str]) -> None:
 
 def _verify(options: list[str]) -> None:
     from cflda.study.plan.config import DEFAULT_CONFIG, read_config
+    from cflda.study.plan.own_code import look_in
     from cflda.study.release.verify import verify
 
     parser = argparse.ArgumentParser("./run verify", description=verify.__doc__)
     parser.add_argument(
         "--configfile", nargs="+", type=Path, default=[], help="those that the study was run with"
     )
-    config = read_config(DEFAULT_CONFIG, *parser.parse_args(options).configfile)
+    files = parser.parse_args(options).configfile
+    look_in(path.parent for path in files)
+    config = read_config(DEFAULT_CONFIG, *files)
     in_ci = os.environ.get("CI", "").lower() not in ("", "0", "false")
     sys.exit(0 if verify(REPORTS, config, require_data=in_ci) else 1)
 

@@ -2,11 +2,15 @@
 
 import hashlib
 import socket
+import time
+from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 from support.loopback import file_server
 
-from cflda.study.steps.download import DownloadError, download, file_checksum
+from cflda.study.steps import download as step
+from cflda.study.steps.download import PAUSES, DownloadError, download, file_checksum
 
 CONTENT = b"@relation x\n" * 500
 CHECKSUM = "sha256:" + hashlib.sha256(CONTENT).hexdigest()
@@ -85,3 +89,33 @@ def test_the_blob_id_is_gits(tmp_path):
     (tmp_path / "a").write_bytes(b"hello\n")
     expected = "ce013625030ba8dba906f756967f9e9ca394464a"  # echo hello | git hash-object --stdin
     assert file_checksum(tmp_path / "a", "git_blob") == f"git_blob:{expected}"
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    seconds = []
+    monkeypatch.setattr(step, "PAUSES", PAUSES)
+    monkeypatch.setattr(step, "time", SimpleNamespace(sleep=seconds.append))
+    return seconds
+
+
+def test_it_is_patient_and_waits_as_long_as_it_is_asked_to(server, waits, tmp_path):
+    in_two_minutes = formatdate(time.time() + 120, usegmt=True)
+    server.faults["a.arff"] = [(429, "45"), (503, in_two_minutes), (503, "soon"), 502, "cut", 504]
+    download(f"{server.url}/a.arff", CHECKSUM, tmp_path / "a.arff", "")
+    assert waits == [45, pytest.approx(120, abs=30), 4, 8, 16, 30]
+    assert min(step.TIMEOUTS) >= 30
+
+
+def test_it_does_not_wait_for_hours(server, waits, tmp_path):
+    server.faults["a.arff"] = [(429, "7200")]
+    assert "asks to wait 7,200 s" in failure(f"{server.url}/a.arff", tmp_path)
+    assert not waits
+
+
+def test_a_proxys_refusal_is_named(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "")
+    monkeypatch.delenv("NO_PROXY", raising=False)
+    monkeypatch.setenv("https_proxy", server.url)
+    url = f"{server.url.replace('http', 'https')}/a.arff"
+    assert "your proxy refused the request (403)" in failure(url, tmp_path)

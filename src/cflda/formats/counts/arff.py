@@ -264,7 +264,7 @@ def _nominal_values(listing: str) -> dict[str, float]:
     if not isinstance(values, list) or None in values:
         raise RowError("the nominal list is empty or has a gap")
     numbers = {}
-    for value in values:
+    for value in map(str, values):
         try:
             numbers[value] = read_count(value)
         except RowError:

@@ -44,7 +44,8 @@ def _dense(line: str) -> list[str | None]:
 def _sparse(line: str) -> dict[int, str | None]:
     if line[-1] != "}":
         raise RowError("the sparse row has no closing }")
-    inside, values, at = line[1:-1].strip(), {}, 0
+    values: dict[int, str | None] = {}
+    inside, at = line[1:-1].strip(), 0
     while at < len(inside):
         if len(values) > limits.MAX_COLUMNS or not (found := _SPARSE.match(inside, at)):
             raise RowError(f"{shown(line)} is not a valid list of ARFF values")

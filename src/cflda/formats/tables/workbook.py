@@ -59,8 +59,8 @@ def _choose_sheet(book: Any, wanted: str | None, source: Source) -> Any:
         if sheet.sheet_state == "visible" and any(map(any, islice(_rows(sheet), 1000)))
     ]
     if len(filled) > 1:
-        choices = [typed("--sheet", name if name.isprintable() else "N") for name in filled[:8]]
-        raise source.error(f"several sheets hold data; give {', or '.join(choices)}")
+        options = [typed("--sheet", name if name.isprintable() else "N") for name in filled[:8]]
+        raise source.error(f"several sheets hold data; give {', or '.join(options)}")
     return sheets[(filled or list(sheets))[0]]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cflda.formats.documents import Document, Documents, RowError
 from cflda.formats.lines import Lines
+from cflda.formats.notes import Alert
 from cflda.formats.options import Request
 from cflda.formats.tables.label_cells import distinct
 from cflda.formats.tables.records import table_documents
@@ -23,7 +24,9 @@ def recognises_lines(lines: Lines) -> bool:
 def read_lines(lines: Lines, request: Request) -> Documents:
     def rows() -> Iterator[Document]:
         for number, line in enumerate(filter(str.strip, lines), 1):
-            text, _, uris = line.partition("\t")
+            text, tab, uris = line.partition("\t")
+            if not tab and request.labels != "ignored":
+                lines.source.tell(Alert("A line with no tab is read as a text with no subjects."))
             try:
                 if "<" in uris and not _URIS.fullmatch(uris):
                     raise RowError("expected a text, a tab, and URIs in angle brackets")

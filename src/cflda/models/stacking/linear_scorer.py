@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
 from cflda.features.tfidf import COUNTINGS, inverse_document_frequency, recounted, weigh_words
-from cflda.features.weights import MAX_WEIGHT, word_weights
+from cflda.features.weights import MAX_WEIGHT, Weighting, word_weights
 from cflda.models.base import WordCredit
 from cflda.models.linear.svm import LinearSVM
 from cflda.models.stacking.scorer import CreditingScorer, Learner
@@ -51,7 +50,7 @@ class LinearScorer(CreditingScorer):
 class LinearLearner(Learner):
     """Weighs each count by the root of its word's weight and, with `idf`, by its rarity."""
 
-    weighting: str | ArrayLike | None
+    weighting: Weighting
     counting: str
     idf: bool
     cost: str | float

@@ -10,6 +10,8 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 
 from cflda.checks import check_flag
+from cflda.features.tfidf import recounted
+from cflda.features.weights import Weighting, word_weights
 from cflda.models.base import WordCredit
 from cflda.models.stacking.estimator import StackedClassifier
 from cflda.models.stacking.linear_scorer import LinearLearner, LinearScorer
@@ -23,7 +25,7 @@ from cflda.state import stored
 class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClassifier):
     """A preset that has a topic model among its scorers."""
 
-    weighting: str | ArrayLike | None
+    weighting: Weighting
     damping: bool
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -39,6 +41,13 @@ class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClas
     def topic_label_(self) -> np.ndarray:
         """Topics × labels, as in `DependencyLDA`."""
         return self.topic_model_.topic_label_
+
+    def _begin_fit(self, X: ArrayLike, y: ArrayLike) -> tuple[csr_matrix, csr_matrix]:
+        counts, Y = super()._begin_fit(X, y)
+        if callable(self.weighting):
+            tokens = recounted(counts, self._counting())
+            self.function_weights_ = word_weights(self.weighting, tokens, Y, 0, 0)
+        return counts, Y
 
     def _topics(self) -> TopicScorer:
         return self._scorer(TopicScorer, "a topic model")
@@ -75,7 +84,7 @@ class TunedLDA(_TopicStack):
 
     Parameters
     ----------
-    weighting : None, a scheme's name or array of shape (n_words,)
+    weighting : None, a scheme's name, array or function
         As in `LabeledLDA`.
     damping : bool
         Count a word that occurs n times as 1 + ln n.
@@ -105,7 +114,7 @@ class TunedLDA(_TopicStack):
     def __init__(
         self,
         *,
-        weighting: str | ArrayLike | None = "chi-square",
+        weighting: Weighting = "chi-square",
         damping: bool = True,
         label_word_prior: str | float = "auto",
         test_prior_strength: str | float = "auto",
@@ -166,7 +175,7 @@ class FusedLDA(_TopicStack):
     def __init__(
         self,
         *,
-        weighting: str | ArrayLike | None = "chi-square",
+        weighting: Weighting = "chi-square",
         damping: bool = True,
         label_word_prior: str | float = "auto",
         test_prior_strength: str | float = "auto",

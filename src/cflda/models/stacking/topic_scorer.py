@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
 from cflda.features.tfidf import COUNTINGS, recounted
+from cflda.features.weights import Weighting
 from cflda.models.base import WordCredit
 from cflda.models.stacking.prior_search import search_priors
 from cflda.models.stacking.scorer import CreditingScorer, Learner
@@ -62,7 +62,7 @@ class TopicScorer(CreditingScorer):
 class TopicLearner(Learner):
     """Searches the priors that aren't given, and trains with few sweeps."""
 
-    weighting: str | ArrayLike | None
+    weighting: Weighting
     counting: str
     priors: dict[str, float]
 

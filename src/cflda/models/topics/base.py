@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from cflda.checks import check_choice, check_number
 from cflda.errors import InputError
-from cflda.features.weights import MAX_WEIGHT, word_weights
+from cflda.features.weights import MAX_WEIGHT, Weighting, word_weights
 from cflda.models.base import EstimatorState, MultiLabelClassifier, WordCredit
 from cflda.models.thresholds import best_cut, held_out_folds
 from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
@@ -68,7 +68,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
     State: ClassVar[type[EstimatorState]] = TopicState
     has_topics = True
 
-    weighting: str | ArrayLike | None
+    weighting: Weighting
     weight_scale: float
     weight_smoothing: float
     weight_stage: str
@@ -140,6 +140,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         if not labelled.all():
             X, Y = X[labelled], Y[labelled]
         weights = word_weights(self.weighting, X, Y, self.weight_scale, self.weight_smoothing)
+        if callable(self.weighting):
+            self.function_weights_ = weights
         weights = weights.clip(max=MAX_WEIGHT)
         plain = (weights > 0).astype(np.float64)
         training = TrainingSet(X, Y, plain if self.weight_stage == "testing" else weights)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
+from cflda.features.weights import Weighting
 from cflda.models.topics.base import Sweeps, TopicModel, TopicState, check_prior, check_repeats
 from cflda.models.topics.dependency_settings import table_3_settings
 from cflda.models.topics.kernels.documents import LabelPrior
@@ -75,7 +75,7 @@ class DependencyLDA(TopicModel):
     def __init__(
         self,
         *,
-        weighting: str | ArrayLike | None = None,
+        weighting: Weighting = None,
         weight_scale: float = 3.0,
         weight_smoothing: float = 0.01,
         weight_stage: str = "both",

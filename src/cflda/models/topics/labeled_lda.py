@@ -3,11 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
 from cflda.errors import InputError
+from cflda.features.weights import Weighting
 from cflda.models.topics.base import Infer, Sweeps, TopicModel, check_prior
 from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.models.topics.kernels.variational_inference import infer_documents
@@ -25,8 +25,10 @@ class LabeledLDA(TopicModel):
 
     Parameters
     ----------
-    weighting : None, "class-frequency", "idf", "chi-square" or array of shape (n_words,)
-        How much each token of a word counts. A weight of 0 drops the word. Class frequency fails
+    weighting : None, "class-frequency", "idf", "chi-square", array or function
+        How much each token of a word counts. An array has one weight a word. A function of the
+        training counts and labels, both CSR, returns such an array, and a model file keeps that.
+        A weight of 0 drops the word. Class frequency fails
         on a corpus so large that most words occur with every label: they weigh only γ, and in
         `DependencyLDA` the prior then outweighs the text. The other two keep the mean token at 1.
     weight_scale : float
@@ -82,7 +84,7 @@ class LabeledLDA(TopicModel):
     def __init__(
         self,
         *,
-        weighting: str | ArrayLike | None = None,
+        weighting: Weighting = None,
         weight_scale: float = 2.0,
         weight_smoothing: float = 0.01,
         weight_stage: str = "both",

@@ -18,7 +18,7 @@ import psutil
 
 from cflda.atomic import write_text
 from cflda.errors import CfldaError
-from cflda.models.registry import make_model
+from cflda.models.registry import RECIPES, make_model
 
 # Names the folder where each job leaves its record. The workflow sets it.
 RECORDS_VARIABLE = "CFLDA_JOB_RECORDS"
@@ -31,7 +31,7 @@ def run_job(stage: str, step: Callable[..., None]) -> None:
     loading: list[float] = []
     try:
         with ExitStack() as stack:
-            if "model" in arguments:
+            if arguments.get("model") in RECIPES:
                 stack.enter_context(_load_model(arguments["model"], loading.append))
             began = time.perf_counter()
             step(**arguments)

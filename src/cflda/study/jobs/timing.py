@@ -8,7 +8,7 @@ from typing import Any
 
 Record = dict[str, Any]
 
-EXCLUSIVE = ("download", "compile")  # these hold every core
+EXCLUSIVE = ("download", "check", "compile")  # these hold every core
 SHARED = ("prepare", "split", "class-frequency", "train", "readings", "evaluate", "evidence")
 STAGES = (*EXCLUSIVE, *SHARED)
 INVOCATION = "invocation"

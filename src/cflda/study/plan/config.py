@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +14,9 @@ import yaml
 from cflda.checks import suggestion
 from cflda.errors import CfldaError
 from cflda.models.registry import RECIPES
+from cflda.study.plan.own_code import is_reference
+from cflda.study.project import ROOT
 
-ROOT = Path(__file__).parents[4]
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 SCHEMA = ROOT / "workflow" / "schemas" / "config.schema.yaml"
 
@@ -36,14 +40,21 @@ def read_config(*paths: Path) -> Config:
 
 
 def check_config(config: Config) -> None:
-    """Check the config against its schema, and each name against what it refers to."""
+    """Check the config against its schema, and each name against what it refers to.
+
+    The config is completed in place.
+    """
     validator = jsonschema.Draft202012Validator(yaml.safe_load(SCHEMA.read_bytes()))
+    for error in list(validator.iter_errors(config)):
+        _read_as_typed(config, error)
     # An unknown key comes first: it is the likely cause of a missing one.
     errors = sorted(
         validator.iter_errors(config), key=lambda error: error.validator != "additionalProperties"
     )
     if errors:
         _raise_readably(errors[0])
+    if config.get("standalone"):
+        _add_our_methods(config)
     for place, kind, names in _references(config):
         known = RECIPES if kind == "model" else config[kind.replace(" ", "") + "s"]
         check_names(place, kind, names, known)
@@ -93,17 +104,47 @@ def typed_params(entry: Config) -> Config:
     return params
 
 
+def sides(comparison: Config) -> tuple[str, str]:
+    """The two runs of a comparison, each a method or `method.variant`."""
+    return comparison["better"], comparison["than"]
+
+
+def _read_as_typed(config: Any, error: jsonschema.ValidationError) -> None:
+    """--config gives `true`, and every nested number, as text."""
+    if error.validator == "type" and isinstance(error.instance, str) and error.absolute_path:
+        *parents, key = error.absolute_path
+        with suppress(ValueError):
+            reduce(getitem, parents, config)[key] = json.loads(error.instance.lower())
+
+
+def _add_our_methods(config: Config) -> None:
+    """A method of ours has the paper's settings and cutoff, and only the variants named."""
+    ours = read_config(DEFAULT_CONFIG)["methods"]
+    named = [run for each in config.get("comparisons", {}).values() for run in sides(each)]
+    for name in dict.fromkeys([*config["methods"], *(run.partition(".")[0] for run in named)]):
+        if name in ours and config["methods"].get(name, {}).get("model", name) == name:
+            variants = ours[name].get("variants", {})
+            if not ours[name].get("variants_only"):
+                variants = {key: variants[key] for key in variants if f"{name}.{key}" in named}
+            base = ours[name] | {"variants": variants}
+            config["methods"][name] = overlaid(base, config["methods"].get(name, {}))
+
+
 def _references(config: Config) -> Iterator[tuple[str, str, Iterable[str]]]:
     """Each place that names something, with the kind of thing and the names."""
     for key in ("only_datasets", "skip_datasets"):
         yield key, "data set", picks(config, key)
     yield "only_methods", "method", picks(config, "only_methods")
     for name, method in config["methods"].items():
-        yield f"methods.{name}", "model", [method.get("model", name)]
+        model = method.get("model", name)
+        yield f"methods.{name}", "model", [] if is_reference(model) else [model]
         for label, variant in method.get("variants", {}).items():
             yield f"methods.{name}.variants.{label}", "data set", variant.get("datasets", [])
     for name, dataset in config["datasets"].items():
         yield f"datasets.{name}.skip_methods", "method", dataset.get("skip_methods", [])
+    for name, comparison in config.get("comparisons", {}).items():
+        yield f"comparisons.{name}", "method", [run.partition(".")[0] for run in sides(comparison)]
+        yield f"comparisons.{name}.datasets", "data set", comparison.get("datasets", [])
     for key in ("eta_study", "readings"):
         if section := config.get(key):
             yield f"{key}.datasets", "data set", section["datasets"]

@@ -3,11 +3,16 @@
 import ast
 import hashlib
 import os
+import sys
 from collections.abc import Collection, Iterator
 from functools import cache
+from importlib.machinery import PathFinder
+from importlib.metadata import packages_distributions, version
+from importlib.util import find_spec
 from pathlib import Path
 
 import cflda
+from cflda.study.plan.own_code import OwnCodeError, code_folders
 
 SOURCE = Path(cflda.__file__).parent.parent
 
@@ -29,8 +34,35 @@ def code_hash(*modules: str, without: Collection[str] = ()) -> str:
     """Hash `modules` and all of the package that they import, but for comments and layout."""
     digest = hashlib.sha256()
     for module in sorted(imported_modules(*modules, without=without)):
-        digest.update(f"{module}\0{_read(module)[0]}\0".encode())
+        digest.update(f"{module}\0{_read(module, SOURCE)[0]}\0".encode())
     return digest.hexdigest()[:16]
+
+
+def own_code_hash(reference: str) -> str:
+    """Hash a researcher's module and those of theirs that it imports, without running any.
+
+    A package that was installed from an index counts by its version.
+    """
+    module = reference.partition(":")[0]
+    top = module.partition(".")[0]
+    spec = PathFinder.find_spec(top, code_folders()) or find_spec(top)
+    places = spec and (spec.submodule_search_locations or [str(spec.origin)])
+    if not places:
+        cause = f"{top} is neither beside the config nor installed."
+        raise OwnCodeError(f"Error in {reference}: {cause}")
+    root = Path(str(next(iter(places)))).parent
+    if root.name.endswith("-packages") or top in sys.stdlib_module_names:
+        return ",".join(f"{name}=={version(name)}" for name in _distributions().get(top, []))
+    digest = hashlib.sha256()
+    try:
+        for name in sorted(imported_modules(module, root=root)):
+            digest.update(f"{name}\0{_read(name, root)[0]}\0".encode())
+    except (SyntaxError, ModuleNotFoundError) as error:
+        raise OwnCodeError(f"Error in {reference}: {error}") from None
+    return digest.hexdigest()[:16]
+
+
+_distributions = cache(packages_distributions)
 
 
 def data_hash(*paths: str | os.PathLike[str]) -> str:
@@ -41,20 +73,22 @@ def data_hash(*paths: str | os.PathLike[str]) -> str:
     return digest.hexdigest()[:16]
 
 
-def imported_modules(*modules: str, without: Collection[str] = ()) -> set[str]:
-    """Return `modules` and the package's modules that they import, directly or not."""
+def imported_modules(
+    *modules: str, without: Collection[str] = (), root: Path | None = None
+) -> set[str]:
+    """`modules` and all that they import, directly or not, under `root`: by default ours."""
     found: set[str] = set()
     waiting = list(modules)
     while waiting:
         module = waiting.pop()
         if module not in found and module not in NEUTRAL and module not in without:
             found.add(module)
-            waiting.extend(_read(module)[1])
+            waiting.extend(_read(module, root or SOURCE)[1])
     return found
 
 
-def _source_file(module: str) -> Path | None:
-    stem = SOURCE.joinpath(*module.split("."))
+def _source_file(module: str, root: Path) -> Path | None:
+    stem = root.joinpath(*module.split("."))
     for path in (stem.with_suffix(".py"), stem / "__init__.py"):
         # The listing tells `Corpus` from `corpus` on file systems that ignore case.
         if path.is_file() and path in path.parent.iterdir():
@@ -63,18 +97,20 @@ def _source_file(module: str) -> Path | None:
 
 
 @cache
-def _read(module: str) -> tuple[str, frozenset[str]]:
-    """A module's code in a normal form, and the package's modules that it imports."""
-    path = _source_file(module)
+def _read(module: str, root: Path) -> tuple[str, frozenset[str]]:
+    """A module's code in a normal form, and the modules under `root` that it imports."""
+    path = _source_file(module, root)
     if path is None:
         raise ModuleNotFoundError(f"No module named {module!r}")
     tree = _Normaliser().visit(ast.parse(path.read_bytes(), path))
-    package = ".".join(path.relative_to(SOURCE).parts[:-1])
-    imports = {name for name in _imports(tree, package) if name.split(".")[0] == "cflda"}
+    package = ".".join(path.relative_to(root).parts[:-1])
+    imports = {name for name in _imports(tree, package, root) if _source_file(name, root)}
+    # An installed cflda lies among all the other packages.
+    imports = {name for name in imports if root != SOURCE or name.split(".")[0] == "cflda"}
     return ast.unparse(tree), frozenset(imports)
 
 
-def _imports(tree: ast.AST, package: str) -> Iterator[str]:
+def _imports(tree: ast.AST, package: str, root: Path) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -83,7 +119,7 @@ def _imports(tree: ast.AST, package: str) -> Iterator[str]:
             home = ".".join(base + ([node.module] if node.module else []))
             for alias in node.names:
                 member = f"{home}.{alias.name}"
-                yield member if _source_file(member) else home
+                yield member if _source_file(member, root) else home
 
 
 class _Normaliser(ast.NodeTransformer):

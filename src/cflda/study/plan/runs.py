@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from cflda.models.registry import RECIPES
 from cflda.study.plan.config import Config
-from cflda.study.plan.fingerprint import code_hash
+from cflda.study.plan.fingerprint import code_hash, own_code_hash
+from cflda.study.plan.own_code import is_reference
 
 AVERAGED, NATURAL = "averaged", "e"
 # The weight's effect is drawn against these numbers of samples. One pass of inference has them all.
@@ -46,18 +47,40 @@ class Run(NamedTuple):
     def cost(self) -> int:
         """How long it takes beside other runs on the same data."""
         otherwise = _VARIATIONAL_COST if self.is_variational else _GIBBS_COST
-        return len(self.grid) * _COSTS.get(RECIPES[self.model].estimator, otherwise)
+        estimator = RECIPES[self.model].estimator if self.model in RECIPES else "LinearSVM"
+        return len(self.grid) * _COSTS.get(estimator, otherwise)
 
     @property
     def code(self) -> str:
         """Changes when this model's recipe or code does, and not when another model's does."""
-        recipe = RECIPES[self.model]
         # Runs that use the weights reach their module through the estimator.
         trainer = code_hash("cflda.study.steps.train", without=["cflda.features.weights"])
+        theirs = [own_code_hash(self.reference)] if self.reference else []
+        if self.model not in RECIPES:
+            return " ".join([*theirs, trainer])
+        recipe = RECIPES[self.model]
         settings = sorted(recipe.settings.items())
-        return f"{recipe.estimator}{settings} {code_hash(recipe.module)} {trainer}"
+        return " ".join(
+            [f"{recipe.estimator}{settings}", code_hash(recipe.module), trainer, *theirs]
+        )
+
+    @property
+    def reference(self) -> str | None:
+        """The `module:name` of the researcher's own code, if it has any."""
+        return next(filter(is_reference, [self.model, self.grid[0].get("weighting")]), None)
+
+    @property
+    def without_own_code(self) -> "Run":
+        """A run of our own model that needs the same kernels."""
+        return (
+            self._replace(grid=[p | {"weighting": None} for p in self.grid])
+            if self.reference
+            else self
+        )
 
     def _setting(self, name: str) -> Any:
+        if self.model not in RECIPES:
+            return None
         return (RECIPES[self.model].settings | self.grid[0]).get(name)
 
 

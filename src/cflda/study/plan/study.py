@@ -1,25 +1,34 @@
 """What a config asks for: the files to fetch, the models to train and the rows to report."""
 
 from collections.abc import Iterator
+from dataclasses import fields
 from functools import cache
+from glob import glob
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from cflda.models.registry import make_model
+from cflda.formats.options import ReadOptions
+from cflda.models.registry import RECIPES, make_model
 from cflda.study.plan.config import (
     Config,
     ConfigError,
     check_config,
     check_names,
     picks,
+    sides,
     typed_params,
 )
+from cflda.study.plan.fingerprint import data_hash, own_code_hash
+from cflda.study.plan.own_code import is_reference
 from cflda.study.plan.runs import ReadingRun, Run
 
 # Seeds come from the config's `seed`, and threads from the rule.
 RESERVED_PARAMS = ("random_state", "n_jobs")
-PREPARE_KEYS = ("generate", "move_labels_right_from", "drop_empty", "sample")
+PREPARE_KEYS: tuple[str, ...] = ("generate", "move_labels_right_from", "drop_empty", "sample")
+TEXT_KEYS: tuple[str, ...] = ("test", "stop_words", "keep_case", "strip_accents", "drop_numbers")
+TEXT_KEYS += tuple(option.name for option in fields(ReadOptions) if option.name != "xml")
+ROLES = ("data", "test", "xml")
 PAPER_ETAS = range(1, 9)
 
 
@@ -58,6 +67,9 @@ class Study:
         self.methods: dict[str, Config] = {
             name: entry for name, entry in config["methods"].items() if name in wanted
         }
+        for name, entry in self.datasets.items():
+            if "test" in entry and "sample" in entry:
+                raise ConfigError(f"datasets.{name}", "a fixed split can't be sampled.")
         for name in self.methods:
             self._check_params(name)
         self.cells = {dataset: list(self._cells(dataset)) for dataset in self.datasets}
@@ -72,6 +84,13 @@ class Study:
             if not (entry.get("fresh") or config.get("paper_only"))
         ]
         self.downloads = self._downloads()
+        self.own_runs = [run for run in self.distinct_runs() if run.reference]
+        for run in self.own_runs:
+            own_code_hash(
+                str(run.reference)
+            )  # stops at a module that is missing or can't be parsed
+        self.comparisons = {name: self._comparison(name) for name in config.get("comparisons", {})}
+        self.fixed = [name for name, entry in self.datasets.items() if "test" in entry]
 
     def runs(self, dataset: str) -> dict[str, Run]:
         """The training runs of a data set, by name."""
@@ -82,35 +101,77 @@ class Study:
         runs = {name: run for dataset in self.datasets for name, run in self.runs(dataset).items()}
         return [runs[name] for name in sorted(runs)]
 
-    def files(self, dataset: str) -> dict[str, str]:
-        """Where the `data` and `xml` files of a data set are, once they have been downloaded."""
-        entry, files = self.datasets[dataset], {}
-        for role in ("data", "xml"):
-            if isinstance(source := entry.get(role), dict):
-                files[role] = f"{self.results}/downloads/{_file_name(source['url'])}"
-            elif source:
-                files[role] = str(Path(source).expanduser())
-                if not Path(files[role]).is_file():
-                    raise ConfigError(f"datasets.{dataset}.{role}", f"there is no file {source}.")
-        if isinstance(entry.get("data"), str) and "xml" not in files:
-            beside = Path(files["data"]).with_suffix(".xml")
-            if beside.is_file() and files["data"].lower().endswith(".arff"):
-                files["xml"] = str(beside)
+    def files(self, dataset: str) -> dict[str, list[str]]:
+        """Where the `data`, `test` and `xml` files of a data set are, once they are downloaded."""
+        entry = self.datasets[dataset]
+        files = {role: self._paths(dataset, role) if role in entry else [] for role in ROLES}
+        if isinstance(entry.get("data"), str) and not files["xml"] and "n_labels" not in entry:
+            beside = Path(files["data"][0]).with_suffix(".xml")
+            if beside.is_file() and files["data"][0].lower().endswith(".arff"):
+                files["xml"] = [str(beside)]
         return files
 
-    def preparation(self, dataset: str) -> Config:
-        """The options of the prepare step for a data set."""
+    def all_files(self, dataset: str) -> list[str]:
+        return [path for paths in self.files(dataset).values() for path in paths]
+
+    def holds_plain_counts(self, dataset: str) -> bool:
+        """Whether it needs none of the text readers, so that an edit to them retrains nothing."""
+        paths = self.files(dataset)["data"]
+        is_counts = all({".arff", ".rda", ".rdata"} & set(Path(p.lower()).suffixes) for p in paths)
         entry = self.datasets[dataset]
-        return {key: entry[key] for key in PREPARE_KEYS if key in entry}
+        return is_counts and len(paths) <= 1 and not any(key in entry for key in TEXT_KEYS)
+
+    def preparation(self, dataset: str) -> Config:
+        """The options of the prepare step for a data set, with a hash of the files they name."""
+        entry = self.datasets[dataset]
+        options = {key: entry[key] for key in (*PREPARE_KEYS, *TEXT_KEYS) if key in entry}
+        named = [options.get(key) for key in ("label_names", "stop_words")]
+        if lists := [name for name in named if isinstance(name, str) and Path(name).is_file()]:
+            options["lists"] = data_hash(*lists)
+        options.pop("test", None)
+        return options
+
+    def pairs(self, dataset: str) -> list[list[tuple[str, str]]]:
+        """For each comparison that can be made on a data set, its runs with their cutoffs."""
+        cutoffs = {cell.run.name: cell.headline for cell in self.cells[dataset] if not cell.eta}
+        return [
+            [(run, cutoffs[run]) for run in sides(comparison)]
+            for comparison in self.comparisons.values()
+            if dataset in comparison["datasets"] and cutoffs.keys() >= set(sides(comparison))
+        ]
 
     def skip_option(self, file_name: str) -> str:
         """The --config entry that also leaves out the data sets that need a download."""
         needing = [
             dataset
             for dataset in self.datasets
-            if f"{self.results}/downloads/{file_name}" in self.files(dataset).values()
+            if f"{self.results}/downloads/{file_name}" in self.all_files(dataset)
         ]
         return "skip_datasets=" + ",".join([*picks(self.config, "skip_datasets"), *needing])
+
+    def _paths(self, dataset: str, role: str) -> list[str]:
+        if isinstance(source := self.datasets[dataset][role], dict):
+            return [f"{self.results}/downloads/{_file_name(source['url'])}"]
+        paths = []
+        for name in [source] if isinstance(source, str) else source:
+            path = Path(name).expanduser()
+            found = [str(path)] if path.is_file() else sorted(glob(str(path)))  # noqa: PTH207
+            if not found or not all(Path(each).is_file() for each in found):
+                raise ConfigError(f"datasets.{dataset}.{role}", f"there is no file {name}.")
+            paths += found
+        return paths
+
+    def _comparison(self, name: str) -> Config:
+        given, place = self.config["comparisons"][name], f"comparisons.{name}"
+        if given["better"] == given["than"]:
+            raise ConfigError(place, "it compares a method with itself.")
+        for run in sides(given):
+            method = self.config["methods"][own := run.partition(".")[0]]
+            known = [f"{own}.{variant}" for variant in method.get("variants", {})]
+            check_names(
+                place, "run", [run], known if method.get("variants_only") else [own, *known]
+            )
+        return {"datasets": list(self.datasets), "metrics": ["micro_f1", "macro_f1"]} | given
 
     def _has_extras(self, dataset: str) -> bool:
         return not (self.config.get("main_only") or self.datasets[dataset].get("main_only"))
@@ -148,11 +209,12 @@ class Study:
 
     def _check_params(self, name: str) -> None:
         method = self.methods[name]
-        known = [key for key in _defaults(method.get("model", name)) if key not in RESERVED_PARAMS]
+        model = method.get("model", name)
+        known = [key for key in _defaults(model) if key not in RESERVED_PARAMS]
         entries = {f"methods.{name}.params": method}
         for label, variant in method.get("variants", {}).items():
             entries[f"methods.{name}.variants.{label}.params"] = variant
-        for place, entry in entries.items():
+        for place, entry in entries.items() if model in RECIPES else ():
             params = entry.get("params", {})
             if reserved := set(params) & set(RESERVED_PARAMS):
                 raise ConfigError(place, f"the workflow sets {min(reserved)} itself.")
@@ -166,7 +228,7 @@ class Study:
         downloads: dict[str, Download] = {}
         for dataset, entry in self.datasets.items():
             self.files(dataset)  # stops at a missing local file
-            for role in ("data", "xml"):
+            for role in ROLES:
                 if isinstance(source := entry.get(role), dict):
                     kind = "sha256" if "sha256" in source else "git_blob"
                     name = _file_name(source["url"])
@@ -194,7 +256,7 @@ def _eta_sources(main: Run, etas: list[float]) -> list[tuple[Run, int]]:
 
 @cache
 def _defaults(model: str) -> dict[str, Any]:
-    return make_model(model).get_params(deep=False)
+    return {} if is_reference(model) else make_model(model).get_params(deep=False)
 
 
 def _file_name(url: str) -> str:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cflda.errors import CfldaError
 from cflda.study.plan.config import DEFAULT_CONFIG, ROOT, Config, overlaid, read_config
+from cflda.study.plan.own_code import look_in
 from cflda.study.release.parts import merge_parts, published_datasets, read_provenance
 from cflda.study.release.verify import PUBLISHED, check_checksums, check_training, listed
 from cflda.study.report.render import ARTICLE, ARTICLE_SOURCE, render, typeset
@@ -93,4 +94,5 @@ def _finished_config(results: Path) -> Config:
             f"{dry_run.stdout}\nThe study in {results} is unfinished, or isn't known to come from "
             "this code and config. Run ./run again, with the same options, and then publish."
         )
+    look_in(options.get("code_folders", []))
     return overlaid(read_config(DEFAULT_CONFIG), options)

@@ -13,6 +13,7 @@ from cflda.study.steps.download import DownloadError, copy_checked, download
 from cflda.study.steps.frequency import count_frequencies
 from cflda.study.steps.measures import Truth
 from cflda.study.steps.prepare import prepare
+from cflda.study.steps.prepare_texts import prepare_texts
 from cflda.study.steps.split import split
 from cflda.study.steps.store import read_corpus, read_frequencies, read_split
 from cflda.study.steps.train import Fold
@@ -36,7 +37,7 @@ def retrain(study: Study, wanted: Wanted, readings: Wanted, n_jobs: int = -1) ->
         folders = {dataset: Path(scratch, "sets", dataset) for dataset in wanted}
         files = {dataset: _fetch(study, dataset, Path(scratch)) for dataset in wanted}
         weights = parallel(
-            delayed(_prepare)(study.config, study.preparation(dataset), files[dataset], folder)
+            delayed(_prepare)(study, dataset, files[dataset], folder)
             for dataset, folder in folders.items()
         )
         tasks = []
@@ -62,26 +63,30 @@ def retrain(study: Study, wanted: Wanted, readings: Wanted, n_jobs: int = -1) ->
     return Retrained(dict(zip(wanted, weights, strict=True)), *tables)
 
 
-def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, Path]:
+def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, list[Path]]:
     """A data set's files: the study's own downloads where they are intact, or else new ones."""
-    files = {role: Path(path) for role, path in study.files(dataset).items()}
-    for role, path in files.items():
+    files = {role: list(map(Path, paths)) for role, paths in study.files(dataset).items()}
+    for role, paths in files.items():
         if isinstance(study.datasets[dataset].get(role), dict):
+            [path] = paths
             url, checksum = study.downloads[path.name]
-            files[role] = scratch / "downloads" / path.name
+            paths[0] = scratch / "downloads" / path.name
             try:
-                copy_checked(path, checksum, files[role])
+                copy_checked(path, checksum, paths[0])
             except DownloadError:
-                if not files[role].exists():
-                    download(url, checksum, files[role], study.skip_option(path.name))
+                if not paths[0].exists():
+                    download(url, checksum, paths[0], study.skip_option(path.name))
     return files
 
 
-def _prepare(
-    config: dict[str, Any], options: dict[str, Any], files: dict[str, Path], folder: Path
-) -> float:
+def _prepare(study: Study, dataset: str, files: dict[str, list[Path]], folder: Path) -> float:
+    config, options = study.config, study.preparation(dataset)
     corpus, splits, frequencies = _paths(folder)
-    prepare(options, config["seed"], corpus, **files)
+    xml = next(iter(files["xml"]), None)
+    if study.holds_plain_counts(dataset):
+        prepare(options, config["seed"], corpus, next(iter(files["data"]), None), xml)
+    else:
+        prepare_texts(options, config["seed"], files["data"], files["test"], corpus, xml)
     split(corpus, config["splits"], config["train_share"], config["seed"], splits)
     count_frequencies(corpus, splits, frequencies)
     return read_mean_weight(frequencies)

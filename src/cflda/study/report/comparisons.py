@@ -1,6 +1,6 @@
 """Paired comparisons between runs, tested as a family."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
@@ -186,10 +186,12 @@ def compare(
     scores: Scores | None = None,
     variation: Variation = HEADLINE_VARIATION,
     margin: float = 0.0,
+    bootstrapped: Mapping[tuple[str, str], Estimate] | None = None,
 ) -> Family:
     """Test against −`margin` each contrast that was run, with Holm's correction over them all.
 
-    `scores` are those of a reading, and by default the headline's.
+    `scores` are those of a reading, and by default the headline's. `bootstrapped` has the
+    estimates on fixed splits, by data set and metric.
     """
 
     @cache
@@ -205,7 +207,8 @@ def compare(
     view = View(study, scores or study.scores, variation)
     found = [contrast for contrast in contrasts(view, datasets) if contrast.differences]
     estimates = [
-        corrected_t_test(list(contrast.differences.values()), study.train_share, -margin)
+        (bootstrapped or {}).get((contrast.datasets[0], contrast.metric))
+        or corrected_t_test(list(contrast.differences.values()), study.train_share, -margin)
         for contrast in found
     ]
     adjusted = holm([1.0 if estimate.p is None else estimate.p for estimate in estimates])

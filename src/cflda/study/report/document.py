@@ -34,6 +34,7 @@ class Table:
     text_columns: int = 1  # these come first and are set left; the others hold numbers
     name: str = ""
     records: Sequence[Record] = ()
+    caption: str = ""  # its key, if that isn't the name
 
 
 @dataclass(frozen=True)

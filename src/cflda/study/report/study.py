@@ -30,6 +30,8 @@ class Study:
     @cached_property
     def judged(self) -> list[str]:
         """The paper's data sets that were run. No other set enters a verdict."""
+        if self.provenance.get("own"):  # its sets may have the same names
+            return []
         return [
             name
             for name in self.published_datasets

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from cflda.escaping import terminal_text
 from cflda.study.report.claims import CLAIMS
 from cflda.study.report.comparisons import BOTH, Family
+from cflda.study.report.findings.verdicts import own_judgements
 from cflda.study.report.scores import Run
 from cflda.study.report.study import Study
 from cflda.study.report.wording import NOT_RUN, counted, run_title, score
@@ -14,7 +15,10 @@ _DATASETS_ACROSS = 3  # what fits in 80 columns
 
 def summary(study: Study) -> str:
     splits = counted(study.scores.n_splits, "split")
-    parts = [f"Micro-F1 / Macro-F1, the mean of {splits}"]
+    is_fixed = set(study.run) <= set(study.provenance.get("fixed", []))
+    parts = [
+        "Micro-F1 / Macro-F1, " + ("on a fixed split" if is_fixed else f"the mean of {splits}")
+    ]
     methods = dict.fromkeys(Run(run.method) for run in study.scores.runs if run.eta is None)
     for start in range(0, len(study.run), _DATASETS_ACROSS):
         names = study.run[start : start + _DATASETS_ACROSS]
@@ -23,6 +27,10 @@ def summary(study: Study) -> str:
         parts.append(_aligned([header, *rows]))
     if study.judged:
         parts.append(_aligned([[c.statement, _verdict(c.judge(study))] for c in CLAIMS]))
+    if judged := own_judgements(study):
+        parts.append(
+            _aligned([[j.claim.name, j.claim.statement, _verdict(j.family)] for j in judged])
+        )
     return "\n\n".join(parts) + "\n"
 
 

@@ -39,7 +39,9 @@ def score_record(study: Study, dataset: str, run: Run, metric: str) -> Record:
 def our_score(study: Study, record: Record) -> str:
     if record["mean"] is None:
         return NOT_RUN
-    fewer = f" (n={record['splits']})" if record["splits"] < study.scores.n_splits else ""
+    is_fixed = record["dataset"] in study.provenance.get("fixed", [])
+    is_short = record["splits"] < study.scores.n_splits and not is_fixed
+    fewer = f" (n={record['splits']})" if is_short else ""
     return _with_deviation(record["mean"], record["std"]) + fewer
 
 

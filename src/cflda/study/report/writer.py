@@ -16,6 +16,7 @@ from cflda.study.report.findings import (
     beyond,
     label_fault,
     other_runs,
+    own,
     provenance,
     ranges,
     rankings,
@@ -32,7 +33,7 @@ from cflda.study.report.study import Study
 
 SUBJECTS = (
     *(verdicts, specifications, sampling, results, ranges, rankings),
-    *(weight, label_fault, beyond, other_runs, setup, provenance),
+    *(weight, label_fault, beyond, other_runs, setup, own, provenance),
 )
 _FILTERS: dict[str, Callable[..., Any]] = {
     **{
@@ -69,7 +70,8 @@ class Writer:
         )
         self._jinja.filters |= _FILTERS | {"names": _names}
         self._jinja.globals |= _CONSTANTS | {"study": study, "say": self.say}
-        for subject in SUBJECTS:
+        self._layout = "own.md" if study.provenance.get("own") else "report.md"
+        for subject in (own, provenance) if study.provenance.get("own") else SUBJECTS:
             self._jinja.globals[subject.__name__.rpartition(".")[2]] = subject.findings(study)
         n_splits = study.scores.n_splits
         spread = (
@@ -84,7 +86,7 @@ class Writer:
 
     def markdown(self) -> str:
         def table(table: Table) -> str:
-            caption = self._text("captions", table.name) if table.name else ""
+            caption = self._text("captions", table.caption or table.name) if table.name else ""
             self.tables += [(table, caption)] if table.name else []
             return markup.markdown_table(table, caption)
 
@@ -92,7 +94,7 @@ class Writer:
             self.figures.append(figure)
             return markup.markdown_figure(figure, self._text("captions", f"{figure.name}.svg"))
 
-        return self._filled("report.md", table=table, figure=figure, folded=markup.markdown_folded)
+        return self._filled(self._layout, table=table, figure=figure, folded=markup.markdown_folded)
 
     def typst(self) -> str:
         """The article's source. Its figures are among the report's."""

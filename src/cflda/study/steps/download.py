@@ -1,18 +1,24 @@
 """Fetching a data file from its address or a mirror, checked and whole or not at all."""
 
 import hashlib
+import math
 import os
+import re
 import shutil
+import sys
 import time
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from cflda.atomic import atomic_path
 from cflda.errors import CfldaError
 from cflda.study.jobs.job import run_job
 
 MIRROR_VARIABLE = "CFLDA_DATA_MIRROR"
-PAUSES = (0.5, 1.0)  # seconds before the second and the third try
-TIMEOUTS = (3, 10)  # seconds to connect, and to wait for the next bytes
+PAUSES: tuple[float, ...] = (1, 2, 4, 8, 16, 30)  # seconds between tries
+LONGEST_PAUSE = 600  # that a server may ask for
+QUICK_TRIES = 2  # after a failure that waiting is unlikely to mend
+TIMEOUTS = (30, 60)  # seconds to connect, and to wait for the next bytes
 
 
 class DownloadError(CfldaError):
@@ -37,33 +43,66 @@ def download(url: str, checksum: str, output: Path, skip_option: str) -> None:
         ) from None
 
 
+class _Failure(NamedTuple):
+    cause: str
+    tries: float = math.inf  # the most that are worth making
+    wait: float = 0  # seconds, as the server asked
+
+
 def fetch(url: str, checksum: str, output: Path) -> None:
     """Download to `output`, trying again after a failure that may pass."""
     import pooch
     import requests
 
-    for pause in (*PAUSES, None):
+    for tries, pause in enumerate((*PAUSES, None), 1):
         try:
             with atomic_path(output) as temporary:
                 pooch.HTTPDownloader(timeout=TIMEOUTS)(url, temporary, None)
                 check_file(temporary, checksum, "the download")
             return
         except DownloadError as error:
-            cause = str(error)
-        except requests.HTTPError as error:
-            status = getattr(error.response, "status_code", 500)
-            cause = f"the server answered {status}"
-            if status < 500 and status not in (408, 429):
-                break
-        except requests.exceptions.ChunkedEncodingError:
-            cause = "the transfer was cut"
-        except requests.exceptions.SSLError:
-            cause = "the secure connection failed"
-        except requests.RequestException:
-            cause = "the server can't be reached or stopped answering"
-        if pause is not None:
-            time.sleep(pause)
-    raise DownloadError(cause)
+            failure = _Failure(str(error), QUICK_TRIES)
+        except requests.RequestException as error:
+            failure = _diagnose(error)
+        if pause is None or tries >= failure.tries:
+            break
+        wait = max(pause, failure.wait)
+        print(f"{output.name}: {failure.cause}; trying again in {wait:.0f} s.", file=sys.stderr)
+        time.sleep(wait)
+    raise DownloadError(failure.cause)
+
+
+def _diagnose(error: Any) -> _Failure:
+    from requests import exceptions
+
+    status = getattr(error.response, "status_code", None)
+    if isinstance(error, exceptions.ProxyError) or status == 407:
+        answer = status or next(iter(re.findall(r"connection failed: (\d+)", str(error))), None)
+        what = f"refused the request ({answer})" if answer else "can't be reached"
+        tries = math.inf if int(answer or 0) >= 500 else QUICK_TRIES
+        return _Failure(f"your proxy {what}; see HTTPS_PROXY and NO_PROXY", tries)
+    if status is not None:
+        wait = _asked_wait(error.response.headers.get("Retry-After"))
+        if wait > LONGEST_PAUSE:
+            return _Failure(f"the server answered {status}, and asks to wait {wait:,.0f} s", 1)
+        may_pass = wait or status >= 500 or status in (408, 429)
+        return _Failure(f"the server answered {status}", math.inf if may_pass else 1, wait)
+    if isinstance(error, exceptions.ChunkedEncodingError):
+        return _Failure("the transfer was cut")
+    if isinstance(error, exceptions.SSLError):
+        return _Failure("the secure connection failed", QUICK_TRIES)
+    is_offline = "NameResolutionError" in str(error)
+    cause = "the server can't be reached or stopped answering"
+    return _Failure(cause, QUICK_TRIES if is_offline else math.inf)
+
+
+def _asked_wait(header: str | None) -> float:
+    from urllib3 import Retry, exceptions
+
+    try:
+        return Retry().parse_retry_after(header) if header else 0
+    except exceptions.InvalidHeader:
+        return 0
 
 
 def copy_checked(source: Path, checksum: str, output: Path) -> None:

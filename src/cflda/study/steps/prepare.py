@@ -29,13 +29,14 @@ def prepare(
     else:
         corpus = load_counts(data, ReadOptions(xml=xml))
     try:
-        corpus = _adjusted(corpus, options, seed)
+        corpus = adjusted(corpus, options, seed)
     except InputError as error:
         raise DataError(data or output.stem, str(error)) from None
     write_corpus(output, corpus)
 
 
-def _adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
+def adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
+    """The corpus repaired, filtered and sampled."""
     if "move_labels_right_from" in options:
         corpus = move_labels_right(corpus, options["move_labels_right_from"])
     rows = np.arange(corpus.X.shape[0])

@@ -6,13 +6,16 @@ import numpy as np
 
 from cflda.errors import DataError
 from cflda.study.jobs.job import run_job
-from cflda.study.steps.store import Split, read_corpus, write_arrays
+from cflda.study.steps.store import Split, read_corpus, read_n_train, write_arrays
 
 
 def split(corpus: Path, splits: int, train_share: float, seed: int, output: Path) -> None:
-    """Write the first `splits` splits of a corpus."""
+    """Write the first `splits` splits of a corpus, or its one fixed split."""
     n_documents = read_corpus(corpus).X.shape[0]
-    drawn = [draw_split(n_documents, train_share, seed, index) for index in range(splits)]
+    if (n_train := read_n_train(corpus)) is None:
+        drawn = [draw_split(n_documents, train_share, seed, index) for index in range(splits)]
+    else:
+        drawn = [(np.arange(n_train), np.arange(n_train, n_documents))]
     train, test = zip(*drawn, strict=True)
     if not len(train[0]) or not len(test[0]):
         raise DataError(corpus.stem, f"{n_documents} documents are too few to split.")

@@ -20,8 +20,9 @@ def write_arrays(path: StrPath, *, compress: bool = True, **arrays: Any) -> None
         (np.savez_compressed if compress else np.savez)(temporary, **arrays)
 
 
-def write_corpus(path: StrPath, corpus: Corpus) -> None:
-    """Store a prepared corpus."""
+def write_corpus(path: StrPath, corpus: Corpus, n_train: int | None = None) -> None:
+    """Store a prepared corpus. `n_train` fixes its split, after so many documents."""
+    fixed: dict[str, Any] = {} if n_train is None else {"n_train": n_train}
     write_arrays(
         path,
         values=corpus.X.data,
@@ -31,6 +32,7 @@ def write_corpus(path: StrPath, corpus: Corpus) -> None:
         label_starts=corpus.Y.indptr,
         vocabulary=np.array(corpus.vocabulary, dtype=str),
         labels=np.array(corpus.labels, dtype=str),
+        **fixed,
     )
 
 
@@ -43,6 +45,12 @@ def read_corpus(path: StrPath) -> Corpus:
         X = csr_matrix((stored["values"], stored["words"], starts), (rows, len(vocabulary)))
         Y = csr_matrix((ones, label_ids, stored["label_starts"]), (rows, len(labels)))
     return Corpus(X, Y, vocabulary, labels)
+
+
+def read_n_train(path: StrPath) -> int | None:
+    """Where a corpus's fixed split lies, if it has one."""
+    with np.load(path) as stored:
+        return int(stored["n_train"]) if "n_train" in stored else None
 
 
 def read_splits(path: StrPath) -> list[Split]:

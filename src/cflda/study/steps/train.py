@@ -14,6 +14,8 @@ from cflda.features.corpus import Corpus
 from cflda.features.weights import class_frequency_weight
 from cflda.models.registry import make_model
 from cflda.study.jobs.job import run_job
+from cflda.study.plan.own_code import is_reference
+from cflda.study.steps.own_models import own_weight, score_own
 from cflda.study.steps.store import (
     Split,
     as_tokens,
@@ -51,6 +53,8 @@ class Fold(NamedTuple):
 
     def fit(self, model: str, params: dict[str, Any]) -> tuple[Any, csr_matrix]:
         """A fitted model, and the test documents in the form that it takes."""
+        if is_reference(params.get("weighting")):
+            params = params | {"weighting": own_weight(params["weighting"])}
         estimator = make_model(model, **params, random_state=self.seed, n_jobs=1)
         settings, X, X_test = estimator.get_params(deep=False), self.X, self.X_test
         if self.values == "tfidf":
@@ -66,6 +70,8 @@ class Fold(NamedTuple):
 
     def score(self, model: str, params: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
         """Scores and the model's own decisions for the test documents."""
+        if is_reference(model):
+            return score_own(model, params, self.seed, self.X, self.Y, self.X_test)
         estimator, X_test = self.fit(model, params)
         scores = estimator.label_scores(X_test)
         return scores.astype(np.float32), estimator.margins(scores) > 0

@@ -20,7 +20,7 @@ def warm_up(runs: list[Any], processes: int, output: Path) -> None:
     families = defaultdict(list)
     for run in runs:
         families[RECIPES[run[1]].estimator in ("LinearSVM", "RAkEL")].append(run)
-    with ProcessPoolExecutor(min(processes, len(families))) as pool:
+    with ProcessPoolExecutor(min(processes, len(families) or 1)) as pool:
         list(pool.map(_fit_all, families.values()))
     write_text(output, "".join(f"{name}\n" for name, _, _ in runs))
 

@@ -5,14 +5,16 @@ from functools import partial
 from typing import NamedTuple
 
 from cflda.study.report.claims import CLAIMS, VARIATIONS, WEIGHT_CLAIMS, Claim
-from cflda.study.report.comparisons import HEADLINE_VARIATION, Family
-from cflda.study.report.csv_files import Record
+from cflda.study.report.comparisons import HEADLINE_VARIATION, Family, beats, compare
+from cflda.study.report.csv_files import Record, number
 from cflda.study.report.document import Entry, Figure, Findings, Strong, Table, strong_if
 from cflda.study.report.figures.intervals import intervals
 from cflda.study.report.readings import Reading
+from cflda.study.report.scores import Run
+from cflda.study.report.significance import Estimate
 from cflda.study.report.study import Study
 from cflda.study.report.tables import differences_table
-from cflda.study.report.wording import MARKS, NOTHING, signed
+from cflda.study.report.wording import MARKS, NOTHING, run_title, signed
 
 
 class Judgement(NamedTuple):
@@ -39,7 +41,7 @@ def findings(study: Study) -> Findings:
     return {
         "claims": {each.claim.name: each for each in judged},
         "tally": Counter((each.family.verdict, each.family.firmness) for each in judged),
-        "table": _verdict_table(judged),
+        "table": verdict_table([*(judged if study.judged else []), *own_judgements(study)]),
         "figure": Figure("weight-effect", draw) if cells else None,
         "differences": [
             (each, differences_table(study, f"claim-{each.claim.name}", each.family, each.outside))
@@ -48,6 +50,28 @@ def findings(study: Study) -> Findings:
         ],
         "sensitivity": _sensitivity(study, judged),
     }
+
+
+def own_judgements(study: Study) -> list[Judgement]:
+    """The config's comparisons, each as a family of its own under the same rule."""
+    columns = dict.fromkeys(("dataset", "better", "than", "metric"), str)
+    rows = study.evidence(
+        "bootstrap", columns | dict.fromkeys(("difference", "low", "high", "p"), number)
+    )
+    judged = []
+    for name, given in study.provenance.get("comparisons", {}).items():
+        a, b = (Run(*given[side].split(".")) for side in ("better", "than"))
+        statement = f"{run_title(a)} beats {run_title(b)}"
+        claim = Claim(name, statement, beats([(a, b)], given["metrics"]))
+        bootstrapped = {
+            (r["dataset"], r["metric"]): Estimate(r["difference"], 1, r["low"], r["high"], r["p"])
+            for r in rows
+            if (r["better"], r["than"]) == (given["better"], given["than"])
+        }
+        datasets = [dataset for dataset in study.run if dataset in given["datasets"]]
+        family = compare(study, claim.contrasts, datasets, bootstrapped=bootstrapped)
+        judged.append(Judgement(claim, family, {}, Family([])))
+    return judged
 
 
 def _counts(family: Family) -> Record:
@@ -59,7 +83,8 @@ def _counts(family: Family) -> Record:
     }
 
 
-def _verdict_table(judged: list[Judgement]) -> Table:
+def verdict_table(judged: list[Judgement]) -> Table:
+    """Without any of the paper's claims, it shows no column about the paper."""
     rows: list[list[Entry]] = []
     records: list[Record] = []
     for each in judged:
@@ -83,9 +108,11 @@ def _verdict_table(judged: list[Judgement]) -> Table:
             | {"readings_share": each.agreeing / n_readings if n_readings else None}
         )
     header = ["Claim", "Verdict", "Evidence", "Readings that agree", "Mean F1 gap"]
-    return Table(
-        [*header, "For / against / of", "Wins, ours / paper"], rows, 3, "verdicts", records
-    )
+    header += ["For / against / of", "Wins, ours / paper"]
+    if any(each.claim in CLAIMS for each in judged):
+        return Table(header, rows, 3, "verdicts", records)
+    rows = [[*row[:3], *row[4:6]] for row in rows]
+    return Table([*header[:3], *header[4:6]], rows, 3, "verdicts", records, "own-verdicts")
 
 
 def _sensitivity(study: Study, judged: list[Judgement]) -> Findings:

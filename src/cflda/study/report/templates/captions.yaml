@@ -130,3 +130,16 @@ other-runs: Further runs. {{ spread }}.
 other-runs-differences: Each variant against its method.
 variants: The study's own variants. {{ spread }}.
 variants-differences: Each variant against its method.
+
+own-verdicts: >-
+  A cell is one metric on one data set; for and against count the significant ones. A claim holds if
+  most cells are for it and none against, and does not hold if more are against it than for it. The
+  evidence is firm if more than half of the cells are significant in the verdict's direction.
+comparison: >-
+  The first method's score less the second's. On random splits the test is the corrected resampled
+  t-test, and on a fixed split a paired bootstrap. The p-values have Holm's correction over this table,
+  and the level is {{ LEVEL }}.
+comparisons.svg: Each comparison's differences, with 95% intervals.
+own-scores: >-
+  On random splits, the mean ± the standard deviation. The last three measures need no cutoff, and a
+  lower ranking loss is better.

@@ -1,0 +1,176 @@
+"""A researcher's own study, from the page that teaches it."""
+
+import os
+import pty
+import re
+import shlex
+import shutil
+import subprocess
+import zipfile
+from contextlib import suppress
+
+import pytest
+import yaml
+from support.command import PROGRAM, TICKETS, read_sample, write_jsonl
+from support.workflow import environment, launch, read_rows, replace_in, scheduled, write_yaml
+
+from cflda.study.project import ROOT
+
+GUIDE = (ROOT / "config" / "README.md").read_text("utf-8").partition("\n## The config")[0]
+
+
+def run(folder, *arguments, succeeds=True, **variables):
+    options = {"cwd": folder, "env": environment(folder, **variables), "text": True}
+    done = subprocess.run(
+        [*PROGRAM, *arguments], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options
+    )
+    assert (done.returncode == 0) == succeeds, done.stdout
+    return done.stdout
+
+
+def block(language):
+    return re.findall(rf"```{language}\n(.*?)```", GUIDE, re.DOTALL)
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    """The folder after the page's steps, with a fixed split beside its random ones."""
+    folder = tmp_path_factory.mktemp("own")
+    init, start = (
+        line for text in block("sh") for line in text.splitlines() if line.startswith("cflda")
+    )
+    run(folder, *shlex.split(init, comments=True)[1:])
+    study = folder / "my-study"
+    with (study / "mine.py").open("a") as file:
+        file.write("\n\n" + block("python")[0])
+    config = yaml.safe_load((study / "study.yaml").read_text())
+    for key, entries in yaml.safe_load(block("yaml")[0]).items():
+        config[key] |= entries
+    rows = [{"body": text, "kinds": labels} for text, labels in zip(*read_sample(), strict=True)]
+    write_jsonl(study / "a.jsonl", rows[:80]), write_jsonl(study / "b.jsonl", rows[80:])
+    config["datasets"]["fixed"] = {"data": "a.jsonl", "test": "b.jsonl", "label_columns": "kinds"}
+    config["comparisons"]["baseline"] = {"better": "logistic", "than": "svm", "datasets": ["fixed"]}
+    write_yaml(study / "study.yaml", config)
+    (study / "output.txt").write_text(run(folder, *shlex.split(start, comments=True)[1:]))
+    return study
+
+
+@pytest.fixture
+def study(taught, tmp_path):
+    return shutil.copytree(taught, tmp_path / "copy")
+
+
+def test_each_comparison_gets_a_verdict(taught):
+    verdicts = {
+        row["claim"]: row for row in read_rows(taught / "results/report/tables/verdicts.csv")
+    }
+    assert {name: row["cells"] for name, row in verdicts.items()} == {
+        "entropy-helps": "4",
+        "rarity-helps": "4",
+        "baseline": "2",
+    }
+    cells = read_rows(taught / "results/report/tables/comparison-rarity-helps.csv")
+    assert {(row["dataset"], row["splits"]) for row in cells} == {("tickets", "5"), ("fixed", "1")}
+    assert all(float(row["low"]) <= float(row["difference"]) <= float(row["high"]) for row in cells)
+    assert re.search(
+        rf"rarity-helps +rarity-lda beats L-LDA +{verdicts['rarity-helps']['verdict']}",
+        (taught / "output.txt").read_text(),
+    )
+
+
+def test_only_what_is_named_runs_and_the_report_is_about_that(taught):
+    report = taught / "results/report"
+    cutoffs = {
+        row["method"]: row["cutoff"]
+        for row in read_rows(report / "scores.csv")
+        if row["headline"] == "1"
+    }
+    assert cutoffs == {"logistic": "native", "svm": "native"} | dict.fromkeys(
+        ("entropy-lda", "rarity-lda", "l-lda"), "proportional"
+    )
+    text = (report / "README.md").read_text()
+    assert "It leaves out the variation of training" in text
+    assert not re.search("not run|Zou|Table [2-7]", text)
+    assert not [*report.glob("article*"), *report.glob("tables/table-*")]
+
+
+def test_a_fixed_split_has_the_training_parts_words_alone(taught):
+    sizes = {row["dataset"]: row for row in read_rows(taught / "results/report/datasets.csv")}
+    words = set(re.findall(r"[a-z0-9]+", " ".join(read_sample()[0][:80]).lower()))
+    assert (sizes["fixed"]["documents"], sizes["fixed"]["words"]) == ("120", str(len(words)))
+
+
+def test_an_edit_to_their_module_reruns_its_jobs_and_no_others(study):
+    replace_in(study / "mine.py", "Your own classifier", "My classifier")
+    assert "Nothing to be done" in run(study, "study", "run", "study.yaml", "-n")
+    replace_in(study / "mine.py", "1.01 -", "1.02 -")
+    rules, runs = scheduled(run(study, "study", "run", "study.yaml", "-n"))
+    assert {name for name, _ in runs} == {"logistic", "entropy-lda", "rarity-lda"}
+    assert not rules & {"prepare", "split"}
+
+
+def test_a_mistake_stops_the_study_before_any_training(study):
+    replace_in(study / "mine.py", "1.01 -", "-1 -")
+    output = run(study, "study", "run", "study.yaml", succeeds=False)
+    assert "Error in mine:entropy_weight: A word's weight must be from 0" in output
+    assert "Training" not in output
+
+
+def test_the_same_keys_work_over_the_papers_config_in_a_clone(taught, tmp_path):
+    (tmp_path / "elsewhere").mkdir()
+    shutil.copy(taught / "mine.py", tmp_path / "elsewhere")
+    shutil.copy(TICKETS, tmp_path)
+    config = yaml.safe_load((taught / "study.yaml").read_text())
+    config |= {"datasets": {"tickets": {"data": "tickets.csv"}}, "only_datasets": "tickets"}
+    config["comparisons"] = {"entropy-helps": config["comparisons"]["entropy-helps"]}
+    write_yaml(tmp_path / "elsewhere/mine.yaml", config)
+    picks = ["only_methods=entropy-lda,l-lda", "main_only=true"]
+    launch(tmp_path, "--configfile", "elsewhere/mine.yaml", "--config", *picks)
+    here, there = (
+        [
+            row
+            for row in read_rows(folder / "results/report/scores.csv")
+            if row["method"] in ("entropy-lda", "l-lda") and row["dataset"] == "tickets"
+        ]
+        for folder in (tmp_path, taught)
+    )
+    assert sorted(map(str, here)) == sorted(map(str, there))
+    assert read_rows(tmp_path / "results/report/tables/verdicts.csv")[0]["cells"] == "2"
+
+
+def test_a_terminal_gets_one_progress_display_and_a_log(study):
+    shutil.rmtree(study / "results/evaluations")
+    shutil.rmtree(study / "results/report")
+    ours, theirs = pty.openpty()
+    variables = environment(study, TERM="xterm", COLUMNS="150")
+    command = [*PROGRAM, "study", "run", "study.yaml"]
+    with subprocess.Popen(
+        command, cwd=study, env=variables, stdout=theirs, stderr=theirs
+    ) as process:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):  # how Linux ends a terminal
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+    assert process.returncode == 0
+    assert re.search(r"\d+ of \d+ jobs, about 0:\d\d:\d\d left", shown.decode())
+    assert "rarity-helps" in shown.decode()
+    assert b"Finished jobid" not in shown
+    assert "Finished jobid" in (study / "results/logs/run.log").read_text()
+
+
+def test_the_wheel_has_the_rules_and_needs_no_clone(tmp_path):
+    hatchling = pytest.importorskip("hatchling.builders.wheel")
+    [wheel] = hatchling.WheelBuilder(str(ROOT)).build(
+        directory=str(tmp_path), versions=["standard"]
+    )
+    zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")
+    run(tmp_path, "study", "init", "new", PYTHONPATH=str(site))
+    assert "exists already" in run(
+        tmp_path, "study", "init", "new", succeeds=False, PYTHONPATH=str(site)
+    )
+    output = run(tmp_path, "study", "run", "new/study.yaml", "-n", "-p", PYTHONPATH=str(site))
+    assert str(site / "cflda/study/packed") in output
+    assert str(ROOT / "config") not in output
+    assert {name for name, _ in scheduled(output)[1]} == {"logistic", "entropy-lda", "l-lda"}
