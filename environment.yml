@@ -2,7 +2,6 @@
 name: cflda
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - pip

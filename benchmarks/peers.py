@@ -14,6 +14,9 @@ PYTHON_PEERS = WORK / "peers" / "python"
 MALLET = WORK / "peers" / "mallet"
 # Without their dependencies, which would bring a second NumPy. Those that ours lack are listed.
 PACKAGES = {
+    "fasttext": ["fasttext==0.9.3"],
+    "napkinxc": ["napkinxc==0.7.2"],
+    "omikuji": ["omikuji==0.5.2", "milksnake", "cffi", "pycparser"],
     "tomotopy": ["tomotopy==0.14.0"],
     "libmultilabel": ["libmultilabel==0.10.0", "liblinear-multicore==2.50.0", "tqdm"],
 }

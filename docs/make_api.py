@@ -12,6 +12,8 @@ import cflda
 from cflda.models.base import MultiLabelClassifier
 from cflda.tagging.evaluation import Evaluation
 from cflda.tagging.explanation import Explanation
+from cflda.tagging.held_out import Estimate
+from cflda.tagging.review import Disagreement, Review
 
 PAGE = Path(__file__).with_name("api.md")
 INTRODUCTION = """# The Python API
@@ -23,7 +25,7 @@ estimators beneath it work with matrices, and follow scikit-learn's conventions.
 same text as this page."""
 ESTIMATORS = ("LabeledLDA", "DependencyLDA", "TunedLDA", "FusedLDA", "LinearSVM", "RAkEL")
 SECTIONS = {
-    "Tagging": [cflda.Tagger, Explanation, Evaluation],
+    "Tagging": [cflda.Tagger, Explanation, Evaluation, Estimate, Review, Disagreement],
     "Data": [cflda.load_corpus, cflda.DataFile, cflda.Corpus, cflda.Tokenizer],
     "Models": [cflda.make_model, MultiLabelClassifier, *(getattr(cflda, e) for e in ESTIMATORS)],
     "Errors": [
@@ -35,7 +37,19 @@ SECTIONS = {
     ],
 }
 # Public only to other parts of the package.
-INTERNAL = {"check_sizes", "check_state", "fit_beside", "from_state", "is_plain", "open", "state"}
+INTERNAL = {
+    "check_sizes",
+    "check_state",
+    "expectation",
+    "fit_beside",
+    "share_out",
+    "text_learners",
+    "without_code",
+    "from_state",
+    "is_plain",
+    "open",
+    "state",
+}
 
 
 def page() -> str:

@@ -174,8 +174,8 @@ def test_compare_gives_what_a_plain_loop_gives():
 
 def test_compare_chooses_words_on_training_documents_alone():
     [split] = random_splits(load_corpus(TICKETS), 1, 0.75, 0, Counting(min_documents=2))
-    assert (split.train_X.shape[0], split.test_X.shape[0]) == (90, 30)
-    assert split.train_X.getnnz(axis=0).min() == 2
+    assert (split.train.X.shape[0], split.test.X.shape[0]) == (90, 30)
+    assert split.train.X.getnnz(axis=0).min() == 2
 
 
 def test_compare_prints_a_table_and_draws_a_plot():

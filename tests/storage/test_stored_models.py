@@ -56,9 +56,7 @@ def test_the_releases_other_pickles(path):
     assert clone(things["one_class"]).get_params() == things["one_class"].get_params()
     for why in things["explanations"]:
         [now] = things["tagger"].explain([why.text])
-        assert [list(words)[:1] for words in now.words.values()] == [
-            list(words)[:1] for words in why.words.values()
-        ]
+        assert (list(now.words), why.against) == (list(why.words), {})
     assert things["unfitted"].fit(things.get("corpus", TEXTS), *labels_for(things)).labels
 
 

@@ -32,9 +32,11 @@ NEW, _ = read_sample(NEW_TICKETS)
 def test_tags_are_the_estimators_predictions_by_name(name):
     tagger, corpus = sample_tagger(name), load_corpus(TICKETS)
     tags = tagger.tag(TEXTS)
-    given = MultiLabelBinarizer(classes=LABELS).fit_transform(tags)
-    assert np.array_equal(given, tagger.estimator.predict(corpus.X))
     assert tagger.tag(corpus) == tags
+    given = MultiLabelBinarizer(classes=LABELS).fit_transform(
+        tagger.tag(replace(corpus, origin=None))
+    )
+    assert np.array_equal(given, tagger.estimator.predict(corpus.X))
     assert tagger.evaluate(corpus) == tagger.evaluate(TEXTS, TRUE)
 
 

@@ -91,6 +91,10 @@ def train(
     model: Annotated[
         str, option(f"One of {', '.join(MODEL_NAMES)}.", "-m", "--model", metavar="NAME")
     ] = DEFAULT_MODEL,
+    precision: Annotated[
+        float | None,
+        option("Set the thresholds to give this precision, such as 0.95.", metavar="P"),
+    ] = None,
     json: Json = False,
     training: Training,
     counting: Counting,
@@ -99,7 +103,7 @@ def train(
     """Learn from labelled documents, and save the model."""
     from cflda.cli.commands.train import train_model
 
-    train_model(data, output, model, training, counting, reading, as_json=json)
+    train_model(data, output, model, precision, training, counting, reading, as_json=json)
 
 
 @_verb(
@@ -164,17 +168,55 @@ def explain(
     ] = None,
     limit: Annotated[int | None, option("Only the first N documents.", metavar="N", min=1)] = None,
     words: Annotated[int, option("Words to list for each label.", metavar="N", min=1)] = 6,
+    why_not: Annotated[
+        list[str] | None,
+        option("Say why this label isn't given. Can be repeated.", metavar="LABEL"),
+    ] = None,
     rule: Rule,
     jobs: Jobs = None,
     reading: Reading,
 ) -> None:
-    """Show the words behind each predicted label."""
+    """Show the words for and against each predicted label."""
     if html is not None and json:
         raise typer.BadParameter("give --html or --json, not both.")
     from cflda.cli.commands.explain import Selection, show_explanations
 
-    selection = Selection(ids or [], limit, words)
+    selection = Selection(ids or [], limit, words, why_not or [])
     show_explanations(model, data, selection, rule, reading, jobs, html=html, as_json=json)
+
+
+@_verb(
+    "cflda review tickets.cflda tickets.csv",
+    "cflda review tickets.cflda tickets.csv --limit 20 --csv to-correct.csv --html review.html",
+)
+def review(
+    model: Model,
+    data: Data,
+    *,
+    limit: Annotated[
+        int | None, option("The length of each list: 10 here, or else 100.", metavar="N", min=1)
+    ] = None,
+    html: Annotated[
+        str | None, option("Write a page with the words highlighted.", metavar="FILE")
+    ] = None,
+    csv: Annotated[str | None, option("Write a table to correct.", metavar="FILE")] = None,
+    json: Json = False,
+    training: Annotated[
+        bool | None,
+        option(
+            "Whether the model learned from DATA; it usually knows.", "--training/--no-training"
+        ),
+    ] = None,
+    jobs: Jobs = None,
+    reading: Reading,
+) -> None:
+    """Find a model's surest mistakes, the labels it confuses, and labels that look wrong.
+
+    Give it test documents for the first, training documents for the last, or both.
+    """
+    from cflda.cli.commands.review import Outputs, show_review
+
+    show_review(model, data, reading, Outputs(html, csv, json), limit, training, jobs)
 
 
 @_verb("cflda topics tickets.cflda", "cflda topics tickets.cflda --words 20 --json")

@@ -52,6 +52,7 @@ class Training:
         str | None,
         option("The F1 that a calibrated model's thresholds aim at.", metavar="micro|macro"),
     ] = None
+    ngrams: Annotated[bool, option("Read words alone.", " /--no-ngrams", show_default=False)] = True
     seed: Annotated[
         int, option("The same seed gives the same result.", metavar="N", min=0, max=2**32 - 1)
     ] = 0

@@ -28,10 +28,15 @@ class CountRows:
                 f"and {limits.MAX_ENTRIES:,} non-zero counts"
             )
 
+    def totals(self) -> np.ndarray:
+        """Each row's sum, with its unknown columns."""
+        return np.diff(np.concatenate(([0], np.cumsum(self._values)))[self._ends])
+
     def matrix(self, width: int) -> csr_matrix:
         values, columns, ends = map(np.asarray, (self._values, self._columns, self._ends))
-        if len(unknown := np.flatnonzero(columns == UNKNOWN)):
-            values, columns = np.delete(values, unknown), np.delete(columns, unknown)
+        known = columns != UNKNOWN
+        if len(unknown := np.flatnonzero(~known)):
+            values, columns = values[known], columns[known]
             ends = ends - unknown.searchsorted(ends)
         matrix = csr_matrix((values, columns, ends), shape=(len(ends) - 1, width))
         matrix.sum_duplicates()

@@ -10,10 +10,14 @@ def recounted(X: csr_matrix, counting: str) -> csr_matrix:
     """Count a word that occurs n times as n ("raw"), 1 + ln n ("damped") or 1 ("presence")."""
     if counting == "raw":
         return X
-    if counting == "presence":
-        return X.sign()
-    counts = np.minimum(X.data, 1) + np.log(np.maximum(X.data, 1))
-    return csr_matrix((counts, X.indices, X.indptr), X.shape)
+    return csr_matrix((recount(X.data, counting), X.indices, X.indptr), X.shape)
+
+
+def recount(counts: np.ndarray, counting: str) -> np.ndarray:
+    """The same for a matrix's values alone."""
+    if counting == "damped":
+        return np.minimum(counts, 1) + np.log(np.maximum(counts, 1))
+    return np.sign(counts) if counting == "presence" else counts
 
 
 def inverse_document_frequency(X: csr_matrix) -> np.ndarray:

@@ -17,6 +17,7 @@ from cflda.errors import InputError
 from cflda.formats.lines import Lines
 from cflda.formats.options import AnyPath
 from cflda.formats.source import Source
+from cflda.state import stored
 
 _UNSPACED = (
     "\u0e01-\u0e4e\u0e81-\u0ecf\u1000-\u103f\u1780-\u17d3"  # Thai, Lao, Burmese, Khmer
@@ -51,6 +52,7 @@ def _patterns() -> _Patterns:
     return _Patterns(re.compile(run), re.compile(character))
 
 
+@stored("tokenizer")
 @dataclass(frozen=True)
 class Tokenizer:
     """Splits text into words.
@@ -91,6 +93,12 @@ class Tokenizer:
         if not is_collection or not all(isinstance(word, str) for word in words):
             raise InputError('stop_words must be "english" or a list of words.')
         object.__setattr__(self, "stop_words", tuple(sorted(set(words))))
+
+    def without_code(self) -> "Tokenizer":
+        """A plain `Tokenizer` that does the same, if these four settings say all that it does."""
+        return Tokenizer(
+            **{option.name: getattr(self, option.name) for option in fields(Tokenizer)}
+        )
 
     def settings(self) -> dict[str, Any]:
         return asdict(self) | {"stop_words": list(self.stop_words)}

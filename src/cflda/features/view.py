@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 # The name of the view that every model has.
 WORDS = "words"
+# Beside the views of texts: each one's number of tokens, known or not.
+LENGTHS = "lengths"
 
 
 class Place(NamedTuple):

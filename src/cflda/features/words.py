@@ -61,11 +61,18 @@ class WordView(View):
         self, texts: Iterable[str], fail: Callable[[str, int], DataError] | None = None
     ) -> csr_matrix:
         """Words outside the vocabulary are left out."""
+        return self.count(texts, fail)[0]
+
+    def count(
+        self, texts: Iterable[str], fail: Callable[[str, int], DataError] | None = None
+    ) -> tuple[csr_matrix, np.ndarray]:
+        """The matrix, and each text's number of tokens, known or not."""
 
         def columns_of(words: Iterable[str]) -> Iterator[int]:
             return map(self.index.get, words, repeat(UNKNOWN))
 
-        return _count(texts, self._splitter, columns_of, fail).matrix(self.n_columns)
+        rows = _count(texts, self._splitter, columns_of, fail)
+        return rows.matrix(self.n_columns), rows.totals()
 
     def locate(self, text: str) -> list[Place]:
         return [Place(self.index[w], *at) for w, *at in self.spans(text) if w in self.index]

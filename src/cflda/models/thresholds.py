@@ -5,11 +5,20 @@ import numpy as np
 N_FOLDS = 5
 
 
-def held_out_folds(n_documents: int, enough: int, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:
+def held_out_folds(
+    n_documents: int, enough: int, seed: int, groups: np.ndarray | None = None
+) -> list[tuple[np.ndarray, np.ndarray]]:
     """Rows to train on and rows to score, for as many of five folds as hold `enough` documents.
 
-    A single document has to serve as both.
+    Rows with the same number in `groups` stay together. A single document has to serve as both.
     """
+    if groups is not None:
+        _, place = np.unique(groups, return_inverse=True)
+        n_groups = int(place.max()) + 1
+        folds = held_out_folds(n_groups, -(-enough * n_groups // n_documents), seed)
+        return [
+            (np.flatnonzero(np.isin(place, a)), np.flatnonzero(np.isin(place, b))) for a, b in folds
+        ]
     order = np.random.default_rng(seed).permutation(n_documents)
     if n_documents < 2:
         return [(order, order)]

@@ -6,21 +6,31 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+import numpy as np
+
 from cflda import __version__
 from cflda.atomic import atomic_path
 from cflda.checks import check_jobs, check_path
 from cflda.errors import InputError, ModelFileError, input_error
+from cflda.features import ngrams  # noqa: F401 - so that a file can name its view
 from cflda.features.tokenizer import Tokenizer
 from cflda.features.view import WORDS, View
 from cflda.features.words import WordView
 from cflda.models.base import MultiLabelClassifier
 from cflda.models.stacking.stack import Stack
+from cflda.state import check_array
 from cflda.storage.archive import MANIFEST, ArchiveReader, starts_like_a_model, write_archive
 from cflda.storage.values import Decoder, Encoder, UnknownNameError, conforms
 from cflda.storage.version_1 import ReleasedDecoder
 
 # Raise this when an older release would misread a new file, and go on reading every older one.
 FORMAT_VERSION = 2
+_SINCE_VERSION_2 = {
+    "stack": Stack | None,
+    "views": dict[str, View],
+    "one_label_from": float | None,
+    "training_keys": np.ndarray | None,
+}
 
 
 class TrainedModel(NamedTuple):
@@ -32,12 +42,16 @@ class TrainedModel(NamedTuple):
     labels: list[str]
     views: Mapping[str, View] = {}  # those besides the words
     stack: Stack | None = None  # reads all views, and tags texts in the estimator's place
+    # If each training document had one label: below this total probability a text is unknown.
+    one_label_from: float | None = None
+    training_keys: np.ndarray | None = None  # sorted checksums of the training documents
 
 
 def save_model(model: TrainedModel, path: str | os.PathLike[str]) -> None:
     """Write the file atomically: if this fails or is killed, the old file stays whole."""
     check_path("path", path)
     encoder, tokenizer = Encoder(), model.words.tokenizer
+    settings = None if tokenizer is None else _tokenizer_settings(tokenizer)
     manifest = {
         "format_version": FORMAT_VERSION,
         "cflda_version": __version__,
@@ -45,8 +59,10 @@ def save_model(model: TrainedModel, path: str | os.PathLike[str]) -> None:
         "estimator": encoder.encode(model.estimator),
         "stack": encoder.encode(model.stack),
         "views": encoder.encode(dict(model.views)),
+        "one_label_from": model.one_label_from,
+        "training_keys": encoder.encode(model.training_keys),
         "labels": model.labels,
-        "tokenizer": None if tokenizer is None else _tokenizer_settings(tokenizer),
+        "tokenizer": settings,
         "vocabulary": model.words.vocabulary,
     }
     try:
@@ -64,7 +80,7 @@ def _tokenizer_settings(tokenizer: Any) -> dict[str, Any]:
             f"A model file holds no code, so it can't keep how {type(tokenizer).__name__} splits "
             "text. Pickle the tagger, or change the texts before they reach it."
         )
-    return {name: tokenizer.settings()[name] for name in Tokenizer().settings()}
+    return tokenizer.without_code().settings()
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:
@@ -116,10 +132,11 @@ def _read(archive: ArchiveReader, source: str, n_jobs: int | None) -> TrainedMod
         if version > FORMAT_VERSION:
             raise UnknownNameError(f"format version {version}")
         decoder = (ReleasedDecoder if version == 1 else Decoder)(archive.array)
-        estimator, stack, views = decoder.decode(_field(manifest, "estimator", dict)), None, {}
-        if version > 1:
-            stack = decoder.decode(_field(manifest, "stack", dict, type(None)))
-            views = decoder.decode(_field(manifest, "views", dict))
+        estimator = decoder.decode(_field(manifest, "estimator", dict))
+        later = {
+            key: decoder.decode(_field(manifest, key, dict, float, type(None)))
+            for key in (_SINCE_VERSION_2 if version > 1 else ())
+        }
     except UnknownNameError as unknown:
         raise ModelFileError(
             f"{source}: cflda {manifest.get('cflda_version', '?')!s:.20} wrote this model with "
@@ -130,7 +147,7 @@ def _read(archive: ArchiveReader, source: str, n_jobs: int | None) -> TrainedMod
     tokenizer = None if settings is None else Tokenizer.from_settings(settings)
     words = WordView(_names(manifest, "vocabulary"), tokenizer)
     name, labels = _field(manifest, "name", str), _names(manifest, "labels")
-    model = TrainedModel(name, estimator, words, labels, views, stack)
+    model = TrainedModel(name, estimator, words, labels, **later)
     _check(model)
     estimator.set_params(n_jobs=n_jobs)  # Its parts keep to one thread each, as after `fit`.
     return model
@@ -153,8 +170,11 @@ def _check(model: TrainedModel) -> None:
     if not isinstance(model.estimator, MultiLabelClassifier):
         raise ValueError("it holds no model")
     model.estimator.check_sizes(model.words.n_columns, len(model.labels))
-    if not conforms(model.views, dict[str, View]) or not isinstance(model.stack, Stack | None):
-        raise ValueError("its views or its stack are not valid")
+    for name, hint in _SINCE_VERSION_2.items():
+        if not conforms(getattr(model, name), hint):
+            raise ValueError(f"its manifest has no valid {name}")
+    if (keys := model.training_keys) is not None:
+        check_array("training_keys", keys, (keys.size,), np.uint32)
     for view in model.views.values():
         view.check()
     if model.stack is not None:

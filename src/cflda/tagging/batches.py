@@ -1,7 +1,7 @@
 """Whatever a tagger is given, as batches of documents in the model's views."""
 
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
-from cflda.features.view import WORDS
+from cflda.features.view import LENGTHS, WORDS
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import listed
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
 
     @property
     def has_texts(self) -> bool:
-        return self.documents[0].text is not None
+        return LENGTHS in self.views
 
 
 class Selection(NamedTuple):
@@ -56,6 +56,15 @@ class Selection(NamedTuple):
 EVERY_DOCUMENT = Selection()
 
 
+def views_of(
+    model: TrainedModel, texts: Sequence[str], fail: Callable[[str, int], DataError] | None = None
+) -> Views:
+    """Some texts in all of a model's views."""
+    X, lengths = model.words.count(texts, fail)
+    others = {name: view.transform(texts) for name, view in model.views.items()}
+    return {WORDS: X, LENGTHS: lengths, **others}
+
+
 def document_batches(
     model: TrainedModel, documents: Documents, selection: Selection
 ) -> Iterator[Batch]:
@@ -65,11 +74,12 @@ def document_batches(
         _check_words_match(model.words, matcher, documents)
     for batch in selection.batches(documents, _batch_size(model)):
         if documents.kind == "text":
-            X = _count_words(model.words, batch, documents.source)
+            views = _views_of_texts(model, batch, documents.source)
         else:
-            X = matcher.transform(batch)
-        wordless += int((np.diff(X.indptr) == 0).sum())
-        yield _in_all_views(model, batch, X)
+            views = {WORDS: matcher.transform(batch)}
+        starts = views[WORDS].indptr
+        wordless += int((starts[1:] == starts[:-1]).sum())
+        yield Batch(batch, views)
     if wordless and documents.format != "memory":
         counted = f"{wordless:,} document{'' if wordless == 1 else 's'}"
         documents.file.tell(f"{counted} had no word that the model knows.")
@@ -89,7 +99,10 @@ def corpus_batches(model: TrainedModel, corpus: Corpus, selection: Selection) ->
 
     documents = Documents(Named("corpus"), "corpus", "counts", True, rows())
     for batch in selection.batches(documents, _batch_size(model)):
-        yield _in_all_views(model, batch, X[[document.line - 1 for document in batch]])
+        if texts:
+            yield Batch(batch, _views_of_texts(model, batch, documents.source))
+        else:
+            yield Batch(batch, {WORDS: X[[document.line - 1 for document in batch]]})
 
 
 def _batch_size(model: TrainedModel) -> int:
@@ -97,18 +110,9 @@ def _batch_size(model: TrainedModel) -> int:
     return max(min(MAX_BATCH, MAX_SCORES // len(model.labels)), 1)
 
 
-def _count_words(words: WordView, batch: list[Document], source: str) -> csr_matrix:
+def _views_of_texts(model: TrainedModel, batch: list[Document], source: str) -> Views:
     texts = [document.text or "" for document in batch]
-    return words.transform(texts, lambda cause, at: DataError(source, cause, batch[at].line))
-
-
-def _in_all_views(model: TrainedModel, documents: list[Document], X: csr_matrix) -> Batch:
-    batch = Batch(documents, {WORDS: X})
-    if not batch.has_texts:
-        return batch
-    texts = [document.text or "" for document in documents]
-    others = {name: view.transform(texts) for name, view in model.views.items()}
-    return Batch(documents, {WORDS: X, **others})
+    return views_of(model, texts, lambda cause, at: DataError(source, cause, batch[at].line))
 
 
 def _check_words_match(words: WordView, matcher: WordMatcher, documents: Documents) -> None:

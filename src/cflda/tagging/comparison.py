@@ -2,26 +2,27 @@
 
 import time
 from collections.abc import Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from sklearn.base import clone
 
 from cflda.errors import InputError
-from cflda.features.corpus import Corpus
+from cflda.features.copies import copy_groups
+from cflda.features.corpus import Corpus, Origin
 from cflda.features.counting import Counting
 from cflda.metrics import cutoffs, f1
 from cflda.models.base import MultiLabelClassifier
+from cflda.tagging.batches import EVERY_DOCUMENT, corpus_batches
+from cflda.tagging.decisions import score_batch
+from cflda.tagging.training import Recipe, train_model
 
 
 class Split(NamedTuple):
     """Two parts of a corpus, in the words of the first."""
 
-    train_X: csr_matrix
-    train_Y: csr_matrix
-    test_X: csr_matrix
-    test_Y: csr_matrix
+    train: Corpus
+    test: Corpus
 
 
 class Run(NamedTuple):
@@ -47,19 +48,39 @@ def random_splits(
             f"A training share of {train_share:g} of {n_documents} documents leaves a part empty."
         )
     random = np.random.RandomState(seed)
+    groups = copy_groups(corpus.X)
     for _ in range(n_splits):
-        train, test = map(np.sort, np.split(random.permutation(n_documents), [n_train]))
-        X = corpus.X[:, counting.kept_columns(corpus.X[train])]
-        yield Split(X[train], corpus.Y[train], X[test], corpus.Y[test])
+        order = random.permutation(n_documents)
+        # All copies of a text go where the first of them in this order does.
+        places = np.full(n_documents, n_documents)
+        np.minimum.at(places, groups[order], np.arange(n_documents))
+        _, turn, sizes = np.unique(places[groups], return_inverse=True, return_counts=True)
+        is_training = (sizes.cumsum() - sizes < n_train)[turn]
+        if is_training.all():
+            raise InputError("The documents are copies of too few texts to be split.")
+        words = counting.kept_columns(corpus.X[is_training])
+        yield Split(*(_part(corpus, rows, words, counting) for rows in (is_training, ~is_training)))
 
 
-def run_model(estimator: MultiLabelClassifier, split: Split, *, proportional: bool) -> Run:
-    """Train a copy of the estimator, and score its own decisions or the proportional cutoff."""
+def run_model(
+    estimator: MultiLabelClassifier, recipe: Recipe, split: Split, *, proportional: bool
+) -> Run:
+    """Train as a tagger does, and score the model's own decisions or the proportional cutoff."""
     start = time.perf_counter()
-    model = clone(estimator).fit(split.train_X, split.train_Y)
+    model, _ = train_model("", estimator, split.train, recipe)
+    parts = [
+        score_batch(model, batch) for batch in corpus_batches(model, split.test, EVERY_DOCUMENT)
+    ]
     if proportional:
-        given = cutoffs.proportional(model.label_scores(split.test_X), split.train_Y)
+        given = cutoffs.proportional(np.vstack([part.scores for part in parts]), split.train.Y)
     else:
-        given = model.predict(split.test_X)
+        given = np.vstack([part.given for part in parts])
     seconds = time.perf_counter() - start
-    return Run(f1.micro_f1(split.test_Y, given), f1.macro_f1(split.test_Y, given), seconds)
+    return Run(f1.micro_f1(split.test.Y, given), f1.macro_f1(split.test.Y, given), seconds)
+
+
+def _part(corpus: Corpus, rows: np.ndarray, words: np.ndarray, counting: Counting) -> Corpus:
+    X, vocabulary, origin = corpus.X[rows][:, words], [corpus.vocabulary[w] for w in words], None
+    if corpus.texts is not None:
+        origin = Origin(X, list(compress(corpus.texts, rows)), counting)
+    return Corpus(X, corpus.Y[rows], vocabulary, corpus.labels, corpus.tokenizer, origin)

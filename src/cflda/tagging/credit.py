@@ -1,5 +1,6 @@
 """What each word of a document adds to some labels."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -31,9 +32,7 @@ def estimator_credit(
     """From the estimator's `word_credit`, scaled so that telling words come first."""
     found = model.estimator.word_credit(batch.views[WORDS])
     for document, (words, credit), wanted in zip(batch.documents, found, labels, strict=True):
-        amounts = credit[:, wanted].astype(np.float64)
-        for place, label in enumerate(wanted):
-            amounts[:, place] *= ranker.specificity(label, words)
+        amounts = ranker.contrasts(words, credit)[:, wanted]
         tokens = model.words.spans(document.text) if document.text and wanted else []
         yield Credit([model.words.vocabulary[word] for word in words], amounts, tokens)
 
@@ -71,7 +70,7 @@ def _shares_of_tokens(
 ) -> tuple[list[Token], csr_matrix]:
     """Tokens × credited columns: a column is shared among the whole words that it touches.
 
-    What touches no word, such as an emoji, becomes a token of its own.
+    An emoji becomes a token of its own, and the credit of mere punctuation is left out.
     """
     position = {column: place for place, column in enumerate(found.words.tolist())}
     places = [(position[c], *at) for c, *at in view.locate(text) if c in position]
@@ -79,7 +78,7 @@ def _shares_of_tokens(
     first, stop = _touched(tokens, starts, ends)
     edge, signs = 0, []
     for start, end in sorted(set(zip(starts[first >= stop], ends[first >= stop], strict=True))):
-        if start >= edge and text[start:end].strip():
+        if start >= edge and any(unicodedata.category(sign) == "So" for sign in text[start:end]):
             signs.append((text[start:end].strip(), int(start), edge := int(end)))
     tokens = sorted(tokens + signs, key=lambda token: token[1:])
     first, stop = _touched(tokens, starts, ends)

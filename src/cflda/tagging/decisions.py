@@ -1,12 +1,15 @@
 """From a model's scores to each document's named tags."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from cflda.checks import check_number
 from cflda.features.view import WORDS
 from cflda.metrics import cutoffs
+from cflda.models.stacking.estimator import StackedClassifier
+from cflda.models.stacking.stack import Stack
 from cflda.storage.model_file import TrainedModel
 from cflda.tagging.batches import Batch
 
@@ -25,18 +28,44 @@ class Rule:
             check_number("threshold", self.threshold)
 
 
-def score_batch(model: TrainedModel, batch: Batch) -> tuple[np.ndarray, np.ndarray]:
-    """Documents × labels: the scores, and whether the model's own thresholds give each label."""
+class Scored(NamedTuple):
+    """Documents × labels."""
+
+    scores: np.ndarray
+    margins: np.ndarray  # over the model's thresholds
+    given: np.ndarray  # by the model's own rule
+
+
+def deciding_stack(model: TrainedModel, batch: Batch) -> Stack | None:
+    """The stack that scores this batch, if the model has one."""
     if model.stack is not None and batch.has_texts:
-        scores = model.stack.probabilities(batch.views, model.estimator.n_jobs)
-        return scores, scores > model.stack.thresholds
-    scores = model.estimator.label_scores(batch.views[WORDS])
-    return scores, model.estimator.margins(scores) > 0
+        return model.stack
+    return model.estimator.stack_ if isinstance(model.estimator, StackedClassifier) else None
 
 
-def tag_batch(model: TrainedModel, batch: Batch, rule: Rule) -> list[dict[str, float]]:
+def score_batch(model: TrainedModel, batch: Batch) -> Scored:
+    if (stack := deciding_stack(model, batch)) is None:
+        scores = model.estimator.label_scores(batch.views[WORDS])
+        margins = model.estimator.margins(scores)
+        return Scored(scores, margins, margins > 0)
+    scores = stack.probabilities(batch.views, model.estimator.n_jobs)
+    has_words = np.diff(batch.views[WORDS].indptr) > 0
+    return Scored(scores, scores - stack.thresholds, decide(model, stack, scores, has_words))
+
+
+def decide(
+    model: TrainedModel, stack: Stack, probabilities: np.ndarray, has_words: np.ndarray | bool
+) -> np.ndarray:
+    """The labels over their thresholds or, where each document has one, a known text's best."""
+    if model.one_label_from is None:
+        return probabilities > stack.thresholds
+    least = np.where(has_words, model.one_label_from, 0.5)
+    return cutoffs.top_k(probabilities, 1) & (probabilities.sum(axis=1) > least)[:, None]
+
+
+def name_tags(model: TrainedModel, scored: Scored, rule: Rule) -> list[dict[str, float]]:
     """Each document's labels with their scores, best first."""
-    scores, given = score_batch(model, batch)
+    scores, _, given = scored
     if rule.top_k is not None:
         given = cutoffs.top_k(scores, rule.top_k)
     if rule.threshold is not None:

@@ -1,8 +1,14 @@
 """Scoring named tags against true labels, one document at a time."""
 
+import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+CUTS = (1, 3, 5)
+_CUTS, _IDEAL_GAINS = np.array(CUTS), np.cumsum(1 / np.log2(np.arange(max(CUTS)) + 2))
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,12 @@ class Evaluation:
         For each label: `precision`, `recall`, `f1`, `support` and `predicted`.
     unseen_labels : list of str
         The true labels that the model lacks, which are always missed.
+    precision_at, ndcg_at : dict
+        For "1", "3" and "5": the share of true labels among so many best, and their discounted
+        gain over the ideal one. Both are means over the documents, and need no threshold.
+    average_precision : float
+        The share of true labels at or above a true label. As in scikit-learn, a document with no
+        label has 1 here and 0 in `ndcg_at`.
     """
 
     documents: int
@@ -41,25 +53,69 @@ class Evaluation:
     micro_recall: float
     labels: dict[str, LabelScore]
     unseen_labels: list[str]
+    precision_at: dict[str, float] = field(default_factory=dict)
+    ndcg_at: dict[str, float] = field(default_factory=dict)
+    average_precision: float = math.nan
+
+    def __setstate__(self, fields: dict[str, object]) -> None:
+        vars(self).update({"precision_at": {}, "ndcg_at": {}} | fields)  # an old pickle lacks them
 
 
-def evaluate_tags(
-    pairs: Iterable[tuple[Iterable[str], Iterable[str]]], known: list[str]
-) -> Evaluation:
-    """Score each document's (true labels, given labels), in constant memory."""
-    hits, support, predicted = Counter[str](), Counter[str](), Counter[str]()
-    documents = 0
-    for true_labels, given_labels in pairs:
-        true, given = set(true_labels), set(given_labels)
-        hits.update(true & given)
-        support.update(true)
-        predicted.update(given)
-        documents += 1
-    unseen = sorted(support.keys() - set(known))
-    labels = {name: _score(hits[name], support[name], predicted[name]) for name in known + unseen}
-    micro = _score(hits.total(), support.total(), predicted.total())
-    macro_f1 = sum(score.f1 for score in labels.values()) / len(labels)
-    return Evaluation(documents, micro.f1, macro_f1, micro.precision, micro.recall, labels, unseen)
+class Tally:
+    """Counts what is right and wrong, a batch at a time and in constant memory."""
+
+    def __init__(self, known: list[str]) -> None:
+        self._known, self._column_of = known, {name: column for column, name in enumerate(known)}
+        self._hits, self._support, self._predicted = Counter[str](), Counter[str](), Counter[str]()
+        self._documents, self._average_precision = 0, 0.0
+        self._at_cuts = np.zeros((2, len(CUTS)))
+
+    def add(
+        self, true: Sequence[Collection[str]], given: Sequence[Collection[str]], scores: np.ndarray
+    ) -> None:
+        """Count some documents' true labels, their tags, and their scores for all labels."""
+        for true_labels, given_labels, row in zip(true, given, scores, strict=True):
+            self._hits.update(set(true_labels).intersection(given_labels))
+            self._support.update(set(true_labels))
+            self._predicted.update(set(given_labels))
+            self._documents += 1
+            self._rank(set(true_labels), row)
+
+    def result(self) -> Evaluation:
+        hits, support, predicted = self._hits, self._support, self._predicted
+        unseen = sorted(support.keys() - set(self._known))
+        labels = {n: _score(hits[n], support[n], predicted[n]) for n in self._known + unseen}
+        micro = _score(hits.total(), support.total(), predicted.total())
+        macro_f1 = sum(score.f1 for score in labels.values()) / len(labels)
+        n = max(self._documents, 1)
+        at_cuts = [
+            dict(zip(map(str, CUTS), row, strict=True)) for row in (self._at_cuts / n).tolist()
+        ]
+        f1 = micro.f1, macro_f1, micro.precision, micro.recall
+        return Evaluation(
+            self._documents,
+            *f1,
+            labels,
+            unseen,
+            at_cuts[0],
+            at_cuts[1],
+            self._average_precision / n,
+        )
+
+    def _rank(self, true: set[str], scores: np.ndarray) -> None:
+        """A label that the model lacks is never found. In the best few, the earlier wins a tie."""
+        columns = sorted(self._column_of[name] for name in true if name in self._column_of)
+        if not columns:
+            self._average_precision += not true
+            return
+        own = scores[columns, None]
+        shares = (scores[columns] >= own).sum(axis=1) / (scores >= own).sum(axis=1)
+        self._average_precision += float(shares.sum()) / len(true)
+        earlier = np.arange(len(scores)) < np.array(columns)[:, None]
+        places = ((scores > own) | (scores == own) & earlier).sum(axis=1)
+        within = places < _CUTS[:, None]
+        ideal = _IDEAL_GAINS[np.minimum(_CUTS, len(true)) - 1]
+        self._at_cuts += within.sum(axis=1) / _CUTS, within @ (1 / np.log2(places + 2)) / ideal
 
 
 def _score(hits: int, support: int, predicted: int) -> LabelScore:

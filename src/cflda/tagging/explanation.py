@@ -1,15 +1,17 @@
 """Crediting a document's words to the labels that it was given."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
+from cflda.storage.model_file import TrainedModel
 from cflda.tagging.batches import Batch
-from cflda.tagging.credit import Credit, Token
-from cflda.tagging.words import best_named
+from cflda.tagging.credit import Token, estimator_credit, stack_credit
+from cflda.tagging.decisions import Rule, Scored, deciding_stack
+from cflda.tagging.words import WordRanker, best_named
 
 
 class Span(NamedTuple):
@@ -19,6 +21,13 @@ class Span(NamedTuple):
     end: int
     label: str
     strength: float  # above 0, and 1 for the label's strongest word in this document
+
+
+class Withheld(NamedTuple):
+    """Why a label was not given."""
+
+    score: float
+    threshold: float | None
 
 
 @dataclass(frozen=True)
@@ -36,22 +45,68 @@ class Explanation:
     spans : list
         Highlights that never overlap: `start` and `end` in the text, the `label` that the word
         gives most credit, and a `strength` that is 1 for that label's best word.
+    against : dict
+        For each tag, the words that speak against it and by how much, strongest first.
+    withheld : dict
+        For each label that was asked about and not given: its `score`, and the `threshold` that
+        it needed, which is None if it lost to better labels. `words` and `against` have it too.
     """
 
     text: str | None
     tags: dict[str, float]
     words: dict[str, dict[str, float]]
     spans: list[Span]
+    against: dict[str, dict[str, float]] = field(default_factory=dict)
+    withheld: dict[str, Withheld] = field(default_factory=dict)
+
+    def __setstate__(self, fields: dict[str, object]) -> None:
+        vars(self).update({"against": {}, "withheld": {}} | fields)  # an old pickle lacks them
 
 
 def explain_batch(
-    batch: Batch, tags: list[dict[str, float]], credits: Iterator[Credit]
+    model: TrainedModel,
+    ranker: Callable[[], WordRanker],
+    batch: Batch,
+    tags: Sequence[dict[str, float]],
+    withheld: Sequence[dict[str, Withheld]],
 ) -> Iterator[Explanation]:
-    """Explain each document, given its tags and its words' credit for them."""
-    for document, given, credit in zip(batch.documents, tags, credits, strict=True):
-        columns = zip(given, credit.amounts.T, strict=True)
-        words = {label: best_named(amounts, credit.words) for label, amounts in columns}
-        yield Explanation(document.text, given, words, _spans(credit.tokens, words))
+    """Explain each document's tags, and the labels that it was denied."""
+    asked = [[*given, *denied] for given, denied in zip(tags, withheld, strict=True)]
+    column_of = {label: column for column, label in enumerate(model.labels)}
+    columns = [[column_of[label] for label in labels] for labels in asked]
+    stack = deciding_stack(model, batch)
+    if stack is not None and len(stack.panel.scorers) > 1:
+        credits = stack_credit(model, stack, batch, columns)
+    else:
+        credits = estimator_credit(model, ranker(), batch, columns)
+    for place, (document, credit) in enumerate(zip(batch.documents, credits, strict=True)):
+        amounts = dict(zip(asked[place], credit.amounts.T, strict=True))
+        words = {label: best_named(own, credit.words) for label, own in amounts.items()}
+        against = {label: best_named(-own, credit.words) for label, own in amounts.items()}
+        spans = _spans(credit.tokens, {label: words[label] for label in tags[place]})
+        yield Explanation(document.text, tags[place], words, spans, against, withheld[place])
+
+
+def withheld_labels(
+    model: TrainedModel,
+    scored: Scored,
+    tags: list[dict[str, float]],
+    rule: Rule,
+    asked: Sequence[str],
+) -> list[dict[str, Withheld]]:
+    """For each document, those of the labels `asked` about that aren't among its tags."""
+    withheld: list[dict[str, Withheld]] = [{} for _ in tags]
+    for label in asked:
+        column = model.labels.index(label)
+        for row, given in enumerate(tags):
+            score, needed = float(scored.scores[row, column]), rule.threshold
+            if rule == Rule() and model.one_label_from is None:
+                needed = score - float(scored.margins[row, column])
+            if label not in given:
+                withheld[row][label] = Withheld(
+                    score, None if needed is None or score > needed else needed
+                )
+    return withheld
 
 
 def _spans(tokens: list[Token], words: dict[str, dict[str, float]]) -> list[Span]:

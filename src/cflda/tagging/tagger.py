@@ -4,15 +4,18 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
 from sklearn.base import clone
 
-from cflda.checks import check_keywords, check_number
+from cflda.checks import check_keywords, check_number, suggestion
 from cflda.errors import DataError, InputError
 from cflda.features.collect import collect
 from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
+from cflda.features.ngrams import NGRAMS
 from cflda.features.view import View
 from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Documents
@@ -25,12 +28,15 @@ from cflda.models.stacking.scorer import Learner
 from cflda.storage.model_file import TrainedModel, load_model, save_model
 from cflda.tagging import DEFAULT_MODEL
 from cflda.tagging.batches import EVERY_DOCUMENT, Batch, Selection, corpus_batches, document_batches
-from cflda.tagging.credit import Credit, estimator_credit, stack_credit
-from cflda.tagging.decisions import Rule, tag_batch
-from cflda.tagging.evaluation import Evaluation, evaluate_tags
-from cflda.tagging.explanation import Explanation, explain_batch
-from cflda.tagging.training import train_model
+from cflda.tagging.decisions import Rule, decide, name_tags, score_batch
+from cflda.tagging.evaluation import Evaluation, Tally
+from cflda.tagging.explanation import Explanation, explain_batch, withheld_labels
+from cflda.tagging.held_out import Estimate, cross_validate, estimate
+from cflda.tagging.training import Recipe, train_model
 from cflda.tagging.words import WordRanker, best_named
+
+if TYPE_CHECKING:
+    from cflda.tagging.review import Review
 
 # Either may also be an array, a series or a data frame.
 Texts = Iterable[str] | Corpus | DataFile | Any
@@ -60,6 +66,11 @@ class Tagger:
     ----------
     model : str or estimator
         One of `MODEL_NAMES`, or a cflda estimator, which is copied.
+    ngrams : bool
+        Whether `fused` also learns from the texts' n-grams.
+    precision : float or None
+        For `fused` and `tuned-lda`: set the thresholds to give this precision on held-out
+        training documents. A warning says if it can't be reached.
     scorers, views : list and dict
         Further parts for a stack such as `fused`. docs/architecture.md shows how to write them.
     **params
@@ -70,7 +81,9 @@ class Tagger:
     name : str
         The model's.
     estimator : estimator
-        A whole model over word counts.
+        A whole model over word counts. With `fused`, texts are tagged by a wider one.
+    held_out : Estimate or None
+        After `fit`, how well `fused` or `tuned-lda` did on held-out training documents.
     labels, vocabulary : list of str
         The names of the estimator's columns.
 
@@ -84,13 +97,15 @@ class Tagger:
     """
 
     # A pickle from the first release has neither.
-    scorers: Sequence[Learner] = ()
-    views: Mapping[str, type[View]] = {}
+    _recipe = Recipe()
+    held_out: Estimate | None = None
 
     def __init__(
         self,
         model: str | MultiLabelClassifier = DEFAULT_MODEL,
         *,
+        ngrams: bool = True,
+        precision: float | None = None,
         scorers: Sequence[Learner] = (),
         views: Mapping[str, type[View]] | None = None,
         **params: Any,
@@ -103,7 +118,8 @@ class Tagger:
             self.estimator = clone(model).set_params(**params)
         else:
             raise InputError(f"model must be a name or a cflda estimator, not {model!r}.")
-        self.scorers, self.views = list(scorers), dict(views or {})
+        self._recipe = Recipe(ngrams, precision, list(scorers), dict(views or {}))
+        self._recipe.check(self.name, self.estimator)
         self._trained: TrainedModel | None = None
 
     def fit(
@@ -127,10 +143,20 @@ class Tagger:
             raise InputError(f"Give {', '.join(counting)} to load_corpus, which counts words.")
         else:
             corpus = texts
-        self._trained = train_model(self.name, self.estimator, corpus, self.scorers, self.views)
-        self.estimator = self._trained.estimator
+        model, held = train_model(self.name, self.estimator, corpus, self._recipe)
+        self._trained, self.estimator, self.held_out = model, model.estimator, None
+        if held is not None:
+            given = decide(model, model.stack or model.estimator.stack_, held.probabilities, True)
+            self.held_out = estimate(corpus, held.rows, csr_matrix(given))
         vars(self).pop("_ranker", None)
         return self
+
+    def cross_validate(self, corpus: Corpus, documents: int = 1000) -> Estimate | None:
+        """What `held_out` is, for any model: train copies until so many documents were held out."""
+        if not (folds := list(cross_validate(self.estimator, corpus, documents))):
+            return None
+        rows = np.concatenate([fold.rows for fold in folds])
+        return estimate(corpus, rows, vstack([csr_matrix(fold.given) for fold in folds], "csr"))
 
     @property
     def labels(self) -> list[str]:
@@ -152,11 +178,24 @@ class Tagger:
         """
         return [tagged.tags for tagged in self.stream(texts, top_k=top_k, threshold=threshold)]
 
+    def scores(self, texts: Texts) -> np.ndarray:
+        """Documents × labels, before any threshold. The columns are in the order of `labels`."""
+        parts = [score_batch(self._model, batch).scores for batch in self._batches(texts)]
+        return np.vstack(parts) if parts else np.zeros((0, len(self._model.labels)))
+
     def explain(
-        self, texts: Texts, *, top_k: int | None = None, threshold: float | None = None
+        self,
+        texts: Texts,
+        *,
+        top_k: int | None = None,
+        threshold: float | None = None,
+        why_not: Collection[str] = (),
     ) -> list[Explanation]:
-        """Each document's tags, as from `tag`, with the words that speak for them."""
-        stream = self.stream(texts, top_k=top_k, threshold=threshold, explain=True)
+        """Each document's tags, as from `tag`, with the words for and against them.
+
+        The labels in `why_not` are explained even where they are not given.
+        """
+        stream = self.stream(texts, top_k=top_k, threshold=threshold, explain=True, why_not=why_not)
         return [tagged.explanation for tagged in stream if tagged.explanation]
 
     def stream(
@@ -166,6 +205,7 @@ class Tagger:
         top_k: int | None = None,
         threshold: float | None = None,
         explain: bool = False,
+        why_not: Collection[str] = (),
         ids: Collection[str | int] = (),
         limit: int | None = None,
     ) -> Iterator[Tagged]:
@@ -176,14 +216,21 @@ class Tagger:
         model, rule = self._model, Rule(top_k, threshold)
         if limit is not None:
             check_number("limit", limit, whole=True, least=1)
+        asked = [why_not] if isinstance(why_not, str) else list(why_not)
+        for label in asked:
+            if label not in model.labels:
+                hint = suggestion(str(label), model.labels[:100])
+                raise InputError(f"The model has no label {label!r}. {hint}")
         selection = Selection([ids] if isinstance(ids, str | int) else ids, limit)
 
         def tagged() -> Iterator[Tagged]:
             for batch in self._batches(texts, selection=selection):
-                tags = tag_batch(model, batch, rule)
+                scored = score_batch(model, batch)
+                tags = name_tags(model, scored, rule)
                 whys: Iterable[Explanation | None] = [None] * len(tags)
                 if explain:
-                    whys = explain_batch(batch, tags, self._credit(batch, tags))
+                    withheld = withheld_labels(model, scored, tags, rule, asked)
+                    whys = explain_batch(model, lambda: self._ranker, batch, tags, withheld)
                 yield from map(Tagged, (document.id for document in batch.documents), tags, whys)
 
         return tagged()
@@ -199,18 +246,40 @@ class Tagger:
     ) -> Evaluation:
         """Score the tags against true labels. A label that the model lacks counts as missed."""
         texts, rule = _with_labels(texts, labels, label_separator), Rule(top_k, threshold)
-        pairs = (
-            (document.labels or (), tags)
-            for batch in self._batches(texts, labels, label_separator, "required")
-            for document, tags in zip(
-                batch.documents, tag_batch(self._model, batch, rule), strict=True
-            )
-        )
-        result = evaluate_tags(pairs, self.labels)
+        tally = Tally(self.labels)
+        for batch in self._batches(texts, labels, label_separator, "required"):
+            scored = score_batch(self._model, batch)
+            true = [document.labels or () for document in batch.documents]
+            tally.add(true, name_tags(self._model, scored, rule), scored.scores)
+        result = tally.result()
         if isinstance(texts, DataFile) and not any(s.support for s in result.labels.values()):
             cause = "no document has a label, so there is nothing to score against"
             raise DataError(texts, cause)
         return result
+
+    def review(
+        self,
+        texts: Texts,
+        labels: LabelSets | None = None,
+        *,
+        limit: int = 100,
+        training: bool | None = None,
+        label_separator: str | None = None,
+    ) -> "Review":
+        """Find the surest mistakes, the labels that are confused, and labels that look wrong.
+
+        The model knows its training documents, and `training` overrules it. Those are judged by
+        copies of it that haven't seen them, which takes as long as training. Each list is cut at
+        `limit`.
+        """
+        from cflda.tagging.reviewer import review
+
+        check_number("limit", limit, whole=True, least=1)
+        texts = _with_labels(texts, labels, label_separator)
+        batches = self._batches(texts, labels, label_separator, "required")
+        return review(
+            self._model, self._recipe, lambda: self._ranker, batches, most=limit, training=training
+        )
 
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
         """For each label, up to `n` words that set it apart, with their scores, best first."""
@@ -238,6 +307,7 @@ class Tagger:
         """Read a file that `save` or `cflda train` wrote. Nothing in it is run as code."""
         model = load_model(path, n_jobs)
         tagger = cls(model.estimator)
+        tagger._recipe = Recipe(ngrams=model.stack is None or NGRAMS in model.views)
         tagger.name, tagger.estimator, tagger._trained = model.name, model.estimator, model
         return tagger
 
@@ -269,14 +339,6 @@ class Tagger:
         else:
             with _open(texts, labels, separator, use, self._model.labels) as documents:
                 yield from document_batches(self._model, documents, selection)
-
-    def _credit(self, batch: Batch, labels: Iterable[Iterable[str]]) -> Iterator[Credit]:
-        model = self._model
-        column_of = {label: column for column, label in enumerate(model.labels)}
-        columns = [[column_of[label] for label in own] for own in labels]
-        if model.stack is not None and batch.has_texts:
-            return stack_credit(model, model.stack, batch, columns)
-        return estimator_credit(model, self._ranker, batch, columns)
 
 
 def _with_labels(texts: Texts, labels: LabelSets | None, separator: str | None) -> Texts:

@@ -32,9 +32,16 @@ class WordRanker:
         """How well each word of the vocabulary stands for a label."""
         return self._scores[label] * self.specificity(label, slice(None))
 
-    def specificity(self, label: int, words: np.ndarray | slice) -> np.ndarray | float:
+    def contrasts(self, words: np.ndarray, credit: np.ndarray) -> np.ndarray:
+        """A document's credit as it is shown. A topic's word speaks against the other labels."""
+        if self._means is None:
+            return credit.astype(np.float64)
+        specific = credit * self.specificity(slice(None), words).T
+        return np.where(specific > 0, specific, -specific.max(axis=1, keepdims=True))
+
+    def specificity(self, label: int | slice, words: np.ndarray | slice) -> np.ndarray:
         """From 0, for a word no likelier than under the mean label, to 1 for the label's own."""
         if self._means is None:
-            return 1.0
+            return np.ones(1)
         lift = self._scores[label, words] / self._means[words].clip(min=np.finfo(np.float32).tiny)
         return (np.log(lift.clip(min=1)) / np.log(len(self._scores))) ** SHARPNESS

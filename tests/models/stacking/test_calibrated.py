@@ -10,7 +10,8 @@ from support.corpora import small_corpus
 import cflda
 from cflda.errors import InputError
 from cflda.models.stacking import stack
-from cflda.models.stacking.stage import Evidence, fit_stage, lead_over_others
+from cflda.models.stacking.logits import lead_over_others
+from cflda.models.stacking.stage import Evidence, fit_stage
 
 X, Y = small_corpus(documents=300, words=300)
 each_model = pytest.mark.parametrize("name", ["tuned-lda", "fused"])
@@ -21,7 +22,7 @@ def generated_evidence(seed):
     random = np.random.default_rng(seed)
     scores = random.normal(size=(6000, 20))
     chances = expit(2 * scores + lead_over_others(scores) + np.linspace(-3.5, -1.5, 20))
-    evidence = Evidence(scores[None], np.full(scores.shape, 0.05), np.full(len(scores), 30.0))
+    evidence = Evidence(scores[None], np.full(scores.shape, 0.05), np.full((1, len(scores)), 3.4))
     return evidence, random.random(scores.shape) < chances, chances
 
 
@@ -32,6 +33,14 @@ def test_the_stage_recovers_known_probabilities_although_it_samples_pairs():
     assert np.abs(found - chances)[chances > 0.05].mean() < 0.03
     observed, predicted = calibration_curve(truth.ravel(), found.ravel(), n_bins=5)
     np.testing.assert_allclose(observed, predicted, atol=0.04)
+
+
+def test_the_kernel_adds_up_the_terms():
+    evidence, truth, _ = generated_evidence(0)
+    stage, features = fit_stage(evidence, truth, seed=0), evidence.features(1e-12)[:, :300]
+    terms = np.array(list(stage.terms.each(features)))
+    expected = stage.intercept + np.tensordot(stage.coefficients, terms, 1)
+    np.testing.assert_allclose(stage.shared_logits(features), expected, atol=1e-9)
 
 
 def test_lead_over_others():

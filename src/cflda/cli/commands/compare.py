@@ -14,6 +14,7 @@ from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
 from cflda.models.registry import make_model
 from cflda.tagging.comparison import Run, random_splits, run_model
+from cflda.tagging.training import Recipe
 
 
 class Design(NamedTuple):
@@ -51,7 +52,13 @@ def show_comparison(
         for number, split in enumerate(splits, 1):
             for name, estimator in estimators.items():
                 update(description=f"Split {number} of {design.splits}: {name}")
-                work = partial(run_model, estimator, split, proportional=design.proportional)
+                work = partial(
+                    run_model,
+                    estimator,
+                    Recipe(training.ngrams),
+                    split,
+                    proportional=design.proportional,
+                )
                 runs[name].append(interruptibly(work))
                 update(advance=1)
     runs = dict(sorted(runs.items(), key=lambda pair: -fmean(run.micro_f1 for run in pair[1])))

@@ -57,6 +57,18 @@ def _print_tables(result: Evaluation) -> None:
             ("Documents", f"{result.documents:,}", ""),
             ("Micro-F1", f"{result.micro_f1:.3f}", f"({both})"),
             ("Macro-F1", f"{result.macro_f1:.3f}", ""),
+            _at_cuts("Precision", result.precision_at),
+            _at_cuts("nDCG", result.ndcg_at),
+            ("Average precision", f"{result.average_precision:.3f}", ""),
         ],
         "<><",
+    )
+
+
+def _at_cuts(name: str, scores: dict[str, float]) -> tuple[str, str, str]:
+    (first, best), *others = scores.items()
+    return (
+        f"{name} at {first}",
+        f"{best:.3f}",
+        f"({', '.join(f'{x:.3f} at {k}' for k, x in others)})",
     )

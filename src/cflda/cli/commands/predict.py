@@ -1,6 +1,5 @@
 """`cflda predict`."""
 
-import csv
 from collections.abc import Callable
 from dataclasses import asdict
 from itertools import chain, islice
@@ -10,13 +9,11 @@ from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading, Rule
 from cflda.cli.output.files import check_output, open_output
 from cflda.cli.output.messages import json_line, rounded
+from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer
 from cflda.errors import InputError
-from cflda.escaping import spreadsheet_text, terminal_text
 from cflda.tagging.tagger import Tagger
 
 RowWriter = Callable[[str | int, dict[str, float]], object]
-# Not a semicolon, which is the column separator of many spreadsheets.
-SEPARATOR = "|"
 
 
 def write_tags(
@@ -56,20 +53,12 @@ def _json_writer(stream: TextIO) -> RowWriter:
 
 
 def _csv_writer(stream: TextIO, labels: list[str]) -> RowWriter:
-    # Quoting every text keeps a lone carriage return, or a semicolon, within its cell.
-    writer = csv.writer(stream, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
-    writer.writerow(["id", "labels", "scores"])
-    join = json_line if any(SEPARATOR in label for label in labels) else SEPARATOR.join
-    on_terminal = stream.isatty()
-
-    def cell(value: str | float) -> str | float:
-        if not isinstance(value, str):
-            return value
-        return spreadsheet_text(terminal_text(value) if on_terminal else value)
+    write_row, join = row_writer(stream), label_joiner(labels)
+    write_row(["id", "labels", "scores"])
 
     def write(id: str | int, tags: dict[str, float]) -> None:
         values = list(tags.values())
         scores = values[0] if len(values) == 1 else SEPARATOR.join(map(str, values))
-        writer.writerow([cell(id), cell(join(list(tags))), cell(scores)])
+        write_row([id, join(list(tags)), scores])
 
     return write

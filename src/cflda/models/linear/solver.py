@@ -1,5 +1,6 @@
 """Training one SVM a label, in blocks of labels, and the search for their shared cost."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,7 +25,7 @@ LARGEST_VALUE = 1e12
 
 
 class Solution(NamedTuple):
-    weights: np.ndarray  # words × labels
+    weights: np.ndarray | csr_matrix  # words × labels
     intercepts: np.ndarray
     passes: int
     converged: bool
@@ -62,6 +63,28 @@ class Solver:
         passes, converged = zip(*map_threads(solve_block, self.blocks, self.n_jobs), strict=True)
         return Solution(weights[:-1], weights[-1].copy(), max(passes), all(converged))
 
+    def solve_sparsely(
+        self, cost: float, tolerance: float, max_passes: int, least: float
+    ) -> Solution:
+        """With only the weights beyond ±`least`, as CSR. No more than a block is ever dense."""
+
+        def solve_block(labels: slice) -> tuple[csr_matrix, np.ndarray, int, bool]:
+            block = _Block(self, labels, np.arange(self.X.shape[0]))
+            progress = block.improve(cost, tolerance, max_passes)
+            weights = block.weights[:, : block.truth.shape[1]]
+            return (
+                csr_matrix(weights[:-1] * (np.abs(weights[:-1]) > least)),
+                weights[-1].copy(),
+                *progress,
+            )
+
+        parts, intercepts, passes, converged = zip(
+            *map_threads(solve_block, self.blocks, self.n_jobs), strict=True
+        )
+        return Solution(
+            hstack(parts, "csr"), np.concatenate(intercepts), max(passes), all(converged)
+        )
+
     def best_cost(self) -> float:
         """The cost with the best Micro-F1 on held-out documents; of equals, the highest."""
         n_documents = self.X.shape[0]
@@ -75,6 +98,21 @@ class Solver:
                 break
         f1 = 2 * tally[:, 0] / np.maximum(tally[:, 1], 1)
         return float(COST_GRID[f1 == f1.max()][-1])
+
+    def held_out_margins(
+        self, kept: np.ndarray, held: np.ndarray, costs: Sequence[float], passes: int
+    ) -> np.ndarray:
+        """Costs × `held` documents × labels, from rough solutions for rising costs."""
+        held_X = self.X[held]
+
+        def margins(labels: slice) -> np.ndarray:
+            block, found = _Block(self, labels, kept), []
+            for cost in costs:
+                block.improve(cost, SEARCH_TOLERANCE, passes)
+                found.append((held_X @ block.weights)[:, : block.truth.shape[1]])
+            return np.array(found)
+
+        return np.concatenate(map_threads(margins, self.blocks, self.n_jobs), axis=2)
 
     def _tally_fold(self, held_out: np.ndarray) -> np.ndarray:
         """For each cost, the correct labels, and the true plus the predicted ones."""

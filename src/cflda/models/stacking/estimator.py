@@ -1,6 +1,5 @@
 """A stack over word counts, as a scikit-learn estimator."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, TypeVar
 
@@ -13,9 +12,9 @@ from cflda.checks import check_choice
 from cflda.features.view import WORDS
 from cflda.models.base import EstimatorState, MultiLabelClassifier
 from cflda.models.stacking.scorer import Learner, Scorer
-from cflda.models.stacking.stack import Stack, Views
+from cflda.models.stacking.stack import Stack
 from cflda.models.stacking.thresholds import THRESHOLDS
-from cflda.models.stacking.training import StackTraining
+from cflda.models.stacking.training import Beside, HeldOut, StackTraining
 
 Kind = TypeVar("Kind", bound=Scorer)
 
@@ -34,11 +33,14 @@ class StackedClassifier(MultiLabelClassifier):
     stack_: Stack
 
     def fit_beside(
-        self, X: ArrayLike, y: ArrayLike, learners: Sequence[Learner], views: Views
-    ) -> Stack:
-        """Fit as `fit` does, and return a stack that also has `learners`, which read `views`."""
-        training = self._train(*self._begin_fit(X, y), learners, views)
-        return training.stack(len(training.learners), self.optimize)
+        self, X: ArrayLike, y: ArrayLike, beside: Beside
+    ) -> tuple[StackTraining, HeldOut]:
+        """Fit as `fit` does, and train further scorers in the same folds."""
+        return self._train(*self._begin_fit(X, y), beside)
+
+    def text_learners(self) -> list[Learner]:
+        """The scorers that a tagger adds where it has the texts."""
+        return []
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """Documents × labels: each label's probability. After a 1-D `y`, rows sum to 1."""
@@ -60,6 +62,8 @@ class StackedClassifier(MultiLabelClassifier):
     def check_state(self) -> None:
         self._check_params()
         self.stack_.check({WORDS: self.n_features_in_}, len(self.classes_))
+        if self.stack_.panel.rarity is not None:
+            raise ValueError("its stack over counts asks for texts")
 
     def _learners(self) -> list[Learner]:
         raise NotImplementedError
@@ -72,23 +76,21 @@ class StackedClassifier(MultiLabelClassifier):
         check_choice("optimize", self.optimize, THRESHOLDS)
 
     def _fit(self, X: csr_matrix, Y: csr_matrix) -> None:
-        self._train(X, Y, [], {})
+        self._train(X, Y, Beside())
 
-    def _train(
-        self, X: csr_matrix, Y: csr_matrix, more: Sequence[Learner], views: Views
-    ) -> StackTraining:
+    def _train(self, X: csr_matrix, Y: csr_matrix, beside: Beside) -> tuple[StackTraining, HeldOut]:
         self._check_params()
-        own = self._learners()
         training = StackTraining(
-            [*own, *more],
-            {WORDS: X, **views},
+            self._learners(),
+            X,
             Y,
+            beside,
             counting=self._counting(),
             seed=self.seed_,
             n_jobs=self.n_jobs,
         )
-        self.stack_ = training.stack(len(own), self.optimize if self.multilabel_ else None)
-        return training
+        self.stack_, held_out = training.for_counts(self.optimize if self.multilabel_ else None)
+        return training, held_out
 
     def _scores(self, X: csr_matrix) -> np.ndarray:
         chances = self.stack_.probabilities({WORDS: X}, self.n_jobs)

@@ -1,14 +1,22 @@
 """A linear SVM on weighted TF-IDF, as a part of a stack."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
-from cflda.features.tfidf import COUNTINGS, inverse_document_frequency, recounted, weigh_words
+from cflda.features.tfidf import (
+    COUNTINGS,
+    inverse_document_frequency,
+    recount,
+    recounted,
+    weigh_words,
+)
 from cflda.features.weights import MAX_WEIGHT, Weighting, word_weights
 from cflda.models.base import WordCredit
+from cflda.models.linear.margins import dense_margins
 from cflda.models.linear.svm import LinearSVM
 from cflda.models.stacking.scorer import CreditingScorer, Learner
 from cflda.state import check_array, stored
@@ -33,7 +41,9 @@ class LinearScorer(CreditingScorer):
         return weigh_words(recounted(X, self.counting), self.column_weights, unit_length=True)
 
     def scores(self, X: csr_matrix) -> np.ndarray:
-        return self.model.label_scores(self.features(X))
+        counts = recount(X.data, self.counting)
+        weights = self._by_column, self.model.intercept_
+        return dense_margins(X.indptr, X.indices, counts, self.column_weights, *weights)
 
     def credit(self, document: csr_matrix, labels: np.ndarray) -> WordCredit:
         columns, credit = next(self.model.word_credit(self.features(document)))
@@ -44,6 +54,10 @@ class LinearScorer(CreditingScorer):
         weights = self.column_weights
         check_array("column_weights", weights, (n_columns,), np.float64, (0, MAX_WEIGHT))
         self.model.check_sizes(n_columns, n_labels)
+
+    @cached_property
+    def _by_column(self) -> np.ndarray:
+        return np.ascontiguousarray(self.model.coef_.T)
 
 
 @dataclass(frozen=True, eq=False)

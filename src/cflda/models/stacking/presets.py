@@ -15,6 +15,7 @@ from cflda.features.weights import Weighting, word_weights
 from cflda.models.base import WordCredit
 from cflda.models.stacking.estimator import StackedClassifier
 from cflda.models.stacking.linear_scorer import LinearLearner, LinearScorer
+from cflda.models.stacking.ngram_scorer import NgramLearner
 from cflda.models.stacking.scorer import Learner
 from cflda.models.stacking.topic_scorer import TopicLearner, TopicScorer
 from cflda.models.topics.base import check_prior
@@ -200,6 +201,9 @@ class FusedLDA(_TopicStack):
     def label_word_scores(self) -> np.ndarray:
         """The SVM's weights."""
         return self._linear().model.label_word_scores()
+
+    def text_learners(self) -> list[Learner]:
+        return [NgramLearner()]
 
     def check_state(self) -> None:
         super().check_state()

@@ -1,7 +1,8 @@
 """What a stack asks of its parts. A new scorer is a `Learner` and the `Scorer` that it gives."""
 
 from abc import ABC, abstractmethod
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -16,6 +17,14 @@ class Scorer(ABC):
     @abstractmethod
     def scores(self, X: csr_matrix) -> np.ndarray:
         """Documents × labels, on any scale where larger is likelier."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle leaves out the tables that scoring has set up."""
+        kind = type(self)
+        cached = {
+            name for name in vars(self) if isinstance(getattr(kind, name, None), cached_property)
+        }
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     @abstractmethod
     def check(self, n_columns: int, n_labels: int) -> None:

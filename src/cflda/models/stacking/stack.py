@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
-from cflda.features.tfidf import COUNTINGS, recounted
-from cflda.features.view import WORDS
+from cflda.features.tfidf import COUNTINGS, recount
+from cflda.features.view import LENGTHS, WORDS
 from cflda.models.stacking.scorer import Scorer
 from cflda.models.stacking.stage import DecisionStage, Evidence
 from cflda.native.threads import map_threads
@@ -17,7 +18,8 @@ from cflda.state import check_array, stored
 
 PAIRS_PER_BLOCK = 2**16
 
-Views = Mapping[str, csr_matrix]  # the same documents, by the name of each view
+# The same documents by the name of each view and, if they are texts, their `LENGTHS`.
+Views = Mapping[str, csr_matrix]
 
 
 def rows_of(views: Views, rows: np.ndarray | slice) -> Views:
@@ -35,23 +37,49 @@ class Panel:
     label_share: np.ndarray  # of the documents
     known_words: np.ndarray  # 1 for each word that they hold, and else 0
     counting: str  # how a document's length is counted
+    # Each word's IDF, or 0. With it, the stage is told how much of a text the scorers know.
+    rarity: np.ndarray | None = None
 
     def evidence(self, views: Views) -> Evidence:
         """Score some documents."""
         pairs = zip(self.scorers, self.views, strict=True)
         scores = np.array([scorer.scores(views[name]) for scorer, name in pairs])
-        length = recounted(views[WORDS], self.counting) @ self.known_words
-        return Evidence(scores, np.broadcast_to(self.label_share, scores.shape[1:]), length)
+        share = np.broadcast_to(self.label_share, scores.shape[1:])
+        return Evidence(scores, share, self.facts(views))
 
-    def first(self, n_scorers: int) -> Self:
-        """The panel without its later scorers."""
-        return replace(self, scorers=self.scorers[:n_scorers], views=self.views[:n_scorers])
+    def facts(self, views: Views) -> np.ndarray:
+        """Facts × documents: the length in known words, and the known share of the text's IDF."""
+        X = views[WORDS]
+        rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.bincount(rows, values, X.shape[0])
+
+        is_known = self.known_words[X.indices]
+        length = np.log1p(total(recount(X.data, self.counting) * is_known))
+        if self.rarity is None:
+            return length[None]
+        known = total(X.data * self.rarity[X.indices])
+        unknown = (views[LENGTHS] - total(X.data * is_known)) * self._rarest
+        return np.array([length, known / np.maximum(known + unknown, 1)])
+
+    @cached_property
+    def _rarest(self) -> float:
+        return 0.0 if self.rarity is None else float(self.rarity.max())
+
+    def for_counts(self, n_scorers: int) -> Self:
+        """The panel without its later scorers, and without what needs a text."""
+        return replace(
+            self, scorers=self.scorers[:n_scorers], views=self.views[:n_scorers], rarity=None
+        )
 
     def check(self, widths: Mapping[str, int], n_labels: int) -> None:
         """Raise `ValueError` unless the parts fit views of these widths."""
         check_choice("counting", self.counting, COUNTINGS)
         check_array("label_share", self.label_share, (n_labels,), np.float64, (0, 1))
         check_array("known_words", self.known_words, (widths[WORDS],), np.float64, (0, 1))
+        if self.rarity is not None:
+            check_array("rarity", self.rarity, (widths[WORDS],), np.float64, (0, 100))
         if not self.scorers or not set(self.views) <= widths.keys():
             raise ValueError("its scorers don't fit its views")
         for scorer, name in zip(self.scorers, self.views, strict=True):
@@ -70,6 +98,8 @@ class Stack:
     def probabilities(self, views: Views, n_jobs: int | None) -> np.ndarray:
         """Documents × labels."""
         size = max(PAIRS_PER_BLOCK // len(self.thresholds), 64)
+        if views[WORDS].shape[0] <= size:
+            return self.stage.probabilities(self.panel.evidence(views))
 
         def block(start: int) -> np.ndarray:
             evidence = self.panel.evidence(rows_of(views, slice(start, start + size)))
@@ -80,5 +110,5 @@ class Stack:
     def check(self, widths: Mapping[str, int], n_labels: int) -> None:
         """Raise `ValueError` unless the parts fit each other, and views of these widths."""
         check_array("thresholds", self.thresholds, (n_labels,), np.float64)
-        self.stage.check(len(self.panel.scorers), n_labels)
+        self.stage.check(len(self.panel.scorers), 1 + (self.panel.rarity is not None), n_labels)
         self.panel.check(widths, n_labels)

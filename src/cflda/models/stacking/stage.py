@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import expit
 
 from cflda.checks import check_number
+from cflda.models.stacking.logits import lead_over_others, regression_logits
 from cflda.state import check_array, stored
 
 KNOT_QUANTILES = (0.25, 0.5, 0.75)
@@ -33,28 +34,23 @@ class Evidence(NamedTuple):
 
     scores: np.ndarray  # scorers × documents × labels
     label_share: np.ndarray  # documents × labels: of the scorers' training documents
-    length: np.ndarray  # by document
+    facts: np.ndarray  # facts × documents: the logarithm of the length, and any more
 
     @classmethod
     def join(cls, parts: list["Evidence"]) -> "Evidence":
         """The documents of all parts, in order."""
-        scores, shares, lengths = zip(*parts, strict=True)
-        return cls(np.concatenate(scores, axis=1), np.vstack(shares), np.concatenate(lengths))
+        scores, shares, facts = zip(*parts, strict=True)
+        return cls(np.concatenate(scores, axis=1), np.vstack(shares), np.hstack(facts))
 
     def features(self, least_share: float) -> np.ndarray:
-        """Each score, its lead over the best other label, the label's share and the length."""
-        leads = [lead_over_others(scores) for scores in self.scores]
-        share = np.log(self.label_share.clip(least_share))
-        length = np.broadcast_to(np.log1p(self.length)[:, None], share.shape)
-        return np.array([*leads, *self.scores, share, length])
-
-
-def lead_over_others(scores: np.ndarray) -> np.ndarray:
-    """Each score less the highest of its document's other scores."""
-    if scores.shape[1] < 2:
-        return np.zeros_like(scores)
-    second, first = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
-    return scores - np.where(scores >= first, second, first)
+        """Each score's lead over the best other label, each score, the label's share, each fact."""
+        n, shape = len(self.scores), self.label_share.shape
+        features = np.empty((2 * n + 1 + len(self.facts), *shape))
+        features[:n] = lead_over_others(self.scores.reshape(-1, shape[1])).reshape(n, *shape)
+        features[n : 2 * n] = self.scores
+        np.log(np.maximum(self.label_share, least_share), out=features[2 * n])
+        features[2 * n + 1 :] = self.facts[:, :, None]
+        return features
 
 
 @stored("terms")
@@ -106,15 +102,18 @@ class DecisionStage:
         """Documents × labels, strictly between 0 and 1."""
         least = self.least_probability
         logits = _changed(self.shared_logits(evidence.features(least)), self.label_changes)
-        return np.where(evidence.label_share > 0, expit(logits), 0.0).clip(least, 1 - least)
+        return np.minimum(np.maximum(expit(logits) * (evidence.label_share > 0), least), 1 - least)
 
     def shared_logits(self, features: np.ndarray) -> np.ndarray:
         """The regression's result, before any label's own change."""
-        # Term by term: a matrix product would round differently as the number of documents varies.
-        logits = np.full(features.shape[1:], self.intercept)
-        for coefficient, term in zip(self.coefficients, self.terms.each(features), strict=True):
-            logits += coefficient * term
-        return logits
+        terms, flat = self.terms, np.ascontiguousarray(features).reshape(len(features), -1)
+        scales, curved = (
+            (terms.low, terms.high, terms.mean, terms.spread),
+            float(terms.curved_scale),
+        )
+        regression = self.coefficients, float(self.intercept)
+        logits = regression_logits(flat, scales, terms.knots, curved, *regression)
+        return logits.reshape(features.shape[1:])
 
     def slopes(self, n_scorers: int) -> np.ndarray:
         """How much one unit of each scorer's score moves the logit, where a decision is close."""
@@ -128,9 +127,9 @@ class DecisionStage:
         moves[:n] = np.tile(np.diag(steps), (2, 1))
         return (self.shared_logits(close + moves) - self.shared_logits(close - moves)) / (2 * steps)
 
-    def check(self, n_scorers: int, n_labels: int) -> None:
-        """Raise `ValueError` unless the arrays fit this many scorers and labels."""
-        terms, n = self.terms, 2 * n_scorers + 2
+    def check(self, n_scorers: int, n_facts: int, n_labels: int) -> None:
+        """Raise `ValueError` unless the arrays fit this many scorers, facts and labels."""
+        terms, n = self.terms, 2 * n_scorers + 1 + n_facts
         n_knots = len(np.atleast_1d(terms.knots))
         for name, array, shape in [
             *((name, getattr(terms, name), (n,)) for name in ("low", "high", "mean")),

@@ -25,3 +25,19 @@ def macro_thresholds(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray
 
 
 THRESHOLDS = {"micro": micro_thresholds, "macro": macro_thresholds}
+
+
+def precision_cut(
+    probabilities: np.ndarray, truth: np.ndarray, precision: float
+) -> tuple[float, bool]:
+    """The lowest cut that gives this precision, or else the most precise one, and whether it does.
+
+    Each cut is charged one mistake more than it made, so that a few lucky tags prove nothing.
+    """
+    order = np.argsort(-probabilities, axis=None, kind="stable")
+    ranked = probabilities.ravel()[order]
+    below = np.append(ranked[1:], 0.0)
+    shares = np.cumsum(truth.ravel()[order]) / np.arange(2, len(order) + 2) * (ranked > below)
+    enough = np.flatnonzero(shares >= precision)
+    last = enough[-1] if len(enough) else shares.argmax()
+    return float(ranked[last] + below[last]) / 2, bool(len(enough))

@@ -1,13 +1,15 @@
 """Dependency-LDA as a part of a stack."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
-from cflda.features.tfidf import COUNTINGS, recounted
+from cflda.features.tfidf import COUNTINGS, recount, recounted
 from cflda.features.weights import Weighting
 from cflda.models.base import WordCredit
 from cflda.models.stacking.prior_search import search_priors
@@ -43,19 +45,25 @@ class TopicScorer(CreditingScorer):
         return recounted(X, self.counting)
 
     def scores(self, X: csr_matrix) -> np.ndarray:
-        return np.log(self.model.transform(self.tokens(X)))
+        return np.log(self._theta(X, recount(X.data, self.counting)))
 
     def credit(self, document: csr_matrix, labels: np.ndarray) -> WordCredit:
         """What ln θ loses, to first order, without the word. One that fits every label adds 0."""
-        tokens, model = self.tokens(document), self.model
-        theta, (words, shares) = model.transform(tokens)[0], next(model.word_credit(tokens))
+        counts, model = recount(document.data, self.counting), self.model
+        [theta] = self._theta(document, counts)
+        words, shares = model.share_out(document.indices, counts, theta)
         amounts = shares.sum(axis=1, keepdims=True)
         mass = amounts.sum() + model.test_prior_strength + model.test_label_prior_sum
         return WordCredit(words, (shares[:, labels] / theta[labels] - amounts) / mass)
 
     def check(self, n_columns: int, n_labels: int) -> None:
         check_choice("counting", self.counting, COUNTINGS)
+        check_choice("inference", self.model.inference, ["expected"])
         self.model.check_sizes(n_columns, n_labels)
+
+    @cached_property
+    def _theta(self) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
+        return self.model.expectation()
 
 
 @dataclass(frozen=True, eq=False)

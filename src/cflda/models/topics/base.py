@@ -20,7 +20,13 @@ from cflda.models.thresholds import best_cut, held_out_folds
 from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.models.topics.kernels.expected_inference import expect_documents
 from cflda.models.topics.kernels.gibbs_inference import Sampler, Schedule
-from cflda.models.topics.training import TrainingSet, as_documents, count_known_words, train_gibbs
+from cflda.models.topics.training import (
+    LIGHTEST,
+    TrainingSet,
+    as_documents,
+    count_known_words,
+    train_gibbs,
+)
 from cflda.native.lanes import padded
 from cflda.native.threads import for_row_blocks
 from cflda.state import check_array
@@ -95,6 +101,19 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         if self._inference() != "gibbs":
             raise InputError("last_states needs a sampler. Set inference='gibbs'.")
         return self._infer(counts, int(self.n_test_chains), last_state=True)
+
+    def expectation(self) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
+        """`transform` by expected counts, with its checks and tables done once, and on one thread.
+
+        The function takes a checked matrix and the values to use in place of its own.
+        """
+        n_labels, n_sweeps = len(self.classes_), int(self._setting("n_test_sweeps"))
+        table, prior = (
+            self._word_table(DENSE_LOOKUPS_PER_WORD * self.n_features_in_),
+            self._label_prior(),
+        )
+        weights = np.where(self.word_weights_ > LIGHTEST, self.word_weights_, 0).astype(np.float32)
+        return partial(_expect, weights, table, prior, n_sweeps, n_labels)
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """θ less the threshold. A label that no training document had is never given."""
@@ -229,15 +248,17 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
             documents, start, stop, table, prior, n_sweeps, theta
         )
 
+    def share_out(self, words: np.ndarray, counts: np.ndarray, theta: np.ndarray) -> WordCredit:
+        """Each word's weighted count, shared among the labels in proportion to θ_c φ_c,w."""
+        joint = self._word_rows(words) * theta
+        norms = joint.sum(axis=1, keepdims=True)
+        amounts = (counts * self.word_weights_[words])[:, None]
+        return WordCredit(words, amounts * joint / np.where(norms > 0, norms, 1))
+
     def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
-        """Each word's weighted count, shared out in proportion to θ_c φ_c,w."""
         for d, theta in enumerate(self._scores(X)):
             entries = slice(X.indptr[d], X.indptr[d + 1])
-            words = X.indices[entries]
-            joint = self._word_rows(words) * theta
-            norms = joint.sum(axis=1, keepdims=True)
-            amounts = (X.data[entries] * self.word_weights_[words])[:, None]
-            yield WordCredit(words, amounts * joint / np.where(norms > 0, norms, 1))
+            yield self.share_out(X.indices[entries], X.data[entries], theta)
 
     def _label_scale(self) -> np.ndarray:
         """One over the denominator of Eq. (9)."""
@@ -287,6 +308,20 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # on points in a plane, which are not counts
         return tags
+
+
+def _expect(
+    weights: np.ndarray,
+    table: WordTable,
+    prior: LabelPrior,
+    n_sweeps: int,
+    n_labels: int,
+    X: csr_matrix,
+    counts: np.ndarray,
+) -> np.ndarray:
+    theta = np.zeros((X.shape[0], n_labels))
+    expect_documents(as_documents(X, weights, counts), 0, len(theta), table, prior, n_sweeps, theta)
+    return theta
 
 
 def _column_sums(counts: csr_matrix) -> np.ndarray:

@@ -25,20 +25,24 @@ MAX_DOCUMENT_ITERATIONS = 50
 DOCUMENT_TOLERANCE = 1e-3
 
 
-def as_documents(X: csr_matrix, weights: np.ndarray) -> Documents:
-    """Put counts in the kernels' types, without the words that weigh nothing."""
-    lengths = X @ np.ones(X.shape[1])
-    if lengths.max(initial=0) > MAX_DOCUMENT_TOKENS:
-        raise InputError(
-            f"A document has {lengths.max():,.0f} tokens; the limit is {MAX_DOCUMENT_TOKENS:,}."
-        )
-    starts, words, counts = X.indptr, X.indices, X.data.astype(np.float32)
-    kept = (weights > LIGHTEST)[words] & (X.data > LIGHTEST)
+def as_documents(X: csr_matrix, weights: np.ndarray, counts: np.ndarray | None = None) -> Documents:
+    """Put X, or `counts` in its places, in the kernels' types, without words that weigh nothing."""
+    counts = X.data if counts is None else counts
+    if counts.sum() > MAX_DOCUMENT_TOKENS:
+        longest = np.diff(np.append(0, counts.cumsum())[X.indptr]).max()
+        if longest > MAX_DOCUMENT_TOKENS:
+            raise InputError(
+                f"A document has {longest:,.0f} tokens; the limit is {MAX_DOCUMENT_TOKENS:,}."
+            )
+    starts, words = X.indptr.astype(np.int64), X.indices
+    kept = (weights[words] > LIGHTEST) & (counts > LIGHTEST)
     if not kept.all():
-        starts = starts - np.searchsorted(np.flatnonzero(~kept), starts)
+        starts -= np.flatnonzero(~kept).searchsorted(starts)
         words, counts = words[kept], counts[kept]
     words = np.require(words, np.int32, ["C", "W"])
-    return Documents(starts.astype(np.int64), words, counts, weights.astype(np.float32))
+    return Documents(
+        starts, words, counts.astype(np.float32), weights.astype(np.float32, copy=False)
+    )
 
 
 class TrainingSet:

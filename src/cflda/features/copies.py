@@ -1,0 +1,23 @@
+"""Telling the copies of one document."""
+
+from itertools import pairwise
+from zlib import crc32
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+
+def copy_groups(X: csr_matrix) -> np.ndarray:
+    """For each document, the first one with the same word counts. Empty ones are not copies."""
+    X, first = X.sorted_indices(), dict[bytes, int]()
+    groups = [
+        first.setdefault(X.indices[a:b].tobytes() + X.data[a:b].tobytes(), row) if a < b else row
+        for row, (a, b) in enumerate(pairwise(X.indptr.tolist()))
+    ]
+    return np.array(groups, np.int64)
+
+
+def document_keys(X: csr_matrix) -> np.ndarray:
+    """A checksum of each document's set of words, by which a model knows its training documents."""
+    columns = X.sorted_indices().indices.astype("<u4")
+    return np.array([crc32(columns[a:b]) for a, b in pairwise(X.indptr.tolist())], np.uint32)

@@ -1,0 +1,149 @@
+"""The view of n-grams: words and signs, their pairs, and runs of characters within words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_matrix, vstack
+
+from cflda.checks import check_number
+from cflda.features.counting import Counting
+from cflda.features.ngram_keys import count_keys, find_keys, make_table, scale_rows
+from cflda.features.tfidf import inverse_document_frequency
+from cflda.features.tokenizer import Tokenizer, token_spans
+from cflda.features.view import Place, View
+from cflda.state import check_array, stored
+
+NGRAMS = "ngrams"
+SHORTEST, LONGEST = 3, 5
+# N-grams matter in short texts. Of a long one they would only cost time, so they see its start:
+# its share of so many characters in all, within these bounds.
+ALL_CHARACTERS, FEWEST_CHARACTERS, MOST_CHARACTERS = 2_000_000, 300, 2000
+FEWEST_DOCUMENTS = 2
+MOST_COLUMNS = 2_000_000
+_BLOCK = 2000  # texts
+_SIGN = re.compile(r"[^\w\s\u0300-\u036f\u200b-\u200f\ufe00-\ufe0f]")
+_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)*+|[^\w\s]")
+
+
+@stored("ngrams")
+@dataclass(frozen=True, eq=False)
+class NgramView(View):
+    """Damped TF-IDF, with the words' n-grams and the characters' each at unit length."""
+
+    tokenizer: Tokenizer
+    shortest: int
+    longest: int
+    most_characters: int
+    keys: np.ndarray  # sorted: one for each column
+    rarity: np.ndarray
+
+    @classmethod
+    def learn(cls, texts: Sequence[str], counting: Counting) -> tuple[Self, csr_matrix]:
+        """The options for rare words hold for n-grams too, of which `max_words` keeps ten each."""
+        tokenizer = counting.tokenizer
+        tokenizer = tokenizer.without_code() if Tokenizer.is_plain(tokenizer) else tokenizer
+        length = min(max(ALL_CHARACTERS // len(texts), FEWEST_CHARACTERS), MOST_CHARACTERS)
+        view = cls(tokenizer, SHORTEST, LONGEST, length, np.empty(0), np.empty(0))
+        blocks = [view._codes(block) for block in _blocks(texts)]
+        seen = [np.unique(view._keys(*block)[0], return_counts=True) for block in blocks]
+        keys, where = np.unique(np.concatenate([keys for keys, _ in seen]), return_inverse=True)
+        totals = np.bincount(where, np.concatenate([counts for _, counts in seen]))
+        least = max(counting.min_documents, FEWEST_DOCUMENTS)
+        view = replace(view, keys=keys[totals >= least])
+        X = vstack([view._matrix(view._counts(*block), None) for block in blocks], format="csr")
+        most = min(10 * (counting.max_words or MOST_COLUMNS), MOST_COLUMNS)
+        kept = replace(counting, min_documents=least, max_words=most).kept_columns(X)
+        X = X[:, kept].sorted_indices()
+        view = replace(view, keys=view.keys[kept], rarity=inverse_document_frequency(X))
+        scale_rows(X.data, X.indices, X.indptr, view.rarity, view._n_of_words)
+        return view, X
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.keys)
+
+    def transform(self, texts: Sequence[str]) -> csr_matrix:
+        parts = [self._matrix(self._counts(*self._codes(b)), self.rarity) for b in _blocks(texts)]
+        return parts[0] if len(parts) == 1 else vstack(parts, format="csr")
+
+    def locate(self, text: str) -> Iterator[Place]:
+        """A run of characters stands for its whole word."""
+        spans = self._spans(text[: self.most_characters])
+        codes, ends = _as_codes([[token for token, _, _ in spans]])
+        keys, places, _ = self._keys(codes, ends)
+        tokens = np.flatnonzero(codes == ord(" ")).searchsorted(places)
+        columns = self.keys.searchsorted(keys).clip(max=self.n_columns - 1)
+        known = np.flatnonzero(self.keys[columns] == keys) if self.n_columns else columns[:0]
+        for column, (first, last) in zip(
+            columns[known].tolist(), tokens[known].tolist(), strict=True
+        ):
+            yield Place(column, spans[first][1], spans[last][2])
+
+    def check(self) -> None:
+        check_number("longest", self.longest, least=1, most=20)
+        check_number("shortest", self.shortest, least=1, most=self.longest)
+        check_number("most_characters", self.most_characters, least=1, most=2**20)
+        check_array("keys", self.keys, (self.keys.size,), np.uint64)
+        check_array("rarity", self.rarity, self.keys.shape, np.float64, (1, 100))
+        # Keys that crowd one part of the table would make building it take hours.
+        slots = (self.keys & np.uint64(2**16 - 1)).astype(np.int64)
+        if np.bincount(slots, minlength=1).max() > 50 + self.n_columns // 2**12:
+            raise ValueError("its n-grams' keys are not evenly spread")
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return make_table(self.keys)
+
+    @cached_property
+    def _n_of_words(self) -> int:
+        return int(self.keys.searchsorted(np.uint64(2**63)))
+
+    @cached_property
+    def _keeps_every_token(self) -> bool:
+        tokenizer = self.tokenizer
+        return Tokenizer.is_plain(tokenizer) and tokenizer.keep_numbers and not tokenizer.stop_words
+
+    def _codes(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        return _as_codes([self._tokens(text[: self.most_characters]) for text in texts])
+
+    def _tokens(self, text: str) -> list[str]:
+        if self._keeps_every_token and text.isascii():
+            return _ASCII_TOKEN.findall(text.lower() if self.tokenizer.lowercase else text)
+        return [token for token, _, _ in self._spans(text)]
+
+    def _spans(self, text: str) -> list[tuple[str, int, int]]:
+        """The tokenizer's words and, between them, each sign."""
+        words = token_spans(self.tokenizer, text)
+        within = {place for _, start, end in words for place in range(start, end)}
+        signs = [(s[0], *s.span()) for s in _SIGN.finditer(text) if s.start() not in within]
+        spans = ((token.replace(" ", "_"), *at) for token, *at in words + signs if token)
+        return sorted(spans, key=lambda span: span[1:])  # type: ignore[arg-type]
+
+    def _keys(self, codes: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, ...]:
+        return find_keys(codes, ends, self.shortest, self.longest)
+
+    def _counts(self, codes: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, ...]:
+        found, _, starts = self._keys(codes, ends)
+        return count_keys(found, starts, self._table, self.keys)
+
+    def _matrix(self, arrays: tuple[np.ndarray, ...], rarity: np.ndarray | None) -> csr_matrix:
+        counts, columns, ends = arrays
+        if rarity is not None:
+            scale_rows(counts, columns, ends, rarity, self._n_of_words)
+        return csr_matrix(arrays, (len(ends) - 1, self.n_columns))
+
+
+def _blocks(texts: Sequence[str]) -> list[Sequence[str]]:
+    return [texts[start : start + _BLOCK] for start in range(0, max(len(texts), 1), _BLOCK)]
+
+
+def _as_codes(documents: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+    """The code points of all tokens, each with a space after it, and where each document ends."""
+    lines = [" ".join([*tokens, ""]) for tokens in documents]
+    codes = np.frombuffer("".join(lines).encode("utf-32-le", "surrogatepass"), np.uint32)
+    return codes, np.array(list(accumulate(map(len, lines))), np.int64)

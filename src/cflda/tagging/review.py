@@ -1,0 +1,136 @@
+"""Where a model and the labels disagree most: the model's mistakes, or the labels'."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.stats import rankdata
+
+from cflda.formats.documents import Document
+from cflda.tagging.explanation import Explanation
+
+LEAST_CHANCE = 1e-9
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    """A document whose tags differ from its labels.
+
+    Attributes
+    ----------
+    id : str or int
+        The document's.
+    labels, suggested : list of str
+        Its labels in the data, and the model's.
+    doubted, lacking : dict
+        With their scores: the labels that only the data has, and those that only the model gives.
+    surprise : float
+        How unlikely the worst of each kind is, in nats. The lists are in this order.
+    explanation : Explanation
+        The words for and against the labels in question, with the text.
+    """
+
+    id: str | int
+    labels: list[str]
+    suggested: list[str]
+    doubted: dict[str, float]
+    lacking: dict[str, float]
+    surprise: float
+    explanation: Explanation | None = None
+
+
+class Confusion(NamedTuple):
+    """Documents with one label that were given another in its place."""
+
+    label: str
+    given: str
+    documents: int
+    example: Disagreement
+
+
+@dataclass(frozen=True)
+class Review:
+    """What to look at after a poor score.
+
+    Attributes
+    ----------
+    mistakes : list of Disagreement
+        The surest, among the documents that the model wasn't trained on.
+    suspects : list of Disagreement
+        Training documents whose labels look wrong or missing, by their held-out scores.
+    confusions : list
+        The commonest: each `label`, the one `given` in its place, the number of `documents`, and
+        the surest `example`.
+    new_documents, training_documents : int
+        How many of each kind were looked at.
+    """
+
+    mistakes: list[Disagreement]
+    suspects: list[Disagreement]
+    confusions: list[Confusion]
+    new_documents: int
+    training_documents: int
+
+
+class Finding(NamedTuple):
+    """A disagreement with its document, before any explanation."""
+
+    document: Document
+    disagreement: Disagreement
+
+
+def disagreements(
+    documents: Sequence[Document],
+    labels: list[str],
+    scores: csr_matrix,
+    given: csr_matrix,
+    chances: csr_matrix,
+) -> Iterator[Finding]:
+    """Compare each document's labels with its row of decisions. A score not stored is 0."""
+    for row, document in enumerate(documents):
+        suggested = [
+            labels[column] for column in given.indices[slice(*given.indptr[row : row + 2])]
+        ]
+        own = list(document.labels or ())
+        if set(own) != set(suggested):
+            score, chance = (_named(matrix, row, labels) for matrix in (scores, chances))
+            doubted = {label: score.get(label, 0.0) for label in own if label not in suggested}
+            lacking = {label: score.get(label, 0.0) for label in suggested if label not in own}
+            worst = min((chance.get(label, 0.0) for label in doubted), default=1.0)
+            worst *= min((1 - chance.get(label, 0.0) for label in lacking), default=1.0)
+            surprise = -float(np.log(max(worst, LEAST_CHANCE**2)))
+            suggested.sort(key=(dict.fromkeys(suggested, 0.0) | score).__getitem__, reverse=True)
+            yield Finding(
+                document, Disagreement(document.id, own, suggested, doubted, lacking, surprise)
+            )
+
+
+def as_chances(scores: np.ndarray) -> np.ndarray:
+    """Scores that aren't probabilities, as their ranks among all of them, near 0 and near 1."""
+    ranks = rankdata(scores, axis=None).reshape(scores.shape) / (scores.size + 1)
+    return ranks ** scores.shape[1]
+
+
+def surest(findings: list[Finding], most: int) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -finding.disagreement.surprise)[:most]
+
+
+def confusions(findings: list[Finding], most: int) -> list[tuple[str, str, int, Finding]]:
+    """The commonest pairs of a label that was missed and one that was given instead."""
+    counts: Counter[tuple[str, str]] = Counter()
+    examples: dict[tuple[str, str], Finding] = {}
+    for finding in surest(findings, len(findings)):
+        for label in finding.disagreement.doubted:
+            for given in finding.disagreement.lacking:
+                counts[label, given] += 1
+                examples.setdefault((label, given), finding)
+    return [(*pair, count, examples[pair]) for pair, count in counts.most_common(most)]
+
+
+def _named(matrix: csr_matrix, row: int, labels: list[str]) -> dict[str, float]:
+    entries = slice(*matrix.indptr[row : row + 2])
+    names = map(labels.__getitem__, matrix.indices[entries].tolist())
+    return dict(zip(names, matrix.data[entries].tolist(), strict=True))

@@ -1,0 +1,66 @@
+import csv
+import re
+from html.parser import HTMLParser
+from pathlib import Path
+
+import pytest
+from support.command import LABELS, ROOT, TICKETS, cflda, read_sample, refusal, write_jsonl
+
+from cflda import Tagger, load_corpus
+
+TEXTS, TRUE = read_sample()
+CHANGED = [row for row, own in enumerate(TRUE) if len(own) == 1][::12]
+NOISY = [[LABELS[LABELS.index(own[0]) - 3]] if n in CHANGED else own for n, own in enumerate(TRUE)]
+SCRIPT = "=1+1<script>alert(1)</script>\x1b[2J"
+
+
+@pytest.mark.parametrize("name", ["fused", "svm", "chi-lda"])
+def test_changed_training_labels_come_first(name):
+    tagger = Tagger(name, random_state=0).fit(TEXTS, NOISY)
+    review = tagger.review(TEXTS, NOISY, limit=2 * len(CHANGED))
+    assert (review.training_documents, review.new_documents, review.mistakes) == (120, 0, [])
+    found = [suspect for suspect in review.suspects if suspect.id - 1 in CHANGED]
+    assert len(found) >= 0.7 * len(CHANGED)
+    assert all(list(suspect.doubted) == NOISY[suspect.id - 1] for suspect in found)
+
+
+def test_new_documents_give_mistakes_and_confusions_beside_the_suspects():
+    Tagger(random_state=0).fit(TEXTS, TRUE).save("m")
+    rows = [
+        {"id": f"n{n}", "text": f"The courier lost my parcel {word}", "labels": ["app"]}
+        for n, word in enumerate(["today", "again", "twice"])
+    ]
+    new = write_jsonl(Path("new.jsonl"), rows)
+    [review] = cflda("review", "m", TICKETS, new, "--json").records
+    assert (review["training_documents"], review["new_documents"]) == (120, 3)
+    assert {mistake["id"] for mistake in review["mistakes"]} == {"n0", "n1", "n2"}
+    assert {"parcel", "courier"} <= set(review["mistakes"][0]["words"]["delivery"])
+    assert [review["confusions"][0][key] for key in ("label", "given")] == ["app", "delivery"]
+    assert all(suspect["id"][0] == "T" for suspect in review["suspects"])
+    assert "app taken for delivery: 3 documents" in cflda("review", "m", new).out
+
+
+def test_a_model_of_the_first_release_has_to_be_told():
+    old = ROOT / "tests/storage/version_1/fused.cflda"
+    assert "give --training" in cflda("review", old, TICKETS, "--json").err
+    assert cflda("review", old, TICKETS, "--json", "--training").records[0]["suspects"]
+
+
+def test_users_text_stays_text_and_the_table_reads_as_data():
+    rows = [{"id": SCRIPT, "text": f"{SCRIPT} the courier lost my parcel", "labels": [SCRIPT]}]
+    Tagger(random_state=0).fit(TEXTS, TRUE).save("m")
+    data = write_jsonl(Path("d.jsonl"), rows)
+    cflda("review", "m", data, "--html", "r.html", "--csv", "r.csv")
+    tags, parser = set(), HTMLParser()
+    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    parser.feed(page := Path("r.html").read_text())
+    assert "mark" in tags
+    assert "script" not in tags
+    assert "\x1b" not in page + re.sub(r"\x1b\[[\d;]*m", "", cflda("review", "m", data).out)
+    with Path("r.csv").open(newline="") as file:
+        [row] = csv.DictReader(file)
+    assert all(row[key].startswith("'=1+1") for key in ("id", "text", "labels"))
+    assert row["suggested"] == "delivery"
+    assert load_corpus("r.csv").Y.shape == (1, 1)
+    assert "also an input" in refusal("review", "m", data, "--csv", data)
+    assert "another place" in refusal("review", "m", data, "--csv", "-", "--json")
