@@ -19,11 +19,14 @@ from benchmarks import (
     convergence,
     ensembles,
     equal_accuracy,
+    latency,
+    many_labels,
     plots,
     release,
     reuters,
     scale,
     tables,
+    text,
     threads,
     topics,
 )
@@ -63,6 +66,10 @@ BENCHMARKS = {
         accuracy.measure_peer, partial(tables.libmultilabel, records=RECORDS)
     ),
     "reuters": Benchmark(reuters.measure, tables.reuters),
+    "text": Benchmark(text.measure, text.table),
+    "trust": Benchmark(text.measure_trust, text.trust_table),
+    "many-labels": Benchmark(many_labels.measure, many_labels.table),
+    "latency": Benchmark(latency.measure, latency.table),
     "calibration": Benchmark(reuters.measure_calibration, None, plots.reliability),
 }
 
@@ -116,10 +123,10 @@ def render(name: str) -> None:
     """Draw the figure, print the table, and put it between its markers in docs/."""
     if plot := BENCHMARKS[name].plot:
         style.save(partial(plot, pd.read_csv(RECORDS / f"{name}.csv")), RECORDS / f"{name}.svg")
-    print(text := table_text(name))
+    print(shown := table_text(name))
     for page in (ROOT / "docs").glob("*.md"):
         old = page.read_text(encoding="utf-8")
-        new = TABLE_IN_DOCS.sub(lambda m: m[1] + text + m[3] if m[2] == name else m[0], old)
+        new = TABLE_IN_DOCS.sub(lambda m: m[1] + shown + m[3] if m[2] == name else m[0], old)
         if new != old:
             write_text(page, new)
 

@@ -29,7 +29,7 @@ SPLITS = 2
 
 def measure_inference(rounds: int) -> Iterator[Row]:
     """Both stay loaded and take short turns, since the machine's speed changes within seconds."""
-    if not _unpack_release():
+    if not unpack_release():
         return
     for dataset in SPEED_SETS:
         for model, n_documents in TIMED_DOCUMENTS.items():
@@ -39,11 +39,12 @@ def measure_inference(rounds: int) -> Iterator[Row]:
 
 def measure_paper(_: int) -> Iterator[Row]:
     """The same cells from both workflows. They run at the same time, each on one core."""
-    if _unpack_release():
+    if unpack_release():
         yield from map_threads(_run_paper, TREES, 2)
 
 
-def _unpack_release() -> bool:
+def unpack_release() -> bool:
+    """Put the release's files in its tree, or say why not."""
     tree = TREES["release"]
     tree.mkdir(parents=True, exist_ok=True)
     if not (tree / "Snakefile").exists():
@@ -55,7 +56,8 @@ def _unpack_release() -> bool:
     return True
 
 
-def _environment(contender: str) -> dict[str, str]:
+def environment(contender: str) -> dict[str, str]:
+    """For a process that imports the contender's cflda."""
     return os.environ | {"PYTHONPATH": str(TREES[contender] / "src")}
 
 
@@ -70,7 +72,7 @@ def _take_turns(dataset: str, model: str, n_documents: int, turns: int) -> Itera
         thetas = {name: Path(folder, f"{name}.npy") for name in TREES}
         workers = {
             name: stack.enter_context(
-                subprocess.Popen([*command, thetas[name]], env=_environment(name), **pipes)
+                subprocess.Popen([*command, thetas[name]], env=environment(name), **pipes)
             )
             for name in TREES
         }
@@ -101,8 +103,8 @@ def _run_paper(contender: str) -> Row:
         def make(*targets: str) -> None:
             snakemake = [sys.executable, "-m", "snakemake", "-s", TREES[contender] / "Snakefile"]
             command = [*snakemake, *targets, "--cores=1", "--configfile", "options.json"]
-            environment = _environment(contender)
-            subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
+            variables = environment(contender)
+            subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True)
 
         evaluations = [f"results/evaluations/{dataset}.csv" for dataset in SIX_SETS]
         make("results/compiled.txt")

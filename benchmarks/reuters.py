@@ -1,8 +1,4 @@
-"""The command on Reuters-21578 (ModApte, 90 labels), and how well fused is calibrated there.
-
-CFLDA_REUTERS_DATA names a folder with train.jsonl.gz and test.jsonl.gz, whose lines have `text` and
-`labels`.
-"""
+"""The command on Reuters-21578 (ModApte, 90 labels), and how well fused is calibrated there."""
 
 import json
 import os
@@ -15,6 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import cflda
+from benchmarks import corpora
 from benchmarks.harness import Row, timed
 
 OPTIONS = (
@@ -32,7 +29,7 @@ BIN_EDGES = (0, 0.01, 0.05, *np.linspace(0.1, 0.9, 9), 0.97, 1)
 
 def measure(_: int) -> Iterator[Row]:
     """`cflda train` and `cflda evaluate` as a user runs them. The first starts with no cache."""
-    if (folder := _folder()) is None:
+    if (folder := corpora.folder("reuters")) is None:
         return
     with TemporaryDirectory() as work:
         environment = os.environ | {"NUMBA_CACHE_DIR": work}
@@ -62,7 +59,7 @@ def measure(_: int) -> Iterator[Row]:
 
 def measure_calibration(_: int) -> Iterator[Row]:
     """For bins of predicted probability, the share of test pairs that are true."""
-    if (folder := _folder()) is None:
+    if (folder := corpora.folder("reuters")) is None:
         return
     train = cflda.load_corpus(folder / "train.jsonl.gz")
     test = cflda.load_corpus(folder / "test.jsonl.gz")
@@ -81,10 +78,3 @@ def measure_calibration(_: int) -> Iterator[Row]:
                 "predicted": chances[inside].mean(),
                 "observed": truth[inside].mean(),
             }
-
-
-def _folder() -> Path | None:
-    if "CFLDA_REUTERS_DATA" not in os.environ:
-        print("Going on without Reuters: CFLDA_REUTERS_DATA is not set.", file=sys.stderr)
-        return None
-    return Path(os.environ["CFLDA_REUTERS_DATA"])

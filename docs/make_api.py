@@ -43,6 +43,8 @@ INTERNAL = {
     "expectation",
     "fit_beside",
     "share_out",
+    "shortlist_learner",
+    "sparse_word_scores",
     "text_learners",
     "without_code",
     "from_state",

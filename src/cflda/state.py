@@ -43,8 +43,10 @@ def check_array(
         raise ValueError(f"{name} is out of range")
 
 
-def check_sparse(name: str, matrix: Any, shape: tuple[int, int]) -> None:
+def check_sparse(
+    name: str, matrix: Any, shape: tuple[int, int], within: tuple[float, float] = (-1e30, 1e30)
+) -> None:
     """Raise `ValueError` unless a stored CSR matrix has this shape, and finite float32 values."""
     if matrix.shape != shape:
         raise ValueError(f"{name} is not a sparse matrix with shape {shape}")
-    check_array(name, matrix.data, (matrix.nnz,), np.float32)
+    check_array(name, matrix.data, (matrix.nnz,), np.float32, within)

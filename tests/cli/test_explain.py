@@ -87,7 +87,7 @@ def test_markup_stays_text_in_the_page():
     cflda("explain", "m", odd_model(SCRIPT), "--top-k", 2, "--html", "why.html")
     page = Page("why.html")
     assert not page.having("tag", "script")
-    assert page.having("tag", "h2")[0]["content"] == SCRIPT
+    assert page.having("tag", "h3")[0]["content"] == SCRIPT
     assert page.having("class", "text")[0]["content"] == f"alert {SCRIPT}"
     assert page.having("tag", "b")[0]["content"] == f"x{SCRIPT}"
     assert page.having("tag", "mark")[0]["title"] == f"x{SCRIPT}"

@@ -17,4 +17,4 @@ def test_the_releases_examples(page):
         pytest.skip(f"git has no commit {RELEASE}")
     assert BLOCK.search(shown.stdout.decode())
     shutil.copytree(ROOT / "examples", "examples")
-    run_page(shown.stdout.decode(), page, {})
+    run_page(shown.stdout.decode(), page, {}, unshown=r"Note: |On \d+ held-out documents: ")

@@ -35,7 +35,7 @@ def test_each_counted_column_is_found_at_whole_words():
     view, text = NgramView.learn(TEXTS, Counting())[0], "Parcels, the CAFÉ"
     places = list(view.locate(text))
     assert {place.column for place in places} == set(view.transform([text]).indices)
-    assert {text[start:end] for _, start, end in places} == {"Parcels", ",", ", the", "the", "CAFÉ"}
+    assert {text[start:end] for _, start, end in places} == {"Parcels", ",", "the", "CAFÉ"}
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ TEXTS = [
 # Settings that change what is stored, or what a None stands for.
 VARIANTS = {
     "fused.no-topics": {"topics": False, "optimize": "macro"},
+    "fused.shortlist": {"shortlist": 4},
     "fused.values": {"tfidf": False},
     "tuned-lda.undamped": {"damping": False},
     "wl-lda-v.gibbs": {"inference": "gibbs"},

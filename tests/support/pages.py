@@ -32,12 +32,12 @@ def shows(shown, printed):
     return bool(found) and list(map(float, found.groups())) == wanted
 
 
-def run_console(block):
+def run_console(block, unshown):
     for step in re.split(r"^\$ ", block.replace("\\\n", ""), flags=re.M)[1:]:
         line, _, shown = step.partition("\n")
         if line.startswith("cflda "):
             outcome = run_line(line)
-            printed = re.sub(r"(?m)^Note: .*\n", "", outcome.err) + outcome.out
+            printed = re.sub(rf"(?m)^({unshown}).*\n", "", outcome.err) + outcome.out
             assert not shown.strip() or shows(shown, printed), f"$ {line}\n{printed}"
 
 
@@ -48,10 +48,11 @@ def run_doctest(block, names, source):
     assert runner.run(test, clear_globs=False).failed == 0
 
 
-def run_page(text, source, names):
+def run_page(text, source, names, unshown="Note: "):
+    """The page leaves out the lines of standard error that start as `unshown` does."""
     for language, block in BLOCK.findall(text):
         if language == "console":
-            run_console(block)
+            run_console(block, unshown)
         elif language == "pycon":
             run_doctest(block, names, source)
         else:

@@ -34,9 +34,9 @@ def generated_texts(documents):
 def test_ngrams_know_a_word_in_another_form(tmp_path):
     cflda("train", TICKETS, "-o", tmp_path / "words", "--no-ngrams")
     words, both = Tagger.load(tmp_path / "words"), sample_tagger("fused")
-    assert words.tag(["couriers parcels"], top_k=6) == words.tag(["zzzzzzzz yyyyyyy"], top_k=6)
-    [why] = both.explain(["Couriers, parcels"], top_k=1)
-    assert set(why.words["delivery"]) == {"couriers", "parcels"}
+    assert words.tag(["couriers trackings"], top_k=6) == words.tag(["zzzzzzzz yyyyyyy"], top_k=6)
+    [why] = both.explain(["Couriers, trackings"], top_k=1)
+    assert set(why.words["delivery"]) == {"couriers", "trackings"}
     assert words.vocabulary == both.vocabulary
 
 

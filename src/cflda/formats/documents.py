@@ -61,12 +61,12 @@ class Documents:
         return self.file.position()
 
     def batches(self, size: int = 1000) -> Iterator[list[Document]]:
-        """Yield lists of `size` documents, or fewer where they are long."""
+        """Yield lists of `size` documents, or fewer where they are long or the input pauses."""
         batch, weight = [], 0
         for document in self.rows:
             batch.append(document)
             weight += len(document.text or "") + 10 * len(document.counts or ())
-            if len(batch) >= size or weight >= _BATCH_SIZE:
+            if len(batch) >= size or weight >= _BATCH_SIZE or self.file.pauses_after(document.line):
                 yield batch
                 batch, weight = [], 0
         if batch:

@@ -26,6 +26,8 @@ _FOREIGN = {
     b"\x1f\x8b": "compressed twice; decompress it once",
     b"%PDF-": "a PDF, not a table of documents",
 }
+# Seconds. The first pause may end the sample that the layout is guessed from, so it must be real.
+_FIRST_PATIENCE = 0.1
 _NAME_IT = "name the file's encoding with --encoding"
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # UTF-8 that Windows-1252 text doesn't form by chance: "é" or "’", or two characters in a row.
@@ -42,20 +44,25 @@ codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTES, error.end))
 
 
 class Lines:
-    """Iterates over lines without their ends. `number` is that of the last line given."""
+    """Iterates over lines without their ends. `number` is that of the last line given.
 
-    def __init__(self, source: Source, encoding: str | None = None) -> None:
-        self.source, self.number = source, 0
+    While it is `live`, looking ahead goes no further than what has arrived.
+    """
+
+    def __init__(self, source: Source, encoding: str | None = None, *, live: bool = False) -> None:
+        self.source, self.number, self.live = source, 0, live
+        self._patience = _FIRST_PATIENCE
+        if live:
+            source.pauses_after = self._pauses_after
         self._encoding = _choose_encoding(source, encoding)
         self._guess: str | None = None
         self._ahead: deque[str] = deque()
         self._lines = self._read()
 
     def __iter__(self) -> Iterator[str]:
-        while self._ahead:
-            self.number += 1
-            yield self._ahead.popleft()
-        for line in self._lines:
+        while (
+            line := self._ahead.popleft() if self._ahead else next(self._lines, None)
+        ) is not None:
             self.number += 1
             yield line
 
@@ -63,6 +70,8 @@ class Lines:
         """Return the next lines and leave them unread. Stops early once past `characters`."""
         size = sum(map(len, self._ahead))
         while len(self._ahead) < n_lines and size < characters:
+            if self.live and any(map(str.strip, self._ahead)) and not self._has_arrived():
+                break
             line = next(self._lines, None)
             if line is None:
                 break
@@ -72,6 +81,24 @@ class Lines:
 
     def error(self, cause: str) -> DataError:
         return self.source.error(cause, self.number or None)
+
+    def _pauses_after(self, number: int) -> bool:
+        if not self.live or number < self.number:
+            return False
+        # A blank line may be no document, so it is no reason to read on.
+        while not any(map(str.strip, self._ahead)):
+            if not self._has_arrived():
+                return True
+            if (line := next(self._lines, None)) is None:
+                break
+            self._ahead.append(line)
+        return False
+
+    def _has_arrived(self) -> bool:
+        number = self.number + len(self._ahead) + 1
+        if not (is_here := self.source.has_line(number, self._patience)):
+            self._patience = 0
+        return is_here
 
     def _read(self) -> Iterator[str]:
         errors = _MARK_BAD_BYTES if self._encoding else "surrogateescape"

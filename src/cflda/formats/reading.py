@@ -99,10 +99,11 @@ def _open(source: Source, request: Request) -> Documents:
         return read_table(parquet.read_parquet(source), _with_header(request))
     if source.head.startswith(workbook.MAGIC) or options.format == "xlsx":
         return read_table(workbook.read_workbook(source, options), request)
-    lines = Lines(source, options.encoding)
+    lines = Lines(source, options.encoding, live=request.labels == "ignored" and source.is_live)
     format = options.format
     if format is None or format in _TABLE_TOOLS:
         format = _guess_format(lines, request, by_suffix)
+    lines.live &= format in ("text", "jsonl")
     match format:
         case "arff":
             return read_arff(lines, request)

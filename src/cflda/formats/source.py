@@ -3,9 +3,11 @@
 import io
 import os
 import re
+import select
 import stat
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -26,7 +28,7 @@ class _Counted(io.RawIOBase):
     """Counts the bytes that `read` gives. The first block holds a whole line, even from a pipe."""
 
     def __init__(self, read: Callable[[int], bytes]) -> None:
-        self._read, self.count = read, 0
+        self._read, self.count, self.line_ends = read, 0, 0
 
     def readable(self) -> bool:
         return True
@@ -37,6 +39,7 @@ class _Counted(io.RawIOBase):
             data += (more := self._read(len(buffer) - len(data)))
         buffer[: len(data)] = data
         self.count += len(data)
+        self.line_ends += data.count(b"\n")
         return len(data)
 
 
@@ -49,6 +52,8 @@ class Named:
     def __init__(self, name: str) -> None:
         self.name = name
         self.notices: list[str] = []
+        # Whether reading on after this line would mean waiting for another program.
+        self.pauses_after: Callable[[int], bool] = lambda _: False
 
     def tell(self, notice: str) -> None:
         """Add a notice, unless it is there."""
@@ -97,6 +102,20 @@ class Source(Named):
 
     def position(self) -> int:
         return self._packed.count
+
+    @property
+    def is_live(self) -> bool:
+        """Whether this is a pipe or a terminal, whose lines may come one by one."""
+        with suppress(OSError, ValueError):  # not a real file, or a system that can't watch it
+            select.select([self._file], [], [], 0)
+            is_plain = isinstance(getattr(self._plain, "raw", None), _Counted)
+            return is_plain and not stat.S_ISREG(os.fstat(self._file.fileno()).st_mode)
+        return False
+
+    def has_line(self, number: int, patience: float) -> bool:
+        """Whether a live source has this line or its end, or gets it within so many seconds."""
+        is_here = self._packed.line_ends >= number
+        return is_here or bool(select.select([self._file], [], [], patience)[0])
 
     def seekable(self) -> BinaryIO:
         """The bytes for a reader that jumps about. A pipe or a compressed file goes to memory."""

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from cflda.checks import check_jobs
 from cflda.errors import InputError
 from cflda.models.validation import check_counts, check_labels
+from cflda.native.headroom import check_memory
 
 # A pickle without this key is from the first release.
 PICKLE_VERSION = "_cflda_pickle"
@@ -94,6 +95,10 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """Labels × words: how strongly each word stands for each label."""
         raise NotImplementedError
 
+    def sparse_word_scores(self) -> csr_matrix | None:
+        """`label_word_scores` as a sparse matrix, from a model that holds them so."""
+        return None
+
     def check_state(self) -> None:
         """Raise `ValueError` unless the fitted attributes agree with each other.
 
@@ -151,7 +156,17 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         self.label_dtype_ = labels.dtype
         self.seed_ = _draw_seed(self.random_state)
         self._keep_defaults(self._defaults())
+        check_memory(
+            self._memory_needed(counts, labels.matrix),
+            f"Training on {counts.shape[1]:,} words and {len(self.classes_):,} labels",
+            "Keep fewer words (--min-documents, --max-words) or documents, use fewer threads "
+            "(--jobs), or take a sparse model: l-lda, or fused with --set shortlist=128.",
+        )
         return counts, labels.matrix
+
+    def _memory_needed(self, X: csr_matrix, Y: csr_matrix) -> float:
+        """Bytes for a fit's large arrays. It errs low, so as to refuse nothing that would fit."""
+        return 12.0 * X.nnz
 
     def _defaults(self) -> dict[str, Any]:
         """What None stands for, in each parameter where it stands for something."""

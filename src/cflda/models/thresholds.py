@@ -32,12 +32,15 @@ def held_out_folds(
     return folds
 
 
-def best_cut(scores: np.ndarray, truth: np.ndarray) -> float:
-    """The cut on non-negative scores with the highest Micro-F1, midway between two of them."""
+def best_cut(scores: np.ndarray, truth: np.ndarray, n_true: int | None = None) -> float:
+    """The cut on non-negative scores with the highest Micro-F1, midway between two of them.
+
+    `n_true` counts the true pairs, if some have no score.
+    """
     order = np.argsort(-scores, axis=None)
     ranked = scores.ravel()[order]
     below = np.append(ranked[1:], 0.0)
     hits = np.cumsum(truth.ravel()[order])
-    f1 = 2 * hits / (np.arange(1, len(hits) + 1) + hits[-1])
+    f1 = 2 * hits / (np.arange(1, len(hits) + 1) + (n_true or hits[-1]))
     best = np.where(ranked > below, f1, -1).argmax()  # a cut can't part equal scores
     return float(ranked[best] + below[best]) / 2

@@ -11,8 +11,8 @@ from cflda.storage.values import Decoder, UnknownNameError, check_parameters, fi
 
 ESTIMATORS = ("DependencyLDA", "FusedLDA", "LabeledLDA", "LinearSVM", "RAkEL", "TunedLDA")
 FITTED_NAME = re.compile(r"[A-Za-z]\w*_", re.ASCII)
-# Parameters that came later, with the value that does what the release did.
-LATER_PARAMETERS = {"estimate": "averaged"}
+# Parameters that came later, with a value under which a stored model scores as it did.
+LATER_PARAMETERS = {"TopicModel": {"estimate": "averaged"}, "FusedLDA": {"shortlist": "auto"}}
 # By label count: `n_topics`, `topic_label_prior` and `test_topic_prior_sum`.
 TABLE_3 = {
     **dict.fromkeys((26, 32), (20, 1.0, 1.0)),
@@ -58,8 +58,8 @@ class ReleasedDecoder(Decoder):
 def upgrade(model: MultiLabelClassifier) -> None:
     """Turn the release's attributes into today's, in place."""
     family = {kind.__name__ for kind in type(model).__mro__}
-    if "TopicModel" in family:
-        model.__dict__.update(LATER_PARAMETERS | model.__dict__)
+    for name in family & LATER_PARAMETERS.keys():
+        model.__dict__.update(LATER_PARAMETERS[name] | model.__dict__)
     if not hasattr(model, "classes_"):
         return
     model._keep_defaults(_released_defaults(model, family))

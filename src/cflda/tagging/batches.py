@@ -14,6 +14,7 @@ from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import listed
 from cflda.formats.source import Named
+from cflda.models.stacking.estimator import StackedClassifier
 from cflda.models.stacking.stack import Views
 from cflda.storage.model_file import TrainedModel
 
@@ -106,7 +107,9 @@ def corpus_batches(model: TrainedModel, corpus: Corpus, selection: Selection) ->
 
 
 def _batch_size(model: TrainedModel) -> int:
-    """The scores are dense, so more labels mean fewer documents."""
+    """Without a shortlist the scores are dense, so more labels mean fewer documents."""
+    if isinstance(model.estimator, StackedClassifier) and model.estimator.stack_.panel.shortlist:
+        return MAX_BATCH
     return max(min(MAX_BATCH, MAX_SCORES // len(model.labels)), 1)
 
 

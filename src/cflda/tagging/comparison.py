@@ -6,6 +6,7 @@ from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import vstack
 
 from cflda.errors import InputError
 from cflda.features.copies import copy_groups
@@ -13,6 +14,7 @@ from cflda.features.corpus import Corpus, Origin
 from cflda.features.counting import Counting
 from cflda.metrics import cutoffs, f1
 from cflda.models.base import MultiLabelClassifier
+from cflda.models.stacking.pairs import as_dense, as_sparse
 from cflda.tagging.batches import EVERY_DOCUMENT, corpus_batches
 from cflda.tagging.decisions import score_batch
 from cflda.tagging.training import Recipe, train_model
@@ -71,10 +73,12 @@ def run_model(
     parts = [
         score_batch(model, batch) for batch in corpus_batches(model, split.test, EVERY_DOCUMENT)
     ]
+    n_labels = len(model.labels)
     if proportional:
-        given = cutoffs.proportional(np.vstack([part.scores for part in parts]), split.train.Y)
+        scores = np.vstack([as_dense(part.scores, part.labels, n_labels) for part in parts])
+        given = cutoffs.proportional(scores, split.train.Y)
     else:
-        given = np.vstack([part.given for part in parts])
+        given = vstack([as_sparse(part.given, part.labels, n_labels) for part in parts])
     seconds = time.perf_counter() - start
     return Run(f1.micro_f1(split.test.Y, given), f1.macro_f1(split.test.Y, given), seconds)
 

@@ -9,7 +9,6 @@ from scipy.sparse import csr_matrix
 
 from cflda.features.view import WORDS, View
 from cflda.models.base import WordCredit
-from cflda.models.stacking.scorer import CreditingScorer
 from cflda.models.stacking.stack import Stack
 from cflda.storage.model_file import TrainedModel
 from cflda.tagging.batches import Batch
@@ -42,16 +41,16 @@ def stack_credit(
 ) -> Iterator[Credit]:
     """From all scorers that can say why, each by its share in the decision, in log-odds."""
     panel = stack.panel
-    slopes = stack.stage.slopes(len(panel.scorers)).clip(0)
+    slopes = stack.stage.slopes(panel.n_scores).clip(0)
     slopes = slopes if slopes.any() else np.ones(len(slopes))
     for row, (document, wanted) in enumerate(zip(batch.documents, labels, strict=True)):
         text = document.text or ""
         tokens = model.words.spans(text) if text and wanted else []
         names: list[str] = []
         amounts = [np.zeros((0, len(wanted)))]
-        for scorer, view, slope in zip(panel.scorers, panel.views, slopes, strict=True):
-            if wanted and slope and isinstance(scorer, CreditingScorer):
-                found = scorer.credit(batch.views[view][row], np.array(wanted))
+        credits = panel.credits(batch.views, row, np.array(wanted)) if wanted else []
+        for (view, found), slope in zip(credits, slopes, strict=False):
+            if slope and found is not None:
                 if view == WORDS:
                     names += [model.words.vocabulary[column] for column in found.words]
                     amounts.append(slope * found.credit)

@@ -9,7 +9,9 @@ from cflda.checks import check_number
 from cflda.features.view import WORDS
 from cflda.metrics import cutoffs
 from cflda.models.stacking.estimator import StackedClassifier
+from cflda.models.stacking.pairs import Labels, by_label
 from cflda.models.stacking.stack import Stack
+from cflda.models.stacking.thresholds import HeldOut
 from cflda.storage.model_file import TrainedModel
 from cflda.tagging.batches import Batch
 
@@ -29,11 +31,12 @@ class Rule:
 
 
 class Scored(NamedTuple):
-    """Documents × labels."""
+    """Documents × labels or, with `labels`, documents × the places of their shortlists."""
 
     scores: np.ndarray
     margins: np.ndarray  # over the model's thresholds
     given: np.ndarray  # by the model's own rule
+    labels: Labels = None
 
 
 def deciding_stack(model: TrainedModel, batch: Batch) -> Stack | None:
@@ -48,30 +51,41 @@ def score_batch(model: TrainedModel, batch: Batch) -> Scored:
         scores = model.estimator.label_scores(batch.views[WORDS])
         margins = model.estimator.margins(scores)
         return Scored(scores, margins, margins > 0)
-    scores = stack.probabilities(batch.views, model.estimator.n_jobs)
-    has_words = np.diff(batch.views[WORDS].indptr) > 0
-    return Scored(scores, scores - stack.thresholds, decide(model, stack, scores, has_words))
+    scores, labels = stack.probabilities(batch.views, model.estimator.n_jobs)
+    starts = batch.views[WORDS].indptr
+    return decide(model, stack, scores, labels, has_words=starts[1:] > starts[:-1])
 
 
 def decide(
-    model: TrainedModel, stack: Stack, probabilities: np.ndarray, has_words: np.ndarray | bool
-) -> np.ndarray:
+    model: TrainedModel,
+    stack: Stack,
+    chances: np.ndarray,
+    labels: Labels,
+    has_words: np.ndarray | bool = True,
+) -> Scored:
     """The labels over their thresholds or, where each document has one, a known text's best."""
+    margins = chances - by_label(stack.thresholds, labels)
     if model.one_label_from is None:
-        return probabilities > stack.thresholds
-    least = np.where(has_words, model.one_label_from, 0.5)
-    return cutoffs.top_k(probabilities, 1) & (probabilities.sum(axis=1) > least)[:, None]
+        return Scored(chances, margins, margins > 0, labels)
+    is_known = chances.sum(axis=1) > np.where(has_words, model.one_label_from, 0.5)
+    return Scored(chances, margins, cutoffs.top_k(chances, 1) & is_known[:, None], labels)
+
+
+def decide_held_out(model: TrainedModel, held: HeldOut) -> Scored:
+    """The same for the documents that a stack held out in training."""
+    return decide(model, model.stack or model.estimator.stack_, held.probabilities, held.labels)
 
 
 def name_tags(model: TrainedModel, scored: Scored, rule: Rule) -> list[dict[str, float]]:
     """Each document's labels with their scores, best first."""
-    scores, _, given = scored
+    scores, _, given, labels = scored
     if rule.top_k is not None:
         given = cutoffs.top_k(scores, rule.top_k)
     if rule.threshold is not None:
         given = (scores > rule.threshold) & (given | (rule.top_k is None))
     rows, columns = np.nonzero(given)
     values = scores[rows, columns]
+    columns = columns if labels is None else labels[rows, columns]
     tags: list[dict[str, float]] = [{} for _ in scores]
     for entry in np.argsort(-values, kind="stable"):
         tags[rows[entry]][model.labels[columns[entry]]] = float(values[entry])

@@ -75,7 +75,7 @@ def explain_batch(
     column_of = {label: column for column, label in enumerate(model.labels)}
     columns = [[column_of[label] for label in labels] for labels in asked]
     stack = deciding_stack(model, batch)
-    if stack is not None and len(stack.panel.scorers) > 1:
+    if stack is not None and stack.panel.n_scores > 1:
         credits = stack_credit(model, stack, batch, columns)
     else:
         credits = estimator_credit(model, ranker(), batch, columns)
@@ -99,9 +99,12 @@ def withheld_labels(
     for label in asked:
         column = model.labels.index(label)
         for row, given in enumerate(tags):
-            score, needed = float(scored.scores[row, column]), rule.threshold
-            if rule == Rule() and model.one_label_from is None:
-                needed = score - float(scored.margins[row, column])
+            places = (
+                [column] if scored.labels is None else np.flatnonzero(scored.labels[row] == column)
+            )
+            score, needed = float(scored.scores[row, places].sum()), rule.threshold
+            if rule == Rule() and model.one_label_from is None and len(places):
+                needed = score - float(scored.margins[row, places[0]])
             if label not in given:
                 withheld[row][label] = Withheld(
                     score, None if needed is None or score > needed else needed

@@ -16,9 +16,10 @@ from cflda.features.view import WORDS
 from cflda.formats.documents import Document
 from cflda.formats.notes import LOG
 from cflda.models.stacking.estimator import StackedClassifier
+from cflda.models.stacking.pairs import as_sparse
 from cflda.storage.model_file import TrainedModel
 from cflda.tagging.batches import Batch, views_of
-from cflda.tagging.decisions import decide, score_batch
+from cflda.tagging.decisions import Scored, decide_held_out, score_batch
 from cflda.tagging.explanation import explain_batch
 from cflda.tagging.held_out import cross_validate
 from cflda.tagging.review import (
@@ -102,9 +103,8 @@ def _is_training(model: TrainedModel, X: csr_matrix) -> np.ndarray:
 
 
 def _judged(model: TrainedModel, batch: Batch) -> Iterator[Finding]:
-    scores, _, given = score_batch(model, batch)
     is_calibrated = isinstance(model.estimator, StackedClassifier)
-    return _findings(batch.documents, model.labels, scores, given, is_calibrated)
+    return _findings(batch.documents, model.labels, score_batch(model, batch), is_calibrated)
 
 
 def _held_out(
@@ -123,21 +123,19 @@ def _held_out(
         recipe = replace(recipe, ngrams=NGRAMS in model.views, precision=None)
         again, held = train_model(model.name, model.estimator, corpus, recipe, hold_out_all=True)
         if held is not None:
-            given = decide(again, again.stack or again.estimator.stack_, held.probabilities, True)
-            yield from _findings(
-                [documents[r] for r in held.rows], names, held.probabilities, given, True
-            )
-    elif folds := list(cross_validate(model.estimator, corpus, len(documents))):
-        rows, scores, given = map(np.concatenate, zip(*folds, strict=True))
-        yield from _findings([documents[row] for row in rows], names, scores, given, False)
+            own = [documents[row] for row in held.rows]
+            yield from _findings(own, names, decide_held_out(again, held), is_calibrated=True)
+    else:
+        for rows, scores, given in cross_validate(model.estimator, corpus, len(documents)):
+            own = [documents[row] for row in rows]
+            yield from _findings(own, names, Scored(scores, scores, given), is_calibrated=False)
 
 
 def _findings(
-    documents: list[Document],
-    labels: list[str],
-    scores: np.ndarray,
-    given: np.ndarray,
-    is_calibrated: bool,
+    documents: list[Document], names: list[str], scored: Scored, is_calibrated: bool
 ) -> Iterator[Finding]:
-    chances = scores if is_calibrated else as_chances(scores)
-    return disagreements(documents, labels, *map(csr_matrix, (scores, given, chances)))
+    chances = scored.scores if is_calibrated else as_chances(scored.scores)
+    matrices = (
+        as_sparse(m, scored.labels, len(names)) for m in (scored.scores, scored.given, chances)
+    )
+    return disagreements(documents, names, *matrices)

@@ -24,11 +24,12 @@ from cflda.formats.options import LabelUse
 from cflda.formats.tables.frames import frame_columns
 from cflda.models.base import MultiLabelClassifier
 from cflda.models.registry import make_model
+from cflda.models.stacking.pairs import as_dense, as_sparse
 from cflda.models.stacking.scorer import Learner
 from cflda.storage.model_file import TrainedModel, load_model, save_model
 from cflda.tagging import DEFAULT_MODEL
 from cflda.tagging.batches import EVERY_DOCUMENT, Batch, Selection, corpus_batches, document_batches
-from cflda.tagging.decisions import Rule, decide, name_tags, score_batch
+from cflda.tagging.decisions import Rule, decide_held_out, name_tags, score_batch
 from cflda.tagging.evaluation import Evaluation, Tally
 from cflda.tagging.explanation import Explanation, explain_batch, withheld_labels
 from cflda.tagging.held_out import Estimate, cross_validate, estimate
@@ -146,8 +147,8 @@ class Tagger:
         model, held = train_model(self.name, self.estimator, corpus, self._recipe)
         self._trained, self.estimator, self.held_out = model, model.estimator, None
         if held is not None:
-            given = decide(model, model.stack or model.estimator.stack_, held.probabilities, True)
-            self.held_out = estimate(corpus, held.rows, csr_matrix(given))
+            given = as_sparse(decide_held_out(model, held).given, held.labels, len(model.labels))
+            self.held_out = estimate(corpus, held.rows, given)
         vars(self).pop("_ranker", None)
         return self
 
@@ -180,8 +181,10 @@ class Tagger:
 
     def scores(self, texts: Texts) -> np.ndarray:
         """Documents × labels, before any threshold. The columns are in the order of `labels`."""
-        parts = [score_batch(self._model, batch).scores for batch in self._batches(texts)]
-        return np.vstack(parts) if parts else np.zeros((0, len(self._model.labels)))
+        n_labels = len(self._model.labels)
+        scored = (score_batch(self._model, batch) for batch in self._batches(texts))
+        parts = [as_dense(part.scores, part.labels, n_labels) for part in scored]
+        return np.vstack(parts) if parts else np.zeros((0, n_labels))
 
     def explain(
         self,
@@ -250,7 +253,7 @@ class Tagger:
         for batch in self._batches(texts, labels, label_separator, "required"):
             scored = score_batch(self._model, batch)
             true = [document.labels or () for document in batch.documents]
-            tally.add(true, name_tags(self._model, scored, rule), scored.scores)
+            tally.add(true, name_tags(self._model, scored, rule), scored.scores, scored.labels)
         result = tally.result()
         if isinstance(texts, DataFile) and not any(s.support for s in result.labels.values()):
             cause = "no document has a label, so there is nothing to score against"
@@ -286,7 +289,7 @@ class Tagger:
         check_number("n", n, whole=True, least=1)
         vocabulary = self.vocabulary
         return {
-            label: best_named(self._ranker.label_words(column), vocabulary, n)
+            label: self._ranker.top_words(column, vocabulary, n)
             for column, label in enumerate(self.labels)
         }
 

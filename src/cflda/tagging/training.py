@@ -12,7 +12,9 @@ from cflda.checks import check_flag, check_number
 from cflda.errors import InputError
 from cflda.features.copies import copy_groups, document_keys
 from cflda.features.corpus import Corpus
+from cflda.features.label_words import Lexicon, make_lexicon, name_tokens
 from cflda.features.ngrams import NGRAMS, NgramView
+from cflda.features.tokenizer import Tokenizer
 from cflda.features.view import LENGTHS, WORDS, View
 from cflda.features.weights import chi_square_weight
 from cflda.features.words import WordView
@@ -20,8 +22,8 @@ from cflda.models.base import MultiLabelClassifier
 from cflda.models.stacking.estimator import StackedClassifier
 from cflda.models.stacking.scorer import Learner
 from cflda.models.stacking.stack import Stack
-from cflda.models.stacking.thresholds import precision_cut
-from cflda.models.stacking.training import Beside, HeldOut, most_held_out
+from cflda.models.stacking.thresholds import HeldOut, precision_cut
+from cflda.models.stacking.training import Beside, most_held_out
 from cflda.storage.model_file import TrainedModel
 from cflda.tagging.batches import views_of
 from cflda.tagging.foreign import foreign_texts
@@ -60,16 +62,21 @@ def train_model(
     hold_out_all: bool = False,
 ) -> tuple[TrainedModel, HeldOut | None]:
     """Train a copy of the estimator. A stack also gives its probabilities out of fold."""
-    _check_names(corpus)
-    estimator, X, Y = clone(estimator), csr_matrix(corpus.X), csr_matrix(corpus.Y)
+    _check_corpus(corpus)
+    estimator, lexicon = clone(estimator), None
+    is_stack = isinstance(estimator, StackedClassifier)
+    has_shortlist = is_stack and estimator.shortlist_learner(len(corpus.labels)) is not None
+    if has_shortlist and corpus.tokenizer is not None:
+        corpus, lexicon = _with_names(corpus, corpus.tokenizer)
+    X, Y = csr_matrix(corpus.X), csr_matrix(corpus.Y)
     words, keys = WordView(corpus.vocabulary, corpus.tokenizer), np.unique(document_keys(X))
     model = TrainedModel(name, estimator, words, list(corpus.labels), training_keys=keys)
     if not isinstance(estimator, StackedClassifier):
         estimator.fit(corpus.X, Y)
         return model, None
-    beside = Beside(groups=copy_groups(X), hold_out_all=hold_out_all)
+    beside = Beside(groups=copy_groups(X), lexicon=lexicon, hold_out_all=hold_out_all)
     if corpus.texts is not None:
-        model, beside = _with_texts(model, corpus, recipe, beside)
+        model, beside = _with_texts(model, corpus, recipe, beside, has_shortlist)
     elif recipe.scorers:
         raise InputError("Further scorers need a text for each document, not only its counts.")
     training, held_out = estimator.fit_beside(corpus.X, Y, beside)
@@ -91,19 +98,31 @@ def train_model(
     return model, held_out if training.is_out_of_fold else None
 
 
+def _with_names(corpus: Corpus, tokenizer: Tokenizer) -> tuple[Corpus, Lexicon]:
+    """Add the words of the labels' names to the vocabulary, so that a text can meet them."""
+    names = name_tokens(corpus.labels, tokenizer)
+    new = sorted({token for name in names for token in name} - set(corpus.vocabulary))
+    X, vocabulary = csr_matrix(corpus.X), [*corpus.vocabulary, *new]
+    X = csr_matrix((X.data, X.indices, X.indptr), (X.shape[0], len(vocabulary)))
+    origin = corpus.origin._replace(X=X) if corpus.origin and corpus.texts else None
+    wider = replace(corpus, X=X, vocabulary=vocabulary, origin=origin)
+    return wider, make_lexicon(WordView(vocabulary, tokenizer), names, X)
+
+
 def _with_texts(
-    model: TrainedModel, corpus: Corpus, recipe: Recipe, beside: Beside
+    model: TrainedModel, corpus: Corpus, recipe: Recipe, beside: Beside, has_shortlist: bool
 ) -> tuple[TrainedModel, Beside]:
     assert corpus.origin
     X, texts, counting = corpus.origin
-    learners = [*(model.estimator.text_learners() if recipe.ngrams else []), *recipe.scorers]
+    own = model.estimator.text_learners() if recipe.ngrams and not has_shortlist else []
+    learners = [*own, *recipe.scorers]
     kinds: dict[str, type[View]] = {NGRAMS: NgramView, **recipe.views}
     lengths = X @ np.ones(X.shape[1]) if counting.keeps_all else model.words.count(texts)[1]
     views, matrices = {}, {LENGTHS: lengths}
     for view in dict.fromkeys(learner.view for learner in learners if learner.view != WORDS):
         views[view], matrices[view] = kinds[view].learn(texts, counting)
     model = model._replace(views=views)
-    n_held_out = min(len(texts), most_held_out(len(model.labels)))
+    n_held_out = min(len(texts), most_held_out(len(model.labels), has_shortlist))
     telling = chi_square_weight(X, csr_matrix(corpus.Y), 1.0) ** 2
     foreign = views_of(model, foreign_texts(texts, model.words, X, telling, n_held_out, seed=0))
     return model, beside._replace(learners=learners, views=matrices, foreign=foreign)
@@ -116,7 +135,7 @@ def _with_precision(stack: Stack, held_out: HeldOut, precision: float | None) ->
     return replace(stack, thresholds=np.full(len(stack.thresholds), cut)), is_reached
 
 
-def _check_names(corpus: Corpus) -> None:
+def _check_corpus(corpus: Corpus) -> None:
     for kind, names, matrix in [
         ("words", corpus.vocabulary, corpus.X),
         ("labels", corpus.labels, corpus.Y),
@@ -124,3 +143,7 @@ def _check_names(corpus: Corpus) -> None:
         distinct = {name for name in names if isinstance(name, str)}
         if not len(names) == len(distinct) == matrix.shape[1]:
             raise InputError(f"The corpus needs one distinct name for each of its {kind}.")
+    if corpus.X.shape[0] and not corpus.labels:
+        raise InputError("No training document has a label.")
+    if corpus.X.shape[0] and not corpus.vocabulary:
+        raise InputError("No training document has any words.")

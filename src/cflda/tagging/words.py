@@ -6,8 +6,10 @@ Other models' scores are contrasts between labels already, and are left as they 
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from cflda.models.base import MultiLabelClassifier
 
@@ -25,12 +27,17 @@ class WordRanker:
     """One fitted model's words, as they are shown."""
 
     def __init__(self, estimator: MultiLabelClassifier) -> None:
-        self._scores = scores = estimator.label_word_scores()
+        sparse = estimator.sparse_word_scores()
+        self._scores: Any
+        self._scores = scores = estimator.label_word_scores() if sparse is None else sparse
         self._means = scores.mean(axis=0) if estimator.has_topics and len(scores) > 1 else None
 
-    def label_words(self, label: int) -> np.ndarray:
-        """How well each word of the vocabulary stands for a label."""
-        return self._scores[label] * self.specificity(label, slice(None))
+    def top_words(self, label: int, vocabulary: Sequence[str], n: int) -> dict[str, float]:
+        """The words that stand for a label best."""
+        if issparse(self._scores):
+            row = self._scores[label]
+            return best_named(row.data, [vocabulary[word] for word in row.indices], n)
+        return best_named(self._scores[label] * self.specificity(label, slice(None)), vocabulary, n)
 
     def contrasts(self, words: np.ndarray, credit: np.ndarray) -> np.ndarray:
         """A document's credit as it is shown. A topic's word speaks against the other labels."""

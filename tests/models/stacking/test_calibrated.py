@@ -27,7 +27,7 @@ def generated_evidence(seed):
 
 
 def test_the_stage_recovers_known_probabilities_although_it_samples_pairs():
-    stage = fit_stage(*generated_evidence(0)[:2], seed=0)
+    stage = fit_stage(*generated_evidence(0)[:2], 20, seed=0)
     evidence, truth, chances = generated_evidence(1)
     found = stage.probabilities(evidence)
     assert np.abs(found - chances)[chances > 0.05].mean() < 0.03
@@ -37,7 +37,7 @@ def test_the_stage_recovers_known_probabilities_although_it_samples_pairs():
 
 def test_the_kernel_adds_up_the_terms():
     evidence, truth, _ = generated_evidence(0)
-    stage, features = fit_stage(evidence, truth, seed=0), evidence.features(1e-12)[:, :300]
+    stage, features = fit_stage(evidence, truth, 20, seed=0), evidence.features(1e-12)[:, :300]
     terms = np.array(list(stage.terms.each(features)))
     expected = stage.intercept + np.tensordot(stage.coefficients, terms, 1)
     np.testing.assert_allclose(stage.shared_logits(features), expected, atol=1e-9)

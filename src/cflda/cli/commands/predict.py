@@ -38,7 +38,7 @@ def write_tags(
         # A file that can't be read stops the command before any header is written.
         first = list(islice(rest := tagger.stream(file, **asdict(rule)), 1))
         write = _csv_writer(stream, tagger.labels) if as_csv else _json_writer(stream)
-        is_piped = not stream.seekable()
+        is_piped = not stream.seekable() or "-" in data
         for tagged in chain(first, rest):
             write(tagged.id, rounded(tagged.tags))
             if is_piped:

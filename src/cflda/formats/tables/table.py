@@ -33,7 +33,8 @@ class Table:
         for record in rows:
             self.sample.append(record)
             size += record.size
-            if len(self.sample) == self.sample_rows or size > self.sample_characters:
+            is_full = len(self.sample) == self.sample_rows or size > self.sample_characters
+            if is_full or source.pauses_after(record.line):
                 self.is_whole = False
                 break
         self._looks: dict[int, Look] = {}

@@ -110,6 +110,9 @@ class LinearSVM(TfidfClassifier):
         check_array("coef_", self.coef_, (n_labels, self.n_features_in_), np.float32)
         check_array("intercept_", self.intercept_, (n_labels,), np.float32)
 
+    def _memory_needed(self, X: csr_matrix, Y: csr_matrix) -> float:
+        return 24.0 * X.nnz + 4.0 * X.shape[1] * Y.shape[1]
+
     def _fit(self, X: csr_matrix, Y: csr_matrix) -> None:
         if isinstance(self.cost, str):
             check_choice("cost, unless it is a number,", self.cost, ["auto"])

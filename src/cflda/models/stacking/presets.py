@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_matrix
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from cflda.checks import check_flag
+from cflda.checks import check_flag, check_number
 from cflda.features.tfidf import recounted
 from cflda.features.weights import Weighting, word_weights
 from cflda.models.base import WordCredit
@@ -17,10 +18,13 @@ from cflda.models.stacking.estimator import StackedClassifier
 from cflda.models.stacking.linear_scorer import LinearLearner, LinearScorer
 from cflda.models.stacking.ngram_scorer import NgramLearner
 from cflda.models.stacking.scorer import Learner
+from cflda.models.stacking.shortlisting import ShortlistLearner
 from cflda.models.stacking.topic_scorer import TopicLearner, TopicScorer
 from cflda.models.topics.base import check_prior
 from cflda.models.topics.dependency_lda import DependencyLDA
 from cflda.state import stored
+
+MANY_LABELS, SHORTLIST = 1000, 128
 
 
 class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClassifier):
@@ -51,6 +55,9 @@ class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClas
         return counts, Y
 
     def _topics(self) -> TopicScorer:
+        check_is_fitted(self)
+        if (shortlist := self.stack_.panel.shortlist) is not None:
+            return TopicScorer(shortlist.shortlister.model, self.stack_.panel.counting)
         return self._scorer(TopicScorer, "a topic model")
 
     def _topic_learner(self) -> TopicLearner:
@@ -163,6 +170,11 @@ class FusedLDA(_TopicStack):
         non-zero value.
     topics : bool
         False leaves the SVM and the decision stage alone, with no θ to `transform` to.
+    shortlist : "auto", int or None
+        Score only so many labels for each document, and give the rest 0. "auto" takes 128 if there
+        are over 1,000 labels. The topic model then proposes them, whatever `topics` says, the
+        priors aren't searched, and the SVM is sparse, with no word weight and a `cost` of 0.5
+        for "auto".
 
     Examples
     --------
@@ -183,6 +195,7 @@ class FusedLDA(_TopicStack):
         cost: str | float = 0.5,
         tfidf: bool = True,
         topics: bool = True,
+        shortlist: str | int | None = "auto",
         optimize: str = "micro",
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
@@ -194,20 +207,41 @@ class FusedLDA(_TopicStack):
         self.cost = cost
         self.tfidf = tfidf
         self.topics = topics
+        self.shortlist = shortlist
         self.optimize = optimize
         self.random_state = random_state
         self.n_jobs = n_jobs
 
     def label_word_scores(self) -> np.ndarray:
         """The SVM's weights."""
-        return self._linear().model.label_word_scores()
+        scores = self.sparse_word_scores()
+        return self._linear().model.label_word_scores() if scores is None else scores.toarray()
+
+    def sparse_word_scores(self) -> csr_matrix | None:
+        check_is_fitted(self)
+        shortlist = self.stack_.panel.shortlist
+        return shortlist and shortlist.svm.word_weights()
 
     def text_learners(self) -> list[Learner]:
         return [NgramLearner()]
 
+    def shortlist_learner(self, n_labels: int) -> ShortlistLearner | None:
+        self._check_params()
+        size = self.shortlist
+        if isinstance(size, str):
+            size = SHORTLIST if n_labels > MANY_LABELS else None
+        if size is None:
+            return None
+        counting, cost = self._counting() if self.tfidf else "raw", self.cost
+        cost = 0.5 if isinstance(cost, str) else cost
+        return ShortlistLearner(
+            self._topic_learner(), min(size, n_labels), counting, self.tfidf, cost
+        )
+
     def check_state(self) -> None:
         super().check_state()
-        self._linear()
+        if self.stack_.panel.shortlist is None:
+            self._linear()
 
     def _learners(self) -> list[Learner]:
         counting = self._counting() if self.tfidf else "raw"
@@ -218,6 +252,8 @@ class FusedLDA(_TopicStack):
         return self._scorer(LinearScorer, "an SVM")
 
     def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
+        if (shortlist := self.stack_.panel.shortlist) is not None:
+            return (shortlist.svm.credit(document, slice(None)) for document in X)
         return self._linear().model.word_credit(self._linear().features(X))
 
     def _counting(self) -> str:
@@ -227,3 +263,7 @@ class FusedLDA(_TopicStack):
         super()._check_params()
         check_flag("tfidf", self.tfidf)
         check_flag("topics", self.topics)
+        if not (isinstance(self.cost, str) and self.cost == "auto"):
+            check_number("cost, unless 'auto',", self.cost, above=0)
+        if self.shortlist not in ("auto", None):
+            check_number("shortlist, unless 'auto' or None,", self.shortlist, whole=True, least=2)

@@ -18,6 +18,10 @@ class Scorer(ABC):
     def scores(self, X: csr_matrix) -> np.ndarray:
         """Documents × labels, on any scale where larger is likelier."""
 
+    def shortlist_scores(self, X: csr_matrix, labels: np.ndarray) -> np.ndarray:
+        """The scores of each document's `labels`. With many labels, a scorer should do better."""
+        return np.take_along_axis(self.scores(X), labels, axis=1)
+
     def __getstate__(self) -> dict[str, Any]:
         """A pickle leaves out the tables that scoring has set up."""
         kind = type(self)

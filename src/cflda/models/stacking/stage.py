@@ -14,6 +14,7 @@ from scipy.special import expit
 
 from cflda.checks import check_number
 from cflda.models.stacking.logits import lead_over_others, regression_logits
+from cflda.models.stacking.pairs import Labels, by_label, label_sums
 from cflda.state import check_array, stored
 
 KNOT_QUANTILES = (0.25, 0.5, 0.75)
@@ -35,12 +36,14 @@ class Evidence(NamedTuple):
     scores: np.ndarray  # scorers × documents × labels
     label_share: np.ndarray  # documents × labels: of the scorers' training documents
     facts: np.ndarray  # facts × documents: the logarithm of the length, and any more
+    labels: Labels = None  # with a shortlist, the last axis is of its places
 
     @classmethod
     def join(cls, parts: list["Evidence"]) -> "Evidence":
         """The documents of all parts, in order."""
-        scores, shares, facts = zip(*parts, strict=True)
-        return cls(np.concatenate(scores, axis=1), np.vstack(shares), np.hstack(facts))
+        scores, shares, facts, lists = zip(*parts, strict=True)
+        labels = None if lists[0] is None else np.vstack(lists)
+        return cls(np.concatenate(scores, axis=1), np.vstack(shares), np.hstack(facts), labels)
 
     def features(self, least_share: float) -> np.ndarray:
         """Each score's lead over the best other label, each score, the label's share, each fact."""
@@ -101,7 +104,8 @@ class DecisionStage:
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         """Documents × labels, strictly between 0 and 1."""
         least = self.least_probability
-        logits = _changed(self.shared_logits(evidence.features(least)), self.label_changes)
+        changes = by_label(self.label_changes, evidence.labels)
+        logits = _changed(self.shared_logits(evidence.features(least)), changes)
         return np.minimum(np.maximum(expit(logits) * (evidence.label_share > 0), least), 1 - least)
 
     def shared_logits(self, features: np.ndarray) -> np.ndarray:
@@ -144,7 +148,7 @@ class DecisionStage:
         check_number("least_probability", self.least_probability, above=0, most=0.01)
 
 
-def fit_stage(evidence: Evidence, truth: np.ndarray, seed: int) -> DecisionStage:
+def fit_stage(evidence: Evidence, truth: np.ndarray, n_labels: int, seed: int) -> DecisionStage:
     """Pairs whose label the scorers never saw are left out: such a label isn't given."""
     # Prediction doesn't wait for these.
     from sklearn.linear_model import LogisticRegression
@@ -164,7 +168,8 @@ def fit_stage(evidence: Evidence, truth: np.ndarray, seed: int) -> DecisionStage
         regression.fit(np.column_stack(list(terms.each(sample))), outcomes, weights)
     shared = (terms, regression.coef_[0].copy(), float(regression.intercept_[0]))
     logits = DecisionStage(*shared, np.empty(0), LEAST_PROBABILITY).shared_logits(features)
-    return DecisionStage(*shared, _label_changes(logits, truth, known), LEAST_PROBABILITY)
+    changes = _label_changes(logits, truth, known, evidence.labels, n_labels)
+    return DecisionStage(*shared, changes, LEAST_PROBABILITY)
 
 
 def _sampling_chance(leads: np.ndarray, truth: np.ndarray) -> np.ndarray:
@@ -177,17 +182,23 @@ def _sampling_chance(leads: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def _changed(logits: np.ndarray, changes: np.ndarray) -> np.ndarray:
-    return logits + changes[:, 0] + changes[:, 1] * logits
+    return logits + changes[..., 0] + changes[..., 1] * logits
 
 
-def _label_changes(logits: np.ndarray, truth: np.ndarray, known: np.ndarray) -> np.ndarray:
+def _label_changes(
+    logits: np.ndarray, truth: np.ndarray, known: np.ndarray, labels: Labels, n_labels: int
+) -> np.ndarray:
     """Platt's scaling for all labels at once, by Newton's method, shrunk toward no change."""
-    changes = np.zeros((truth.shape[1], 2))
+    changes = np.zeros((n_labels, 2))
+
+    def sums(*terms: np.ndarray) -> np.ndarray:
+        return np.stack([label_sums(term, labels, n_labels) for term in terms], axis=1)
+
     for _ in range(LABEL_STEPS):
-        chances = expit(_changed(logits, changes))
+        chances = expit(_changed(logits, by_label(changes, labels)))
         errors, curvature = (truth - chances) * known, chances * (1 - chances) * known
-        gradient = np.stack([errors.sum(axis=0), (errors * logits).sum(axis=0)], axis=1)
-        moments = np.stack([curvature, curvature * logits, curvature * logits**2]).sum(axis=1).T
+        gradient = sums(errors, errors * logits)
+        moments = sums(curvature, curvature * logits, curvature * logits**2)
         hessian = moments[:, [[0, 1], [1, 2]]] + np.diag(LABEL_PENALTIES)
         step = np.linalg.solve(hessian, (gradient - LABEL_PENALTIES * changes)[:, :, None])[:, :, 0]
         changes += step / np.abs(step / [1.0, 0.25]).max(axis=1, keepdims=True).clip(1)

@@ -1,26 +1,44 @@
 """Where to cut a stack's probabilities, from those of held-out documents."""
 
-import numpy as np
+from typing import NamedTuple
 
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.models.stacking.pairs import Labels, as_sparse
 from cflda.models.stacking.stage import LEAST_PROBABILITY
 from cflda.models.thresholds import best_cut
 
 LOWEST_LABEL_THRESHOLD = 0.02
 
 
-def micro_thresholds(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
+class HeldOut(NamedTuple):
+    """A stack's probabilities for training documents, from scorers that hadn't seen them."""
+
+    rows: np.ndarray
+    Y: csr_matrix  # of those rows
+    probabilities: np.ndarray
+    truth: np.ndarray  # of the same pairs
+    labels: Labels
+
+
+def micro_thresholds(held: HeldOut) -> np.ndarray:
     """One cut for all labels, which is best for Micro-F1 when probabilities are calibrated."""
-    return np.full(truth.shape[1], max(best_cut(probabilities, truth), 2 * LEAST_PROBABILITY))
+    cut = best_cut(held.probabilities, held.truth, held.Y.nnz)
+    return np.full(held.Y.shape[1], max(cut, 2 * LEAST_PROBABILITY))
 
 
-def macro_thresholds(probabilities: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def macro_thresholds(held: HeldOut) -> np.ndarray:
     """Each label's cut is half of its best F1 (Lipton et al., 2014).
 
     That F1 is the one expected from the probabilities, as a rare label's observed F1 is noise.
     """
-    hits = np.sort(probabilities, axis=0)[::-1].cumsum(axis=0)
-    given = np.arange(1, len(hits) + 1)[:, None]
-    best = (2 * hits / (given + np.maximum(hits[-1], truth.sum(axis=0)))).max(axis=0)
+    columns = as_sparse(held.probabilities, held.labels, held.Y.shape[1]).tocsc()
+    best = np.zeros(held.Y.shape[1])
+    for label, n_true in enumerate(held.Y.getnnz(axis=0)):
+        hits = np.sort(columns.data[slice(*columns.indptr[label : label + 2])])[::-1].cumsum()
+        if len(hits):
+            best[label] = (2 * hits / (np.arange(1, len(hits) + 1) + max(hits[-1], n_true))).max()
     return np.maximum(best / 2, LOWEST_LABEL_THRESHOLD)
 
 

@@ -206,6 +206,10 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
             return super()._setting(name) if is_kept else self._defaults()[name]
         return super()._setting(name)
 
+    def _memory_needed(self, X: csr_matrix, Y: csr_matrix) -> float:
+        n_cells = np.diff(X.indptr).astype(float) @ np.diff(Y.indptr)  # each word with each label
+        return 12.0 * X.nnz + 8.0 * n_cells
+
     def _learn_threshold(self, X: csr_matrix, Y: csr_matrix) -> float:
         scores, truth = [], []
         for kept, held in held_out_folds(X.shape[0], THRESHOLD_DOCUMENTS, self.seed_):

@@ -1,0 +1,65 @@
+"""How long a user waits on Reuters: beside the first release, and fastText for one story."""
+
+import json
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import corpora, peers, release
+from benchmarks.harness import Row, timed
+from benchmarks.tables import Table
+from benchmarks.text_peers import fasttext_lines, fasttext_text, fit_fasttext
+
+STORIES = 1000
+
+
+def measure(rounds: int) -> Iterator[Row]:
+    """One thread each. The first answer is that of a new process, with its kernels compiled."""
+    if not (folder := corpora.folder("reuters")) or not release.unpack_release():
+        return
+    train, test = corpora.parts("reuters")
+    stories = [text for text in test.texts if text][:STORIES]
+    worker = [sys.executable, Path(__file__).with_name("latency_worker.py"), folder]
+    line = json.dumps({"text": stories[0]}) + "\n"
+    with TemporaryDirectory() as work:
+        model = Path(work, "model.cflda")
+        predict = [sys.executable, "-m", "cflda", "predict", model, "-"]
+        for _ in range(rounds):
+            for name in release.TREES:
+                options = {"env": release.environment(name), "text": True}
+                row = subprocess.check_output(
+                    [*worker, model], input=json.dumps(stories), **options
+                )
+                waits = [
+                    timed(subprocess.check_output, predict, input=line, **options)[1]
+                    for _ in range(3)
+                ]
+                yield {"contender": name, **json.loads(row), "first_answer_s": median(waits)}
+    if peers.available("fasttext"):
+        peer = fit_fasttext(fasttext_lines(train), loss="ova", epoch=25, lr=0.5)
+        times = [
+            timed(lambda text: peer.f.predict(fasttext_text(text), 90, 0.5, "strict"), story)[1]
+            for story in stories
+        ]
+        yield {"contender": "fastText", "story_ms": 1000 * median(times)}
+
+
+def table(rows: pd.DataFrame) -> Table:
+    """The median of each contender's rounds."""
+    medians = rows.groupby("contender", sort=False).median()
+    measures = {
+        "One story, ms": ("story_ms", ".2f"),
+        "The command's first answer, s": ("first_answer_s", ".2f"),
+        "Training and tagging, s": ("seconds", ".1f"),
+        "Micro-F1": ("micro_f1", ".3f"),
+    }
+    lines: Table = [["Reuters", *medians.index]]
+    for title, (key, form) in measures.items():
+        lines.append([title, *("–" if np.isnan(x) else format(x, form) for x in medians[key])])
+    return lines

@@ -1,0 +1,112 @@
+"""The default tagger on raw text: its accuracy beside peers, and when it holds back."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import f1_score
+from sklearn.preprocessing import MultiLabelBinarizer
+
+import cflda
+from benchmarks import corpora, peers, text_peers
+from benchmarks.data import ROOT
+from benchmarks.harness import Row, alternate
+from benchmarks.tables import Table
+
+CORPORA = ("goemotions", "nlupp-banking", "archaeology", "banking77", "reuters")
+CHANGED_LABELS = 100
+
+
+def measure(_: int) -> Iterator[Row]:
+    """Each test part is scored once by each contender."""
+    for name in filter(corpora.folder, CORPORA):
+        contenders = {
+            "cflda": partial(_ours, name),
+            "scikit-learn": partial(_peer, text_peers.scikit_learn, name),
+        }
+        if peers.available("fasttext"):
+            contenders["fastText"] = partial(_peer, text_peers.fasttext_tuned, name)
+        yield from alternate(contenders, 1, corpus=name)
+
+
+def measure_trust(_: int) -> Iterator[Row]:
+    """Thresholds for a precision, texts of no label, and wrong labels."""
+    for name in filter(corpora.folder, ("reuters", "banking77")):
+        train, test = corpora.parts(name)
+        for precision in (0.95, 0.97):
+            tagger = cflda.Tagger(precision=precision, random_state=0).fit(train)
+            truth, given = _matrices(test, tagger.tag(test))
+            right = (truth & given).sum()
+            found = f"precision {right / given.sum():.3f}, recall {right / truth.sum():.3f}"
+            yield {"trial": f"`--precision {precision}` on {name}'s test part", "result": found}
+    if corpora.folder("goemotions"):
+        yield _foreign_texts()
+        yield _changed_labels()
+
+
+def table(rows: pd.DataFrame) -> Table:
+    """A row for each corpus, and a column for each contender."""
+    lines: Table = [["Micro-F1 / Macro-F1 / P@1", *rows.contender.unique()]]
+    for name, own in rows.groupby("corpus", sort=False):
+        cells = (f"{r.micro_f1:.3f} / {r.macro_f1:.3f} / {r.p_at_1:.3f}" for r in own.itertuples())
+        lines.append([name, *cells])
+    return lines
+
+
+def trust_table(rows: pd.DataFrame) -> Table:
+    """The trials as they were recorded."""
+    return [["Trial", "Result"], *rows.to_numpy().tolist()]
+
+
+def _ours(name: str) -> Row:
+    train, test = corpora.parts(name)
+    tagger = cflda.Tagger(random_state=0).fit(train)
+    return _scores(test, tagger.tag(test), tagger.tag(test, top_k=1))
+
+
+def _peer(fit: Callable[..., text_peers.Scored], name: str) -> Row:
+    train, test = corpora.parts(name)
+    scores, thresholds = fit(train, list(test.texts))
+    labels = np.array(train.labels)
+    best, given = labels[scores.argmax(axis=1), None], [labels[row] for row in scores >= thresholds]
+    return _scores(test, best if text_peers.has_one_label_each(train) else given, best)
+
+
+def _scores(test: cflda.Corpus, tags: list, best: list) -> Row:
+    truth, given = _matrices(test, tags)
+    occurs = truth.any(axis=0) | given.any(axis=0)
+    return {
+        "micro_f1": f1_score(truth, given, average="micro"),
+        "macro_f1": f1_score(truth[:, occurs], given[:, occurs], average="macro"),
+        "p_at_1": np.logical_and(*_matrices(test, best)).any(axis=1).mean(),
+    }
+
+
+def _matrices(test: cflda.Corpus, tags: list) -> list[np.ndarray]:
+    both = MultiLabelBinarizer().fit_transform([*corpora.label_sets(test), *map(list, tags)])
+    return np.split(both > 0, 2)
+
+
+def _foreign_texts() -> Row:
+    tagger = cflda.Tagger(random_state=0).fit(cflda.load_corpus(ROOT / "examples" / "tickets.csv"))
+    tags = tagger.tag(corpora.read("goemotions", "dev.tsv").texts)
+    best = np.array([max(own.values(), default=0) for own in tags])
+    return {
+        "trial": "The sample tickets' model on goemotions' `dev.tsv`",
+        "result": f"tags {(best > 0).mean():.0%}, and {(best > 0.8).mean():.1%} above 0.8",
+    }
+
+
+def _changed_labels() -> Row:
+    train, random = corpora.read("banking77", "train.csv"), np.random.default_rng(0)
+    labels, texts = corpora.label_sets(train), list(train.texts)
+    changed = random.choice(len(labels), CHANGED_LABELS, replace=False)
+    for row in changed:
+        labels[row] = [str(random.choice([name for name in train.labels if [name] != labels[row]]))]
+    review = cflda.Tagger(random_state=0).fit(texts, labels).review(texts, labels, limit=100)
+    found = {suspect.id for suspect in review.suspects} & set(changed + 1)
+    return {
+        "trial": f"`review` with {CHANGED_LABELS} of banking77's training labels changed at random",
+        "result": f"{len(found)} of them are among the first 100 suspects",
+    }
