@@ -11,13 +11,14 @@ from cflda.models.shortlist.shortlister import Shortlister
 
 
 def generated(n_documents, n_labels, seed=0):
-    """Titles with two labels each, a word of each label's own, and some noise."""
+    """Titles with two labels each, a word of each label's own or at times its name, and noise."""
     random = np.random.default_rng(seed)
     chosen = random.integers(n_labels, size=(n_documents, 2))
     noise = random.zipf(1.3, (n_documents, 4)) % 5000
+    kinds = random.choice(["sign", "name"], n_documents, p=[0.9, 0.1])
     texts = [
-        " ".join([*(f"sign{label}x" for label in own), *(f"noise{word}" for word in words)])
-        for own, words in zip(chosen, noise, strict=True)
+        " ".join([*(f"{kind}{label}x" for label in own), *(f"noise{word}" for word in words)])
+        for own, kind, words in zip(chosen, kinds, noise, strict=True)
     ]
     return texts, [[f"name{label}x" for label in set(own)] for own in chosen]
 
@@ -44,7 +45,8 @@ def test_few_labels_get_none():
 
 
 def test_a_labels_name_is_known_though_no_text_had_it(tagger):
-    assert list(tagger.tag(["name77x"], top_k=1)[0]) == ["name77x"]
+    unwritten = sorted(set(tagger.labels) - set(" ".join(generated(5000, 1200)[0]).split()))[:50]
+    assert [next(iter(tags)) for tags in tagger.tag(unwritten, top_k=1)] == unwritten
 
 
 def test_the_proposal_is_the_plain_formula(tagger, X):
