@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -61,7 +62,11 @@ def fasttext_tuned(train: cflda.Corpus, texts: list[str]) -> Scored:
     names = ("lr", "dim", "epoch", "wordNgrams", "minn", "maxn", "bucket")
     chosen = {name: getattr(model.f.getArgs(), name) for name in names}
     del model
-    final = fit_fasttext(lines, loss=loss, **chosen)
+    for _ in range(5):
+        with suppress(RuntimeError):  # the tuned rate can diverge on more data
+            final = fit_fasttext(lines, loss=loss, **chosen)
+            break
+        chosen["lr"] *= 0.7
     return _fasttext_scores(final, texts, n_labels), best_cut(scores, train.Y[held].toarray())[1]
 
 
