@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
+from copy import copy
+from functools import lru_cache
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -12,6 +14,22 @@ from cflda.formats.documents import RowError, check_label_count
 UNKNOWN = -1  # a column whose values are left out
 
 
+def from_arrays(
+    values: np.ndarray, columns: np.ndarray, ends: np.ndarray, width: int
+) -> csr_matrix:
+    """A matrix of arrays that are known to be sound. SciPy's checks cost more than one row does."""
+    if len(ends) != 2:
+        return csr_matrix((values, columns, ends), shape=(len(ends) - 1, width))
+    row = copy(_empty_row(width))
+    row.data, row.indices, row.indptr = values, columns.astype(np.int32), ends.astype(np.int32)
+    return row
+
+
+@lru_cache(64)
+def _empty_row(width: int) -> csr_matrix:
+    return csr_matrix((1, width))
+
+
 class CountRows:
     """Rows of counts, at 12 bytes a value."""
 
@@ -19,8 +37,8 @@ class CountRows:
         self._columns, self._values, self._ends = array("i"), array("d"), array("q", [0])
 
     def add(self, columns: Iterable[int], values: Iterable[float]) -> None:
-        self._columns.extend(columns)
-        self._values.extend(values)
+        self._columns.fromlist(list(columns))  # faster than extend
+        self._values.fromlist(list(values))
         self._ends.append(len(self._columns))
         if len(self._ends) > limits.MAX_DOCUMENTS + 1 or len(self._columns) > limits.MAX_ENTRIES:
             raise RowError(
@@ -30,15 +48,17 @@ class CountRows:
 
     def totals(self) -> np.ndarray:
         """Each row's sum, with its unknown columns."""
+        if len(self._ends) == 2:
+            return np.array([sum(self._values)], float)
         return np.diff(np.concatenate(([0], np.cumsum(self._values)))[self._ends])
 
     def matrix(self, width: int) -> csr_matrix:
         values, columns, ends = map(np.asarray, (self._values, self._columns, self._ends))
         known = columns != UNKNOWN
-        if len(unknown := np.flatnonzero(~known)):
+        if len(unknown := (~known).nonzero()[0]):
             values, columns = values[known], columns[known]
             ends = ends - unknown.searchsorted(ends)
-        matrix = csr_matrix((values, columns, ends), shape=(len(ends) - 1, width))
+        matrix = from_arrays(values, columns, ends, width)
         matrix.sum_duplicates()
         return matrix
 

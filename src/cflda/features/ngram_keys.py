@@ -3,6 +3,7 @@
 import numpy as np
 
 from cflda.native.jit import inlined, kernel
+from cflda.native.lanes import prefetch
 
 GAP = 32  # follows each token
 EMPTY = -1
@@ -73,6 +74,8 @@ def count_keys(
         while size < 2 * (starts[d + 1] - starts[d]):
             size *= 2
         entries = np.full(size, EMPTY, np.int32)
+        for key in found[starts[d] : starts[d + 1]]:  # so that the cache misses overlap
+            prefetch(keys, table[key & np.uint64(len(table) - 1)])
         for key in found[starts[d] : starts[d + 1]]:
             column = table[_slot(table, keys, key)]
             if column != EMPTY:

@@ -12,6 +12,7 @@ from scipy.sparse import csr_matrix, vstack
 
 from cflda.checks import check_number
 from cflda.features.counting import Counting
+from cflda.features.matrices import from_arrays
 from cflda.features.ngram_keys import count_keys, find_keys, make_table, scale_rows
 from cflda.features.tfidf import inverse_document_frequency
 from cflda.features.tokenizer import Tokenizer, token_spans
@@ -135,7 +136,7 @@ class NgramView(View):
         counts, columns, ends = arrays
         if rarity is not None:
             scale_rows(counts, columns, ends, rarity, self._n_of_words)
-        return csr_matrix(arrays, (len(ends) - 1, self.n_columns))
+        return from_arrays(counts, columns, ends, self.n_columns)
 
 
 def _blocks(texts: Sequence[str]) -> list[Sequence[str]]:

@@ -26,24 +26,25 @@ def from_texts(
 ) -> Documents:
     """Pair texts and labels by position, as a stream."""
     source = Named("texts")
+    if labels is None:
+        return Documents(source, "memory", "text", False, _texts(texts, source))
     request = Request(ReadOptions(label_separator=separator), "required", frozenset(known))
-    cells, declared = ([], []) if labels is None else _label_cells(labels)
-    if labels is not None:
-        _check_order(texts, labels, source)
+    cells, declared = _label_cells(labels)
+    _check_order(texts, labels, source)
     reader = LabelStrings(request, cells, source)
 
     def rows() -> Iterator[Document]:
         ended = object()
         for place, (document, cell) in enumerate(zip_longest(unlabelled, cells, fillvalue=ended)):
-            if not isinstance(document, Document) or (labels is not None and cell is ended):
+            if not isinstance(document, Document) or cell is ended:
                 raise InputError("There must be as many sets of labels as there are texts.")
             try:
-                yield document if labels is None else document._replace(labels=reader.read(cell))
+                yield document._replace(labels=reader.read(cell))
             except RowError as fault:
                 raise InputError(f"labels[{place}]: {fault}.") from None
 
     unlabelled = _texts(texts, source)
-    return Documents(source, "memory", "text", labels is not None, rows(), [], declared)
+    return Documents(source, "memory", "text", True, rows(), [], declared)
 
 
 def _texts(texts: Any, source: Named) -> Iterator[Document]:

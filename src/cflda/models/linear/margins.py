@@ -3,6 +3,7 @@
 import numpy as np
 
 from cflda.native.jit import inlined, kernel
+from cflda.native.lanes import prefetch
 
 
 @kernel()
@@ -42,6 +43,9 @@ def sparse_margins(
     rows, labels, weights = table
     margins = np.zeros((len(starts) - 1, len(intercepts)))
     for d in range(len(margins)):
+        for entry in range(starts[d], starts[d + 1]):
+            prefetch(labels, rows[columns[entry]])
+            prefetch(weights, rows[columns[entry]])
         largest, length = _scale(starts, columns, counts, column_weights, d)
         margin = margins[d]
         for entry in range(starts[d], starts[d + 1]):

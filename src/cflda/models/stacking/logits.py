@@ -1,4 +1,4 @@
-"""The decision stage's regression, applied to many pairs."""
+"""The decision stage's loops over many pairs: its regression, and what it is told."""
 
 import numpy as np
 
@@ -55,3 +55,22 @@ def lead_over_others(scores: np.ndarray) -> np.ndarray:
         for c in range(scores.shape[1]):
             leads[d, c] = scores[d, c] - (second if scores[d, c] >= first else first)
     return leads
+
+
+@kernel()
+def known_totals(
+    starts: np.ndarray,
+    words: np.ndarray,
+    counts: np.ndarray,
+    counted: np.ndarray,
+    is_known: np.ndarray,
+    rarity: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each document: its known words' totals in `counted` and in `counts`, and its rarity."""
+    totals = np.zeros((3, len(starts) - 1))
+    for d in range(len(starts) - 1):
+        for entry in range(starts[d], starts[d + 1]):
+            totals[0, d] += counted[entry] * is_known[words[entry]]
+            totals[1, d] += counts[entry] * is_known[words[entry]]
+            totals[2, d] += counts[entry] * rarity[words[entry]]
+    return totals[0], totals[1], totals[2]

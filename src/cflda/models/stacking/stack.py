@@ -12,6 +12,7 @@ from cflda.checks import check_choice
 from cflda.features.tfidf import COUNTINGS, recount
 from cflda.features.view import LENGTHS, WORDS
 from cflda.models.base import WordCredit
+from cflda.models.stacking.logits import known_totals
 from cflda.models.stacking.pairs import Labels
 from cflda.models.stacking.scorer import CreditingScorer, Scorer
 from cflda.models.stacking.shortlisting import Shortlist
@@ -83,18 +84,15 @@ class Panel:
     def facts(self, views: Views) -> np.ndarray:
         """Facts × documents: the length in known words, and the known share of the text's IDF."""
         X = views[WORDS]
-        rows = np.repeat(np.arange(X.shape[0]), np.diff(X.indptr))
-
-        def total(values: np.ndarray) -> np.ndarray:
-            return np.bincount(rows, values, X.shape[0])
-
-        is_known = self.known_words[X.indices]
-        length = np.log1p(total(recount(X.data, self.counting) * is_known))
+        counted = recount(X.data, self.counting)
+        rarity = self.known_words if self.rarity is None else self.rarity
+        length, tokens, known = known_totals(
+            X.indptr, X.indices, X.data, counted, self.known_words, rarity
+        )
         if self.rarity is None:
-            return length[None]
-        known = total(X.data * self.rarity[X.indices])
-        unknown = (views[LENGTHS] - total(X.data * is_known)) * self._rarest
-        return np.array([length, known / np.maximum(known + unknown, 1)])
+            return np.log1p(length)[None]
+        unknown = (views[LENGTHS] - tokens) * self._rarest
+        return np.array([np.log1p(length), known / np.maximum(known + unknown, 1)])
 
     @cached_property
     def _rarest(self) -> float:
