@@ -4,6 +4,7 @@ Every contender goes from raw text to its best five labels. The peers read word 
 label's name is one more training document.
 """
 
+import warnings
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -56,7 +57,8 @@ def table(rows: pd.DataFrame) -> Table:
 def _ours(step: int) -> Row:
     texts, labels, new_texts, truth = _data()
     # Enough labels for a shortlist, so that its kernels are loaded before the clock starts.
-    cflda.Tagger(random_state=0).fit(texts[:1000], labels[:1000]).tag(new_texts[:10])
+    with warnings.catch_warnings(action="ignore"):  # that nearly every label occurs once
+        cflda.Tagger(random_state=0).fit(texts[:1000], labels[:1000]).tag(new_texts[:10])
     tagger, fit_s = timed(cflda.Tagger(random_state=0, n_jobs=1).fit, texts[::step], labels[::step])
     tags, seconds = timed(tagger.tag, new_texts, top_k=K)
     listed = tagger.stream(new_texts, threshold=0.0)
