@@ -9,13 +9,13 @@ from statistics import median
 import cflda
 
 folder, model = map(Path, sys.argv[1:])
-train, test = (cflda.DataFile(folder / f"{part}.jsonl.gz") for part in ("train", "test"))
+train, test = (folder / f"{part}.jsonl.gz" for part in ("train", "test"))
 stories = json.load(sys.stdin)
-cflda.Tagger(random_state=0).fit(stories[:200], [[s[0]] for s in stories[:200]]).tag(stories[:9])
+cflda.Tagger(random_state=0).fit(cflda.load_corpus(test)).tag(stories)  # loads the kernels
 
 start = time.perf_counter()
-tagger = cflda.Tagger(random_state=0, n_jobs=1).fit(train)
-micro_f1 = tagger.evaluate(test).micro_f1
+tagger = cflda.Tagger(random_state=0, n_jobs=1).fit(cflda.load_corpus(train))
+micro_f1 = tagger.evaluate(cflda.load_corpus(test)).micro_f1
 seconds = time.perf_counter() - start
 
 tagger.save(model)
