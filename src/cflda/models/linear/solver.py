@@ -72,11 +72,10 @@ class Solver:
             block = _Block(self, labels, np.arange(self.X.shape[0]))
             progress = block.improve(cost, tolerance, max_passes)
             weights = block.weights[:, : block.truth.shape[1]]
-            return (
-                csr_matrix(weights[:-1] * (np.abs(weights[:-1]) > least)),
-                weights[-1].copy(),
-                *progress,
-            )
+            kept = np.flatnonzero(np.abs(weights[:-1]) > least)
+            words, columns = np.divmod(kept, weights.shape[1])
+            part = csr_matrix((weights[words, columns], (words, columns)), weights[:-1].shape)
+            return part, weights[-1].copy(), *progress
 
         parts, intercepts, passes, converged = zip(
             *map_threads(solve_block, self.blocks, self.n_jobs), strict=True
