@@ -7,11 +7,13 @@ The hinge loss has limit = cost and no ridge; its square has ridge = 1 / (2·cos
 import numpy as np
 
 from cflda.native.jit import kernel
-from cflda.native.lanes import load, maximum, multiply_add, spread, store, total, where
+from cflda.native.lanes import load, maximum, multiply_add, prefetch, spread, store, total, where
 from cflda.native.random import derive_key
 
 # A word's weights for this many labels fill one cache line.
 LANES = 16
+# The weights of so many words fill a core's own cache, of about 1 MB.
+CACHED_WORDS = 2**14
 
 
 @kernel(_nrt=False)
@@ -47,6 +49,17 @@ def descend(
         while place < n_active:
             i = documents[place]
             start, stop = indptr[i], indptr[i + 1]
+            # In a shuffled order, nearly all the time would go in waiting for memory.
+            coming = documents[min(place + 1, n_active - 1)]
+            later = documents[min(place + 2, n_active - 1)]
+            prefetch(signs, later * LANES)
+            prefetch(alpha, later * LANES)
+            for entry in range(indptr[later], indptr[later + 1], np.uint64(LANES)):
+                prefetch(words, entry)
+                prefetch(values, entry)
+            if len(weights) > CACHED_WORDS:
+                for entry in range(indptr[coming], indptr[coming + 1]):
+                    prefetch(weights, words[entry] * LANES)
             # Two sums take turns, so that an addition doesn't wait for the one before it.
             this = other = zero
             for entry in range(start, stop):

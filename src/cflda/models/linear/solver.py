@@ -42,8 +42,13 @@ class Solver:
                 f"X holds {X.data.max():g}, but without TF-IDF the SVM takes values up to "
                 f"{LARGEST_VALUE:g}. Scale X down, or set tfidf=True."
             )
-        always = csr_matrix(np.ones((X.shape[0], 1)))
-        self.X = hstack([X, always], format="csr", dtype=np.float32)
+        ends, (n_documents, n_words) = X.indptr[1:], X.shape
+        values, words = (
+            np.insert(X.data.astype(np.float32), ends, 1),
+            np.insert(X.indices, ends, n_words),
+        )
+        starts = X.indptr + np.arange(n_documents + 1)
+        self.X = csr_matrix((values, words, starts), (n_documents, n_words + 1))
         self.indptr = self.X.indptr.astype(np.uint64)
         self.words = self.X.indices.astype(np.uint32)
         self.squared_norms = np.add.reduceat(self.X.data**2, self.X.indptr[:-1])

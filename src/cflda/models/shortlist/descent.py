@@ -7,7 +7,11 @@ import numpy as np
 
 from cflda.models.shortlist.proposal import Table
 from cflda.native.jit import kernel
+from cflda.native.lanes import prefetch
 from cflda.native.random import derive_key
+
+# A document is asked for this many before its turn.
+LOOK_AHEAD = 8
 
 
 @kernel()
@@ -43,6 +47,9 @@ def train_labels(
         used, n_used, at = np.empty(ends[-1], np.int32), 0, 0
         steps = np.empty(len(rows), np.float32)
         for i, row in enumerate(rows):
+            coming = starts[rows[min(i + LOOK_AHEAD, len(rows) - 1)]]
+            prefetch(words, coming)
+            prefetch(values, coming)
             squares = np.float32(1) + ridge
             for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
                 word = np.uintp(words[entry])
