@@ -1,5 +1,6 @@
 """The `cflda` command. Only a verb that runs imports NumPy or rich, so that help is quick."""
 
+import gc
 import os
 import sys
 import warnings
@@ -17,6 +18,8 @@ from cflda.errors import CfldaError
 
 # What a shell reports for a program that SIGINT or SIGPIPE ended.
 INTERRUPTED, PIPE_CLOSED = 130, 141
+# Importing scikit-learn and numba makes so many objects that the usual 700 slow the start.
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main() -> NoReturn:
@@ -28,12 +31,14 @@ def main() -> NoReturn:
         elif isinstance(stream, TextIOWrapper):
             encoding = None if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     status = run(sys.argv[1:])
     if status:
         with suppress(OSError):
             sys.stdout.flush()
         # An orderly exit would wait for the kernels' threads, and flush to a dead pipe again.
         os._exit(status)
+    gc.freeze()  # or Python searches every module for cycles on its way out
     sys.exit(0)
 
 

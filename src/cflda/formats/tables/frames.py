@@ -44,7 +44,7 @@ def frame_columns(data: Any) -> dict[str, list[Any]] | None:
         if not (data and is_named and all(is_column) and len(set(map(len, data.values()))) == 1):
             return None
         columns = {name: plain_list(column) for name, column in data.items()}
-    elif hasattr(data, "columns") or hasattr(data, "collect_schema"):
+    elif hasattr(data, "collect_schema") or hasattr(data, "columns"):
         import narwhals
 
         try:
