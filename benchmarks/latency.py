@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -16,7 +17,7 @@ from benchmarks.harness import Row, timed
 from benchmarks.tables import Table
 from benchmarks.text_peers import fasttext_lines, fasttext_text, fit_fasttext
 
-STORIES = 1000
+STORIES, STARTS = 1000, 5
 
 
 def measure(rounds: int) -> Iterator[Row]:
@@ -36,10 +37,7 @@ def measure(rounds: int) -> Iterator[Row]:
                 row = subprocess.check_output(
                     [*worker, model], input=json.dumps(stories), **options
                 )
-                waits = [
-                    timed(subprocess.check_output, predict, input=line, **options)[1]
-                    for _ in range(3)
-                ]
+                waits = [_first_answer(predict, line, options) for _ in range(STARTS)]
                 yield {"contender": name, **json.loads(row), "first_answer_s": median(waits)}
     if peers.available("fasttext"):
         peer = fit_fasttext(fasttext_lines(train), loss="ova", epoch=25, lr=0.5)
@@ -48,6 +46,16 @@ def measure(rounds: int) -> Iterator[Row]:
             for story in stories
         ]
         yield {"contender": "fastText", "story_ms": 1000 * median(times)}
+
+
+def _first_answer(command: list, line: str, options: dict) -> float:
+    """Seconds until the first line of output. The input is closed, since the release waits."""
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as run:
+        with run.stdin:
+            run.stdin.write(line)
+        json.loads(run.stdout.readline())
+        return time.perf_counter() - start
 
 
 def table(rows: pd.DataFrame) -> Table:

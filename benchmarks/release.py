@@ -57,8 +57,9 @@ def unpack_release() -> bool:
 
 
 def environment(contender: str) -> dict[str, str]:
-    """For a process that imports the contender's cflda."""
-    return os.environ | {"PYTHONPATH": str(TREES[contender] / "src")}
+    """For a process that imports the contender's cflda, with bytecode as an installed one has."""
+    source = str(TREES[contender] / "src")
+    return os.environ | {"PYTHONPATH": source, "PYTHONDONTWRITEBYTECODE": ""}
 
 
 def _take_turns(dataset: str, model: str, n_documents: int, turns: int) -> Iterator[Row]:

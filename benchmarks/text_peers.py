@@ -19,7 +19,7 @@ from sklearn.svm import LinearSVC
 import cflda
 from benchmarks.peers import use_python_peers
 
-AUTOTUNE_SECONDS = 120
+AUTOTUNE_SECONDS = 300  # its default
 COSTS = (0.1, 0.3, 1, 3)
 FEWEST_FOR_OWN_THRESHOLD = 20
 Scored = tuple[np.ndarray, np.ndarray | float]
