@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -20,6 +20,13 @@ import cflda
 from benchmarks.peers import use_python_peers
 
 AUTOTUNE_SECONDS = 300  # its default
+FASTTEXT_TUNED = ("lr", "dim", "epoch", "wordNgrams", "minn", "maxn", "bucket")
+FASTTEXT_GRID = [
+    {"lr": rate, "epoch": epochs, "dim": 50, "bucket": 500_000, **features}
+    for features in ({}, {"wordNgrams": 2}, {"minn": 3, "maxn": 6})
+    for rate in (0.25, 1.0)
+    for epochs in (10, 25, 100)
+]
 COSTS = (0.1, 0.3, 1, 3)
 FEWEST_FOR_OWN_THRESHOLD = 20
 Scored = tuple[np.ndarray, np.ndarray | float]
@@ -49,35 +56,41 @@ def scikit_learn(train: cflda.Corpus, texts: list[str]) -> Scored:
 
 
 def fasttext_tuned(train: cflda.Corpus, texts: list[str]) -> Scored:
-    """Autotuned on a fifth of the training part, which sets the threshold, then refitted on all."""
+    """Settings and threshold are chosen on a fifth of the training part. Then it is fitted on all.
+
+    Its autotuner makes few trials in the time and judges by the best label, so a grid competes.
+    """
     rows, held = train_test_split(np.arange(len(train.texts)), test_size=0.2, random_state=0)
     lines, n_labels = fasttext_lines(train), len(train.labels)
+    fewer, truth = [lines[row] for row in rows], train.Y[held].toarray()
     loss = "softmax" if has_one_label_each(train) else "ova"
+
+    def trial(settings: dict[str, Any]) -> tuple[float, float, dict[str, Any]]:
+        try:
+            model = fit_fasttext(fewer, loss=loss, **settings)
+        except RuntimeError:  # it diverged
+            return 0.0, 0.0, settings
+        scores = _fasttext_scores(model, [train.texts[row] for row in held], n_labels)
+        f1, cut = best_cut(scores, truth)
+        if loss == "softmax":
+            f1 = (scores.argmax(axis=1) == truth.argmax(axis=1)).mean()
+        return f1, cut, {name: getattr(model.f.getArgs(), name) for name in FASTTEXT_TUNED}
+
     with TemporaryDirectory() as work:
-        valid = Path(work, "valid.txt")
-        valid.write_text("".join(lines[row] for row in held), encoding="utf-8")
-        tuning = {"autotuneValidationFile": str(valid), "autotuneDuration": AUTOTUNE_SECONDS}
-        model = fit_fasttext([lines[row] for row in rows], loss=loss, **tuning)
-    scores = _fasttext_scores(model, [train.texts[row] for row in held], n_labels)
-    names = ("lr", "dim", "epoch", "wordNgrams", "minn", "maxn", "bucket")
-    chosen = {name: getattr(model.f.getArgs(), name) for name in names}
-    del model
-    for _ in range(5):
-        with suppress(RuntimeError):  # the tuned rate can diverge on more data
-            final = fit_fasttext(lines, loss=loss, **chosen)
-            break
-        chosen["lr"] *= 0.7
-    return _fasttext_scores(final, texts, n_labels), best_cut(scores, train.Y[held].toarray())[1]
+        (valid := Path(work, "valid.txt")).write_text("".join(lines[row] for row in held), "utf-8")
+        autotuning = {"autotuneValidationFile": str(valid), "autotuneDuration": AUTOTUNE_SECONDS}
+        _, cut, chosen = max(map(trial, [autotuning, *FASTTEXT_GRID]), key=itemgetter(0))
+    return _fasttext_scores(fit_fasttext(lines, loss=loss, **chosen), texts, n_labels), cut
 
 
 def fit_fasttext(lines: list[str], **options: Any) -> Any:
-    """A fastText model, on one thread."""
+    """A fastText model. With under 11 threads, it would leave some weights uninitialised."""
     use_python_peers()
     import fasttext
 
     with TemporaryDirectory() as work:
         (path := Path(work, "train.txt")).write_text("".join(lines), encoding="utf-8")
-        return fasttext.train_supervised(str(path), thread=1, verbose=0, **options)
+        return fasttext.train_supervised(str(path), thread=12, verbose=0, **options)
 
 
 def fasttext_lines(corpus: cflda.Corpus) -> list[str]:
