@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from operator import itemgetter
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -65,11 +66,11 @@ def fasttext_tuned(train: cflda.Corpus, texts: list[str]) -> Scored:
     fewer, truth = [lines[row] for row in rows], train.Y[held].toarray()
     loss = "softmax" if has_one_label_each(train) else "ova"
 
-    def trial(settings: dict[str, Any]) -> tuple[float, float, dict[str, Any]]:
+    def trial(settings: dict[str, Any]) -> tuple[float, float, dict[str, Any]] | None:
         try:
             model = fit_fasttext(fewer, loss=loss, **settings)
         except RuntimeError:  # it diverged
-            return 0.0, 0.0, settings
+            return None
         scores = _fasttext_scores(model, [train.texts[row] for row in held], n_labels)
         f1, cut = best_cut(scores, truth)
         if loss == "softmax":
@@ -79,8 +80,11 @@ def fasttext_tuned(train: cflda.Corpus, texts: list[str]) -> Scored:
     with TemporaryDirectory() as work:
         (valid := Path(work, "valid.txt")).write_text("".join(lines[row] for row in held), "utf-8")
         autotuning = {"autotuneValidationFile": str(valid), "autotuneDuration": AUTOTUNE_SECONDS}
-        _, cut, chosen = max(map(trial, [autotuning, *FASTTEXT_GRID]), key=itemgetter(0))
-    return _fasttext_scores(fit_fasttext(lines, loss=loss, **chosen), texts, n_labels), cut
+        trials = [found for found in map(trial, [autotuning, *FASTTEXT_GRID]) if found]
+    for _, cut, chosen in sorted(trials, key=itemgetter(0), reverse=True):
+        with suppress(RuntimeError):  # a setting can diverge on the whole part alone
+            return _fasttext_scores(fit_fasttext(lines, loss=loss, **chosen), texts, n_labels), cut
+    raise RuntimeError("fastText diverged with every setting")
 
 
 def fit_fasttext(lines: list[str], **options: Any) -> Any:
