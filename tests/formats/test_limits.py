@@ -2,9 +2,12 @@
 
 import gzip
 import tracemalloc
+import zipfile
+from pathlib import Path
 
+import pyarrow
 import pytest
-from support.corpus_files import assert_refused
+from support.corpus_files import as_parquet, assert_refused
 
 from cflda import load_corpus
 from cflda.errors import DataError
@@ -117,3 +120,19 @@ def test_memory_does_not_grow_with_the_stream(tmp_path, start, row):
         return peak_bytes(work)
 
     assert stream(8000) < 1.2 * stream(2000)
+
+
+def test_a_workbook_or_parquet_file_that_unpacks_to_a_huge_size():
+    with zipfile.ZipFile("a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/workbook.xml", " " * 150_000_000)
+    one_value = pyarrow.DictionaryArray.from_arrays([0] * 5000, ["w " * 1_000_000])
+    Path("a.parquet").write_bytes(
+        as_parquet({"text": one_value}, compression="zstd", store_schema=False)
+    )
+    tracemalloc.start()
+    try:
+        for name in ("a.xlsx", "a.parquet"):
+            assert_refused(Path(name).read_bytes(), None, "grows more than 500 times")
+        assert tracemalloc.get_traced_memory()[1] < 100_000_000
+    finally:
+        tracemalloc.stop()

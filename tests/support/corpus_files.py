@@ -10,12 +10,15 @@ import pandas as pd
 import pyarrow.parquet
 import pytest
 import rdata
+from support.command import cflda
 
 from cflda.errors import DataError
 from cflda.formats.options import ReadOptions
 from cflda.formats.reading import open_documents
 
 CASES = Path(__file__).parents[1] / "formats" / "cases"
+PUMPS = [{"leak"}, {"noise", "heat"}, {"noise"}, {"leak", "heat"}, {"heat"}, {"leak", "noise"}]
+ARFF = "@relation 'r: -C 1'\n@attribute a {0,1}\n@attribute s string\n"
 
 
 def read(content, name="data", *, labels="optional", known_labels=(), beside=None, **options):
@@ -94,3 +97,12 @@ def label_studio_tasks(documents):
         {"id": number, "annotations": [annotation(labels)], "data": {"text": text}}
         for number, (text, labels) in enumerate(documents, 1)
     ]
+
+
+def sizes(*arguments):
+    [info] = cflda("info", *arguments, "--json").records
+    return info["documents"], info["labels"], round(info["cardinality"], 2)
+
+
+def label_sets(corpus):
+    return [{corpus.labels[c].rpartition("/")[2] for c in row} for row in corpus.Y.tolil().rows]

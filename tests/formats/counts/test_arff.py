@@ -1,7 +1,10 @@
 import gzip
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
-from support.corpus_files import assert_refused, read, rows
+from support.corpus_files import ARFF, assert_refused, read, rows
 
 HEADER = """@relation 'news: -C -2'
 @attribute w numeric
@@ -125,3 +128,17 @@ def test_broken_headers(old, new, line, cause):
 )
 def test_broken_xml(xml, line, cause):
     assert_refused(PLAIN, line, cause, "set.arff", beside={"set.xml": xml})
+
+
+def test_which_arff_attributes_are_labels():
+    body = "\n@attribute a {0,1}\n@attribute b {0,1}\n@attribute c {0,1}\n@data\n1,0,1\n"
+    assert_refused("@relation 'vitamin -C 2'" + body, None, "nothing says which")
+    assert rows("@relation 'vitamin -C 2: -C -1'" + body) == [({"a": 1}, ("c",))]
+    xml = {"set.xml": '<labels><label name="c"/></labels>'}
+    assert rows("@relation r" + body, "set-test-sparse.arff", beside=xml) == [({"a": 1}, ("c",))]
+
+
+def test_no_reader_needs_a_package_called_arff():
+    Path("a.arff").write_text(ARFF + "@data\n1,'w'\n")
+    script = "import sys; sys.modules['arff'] = None; import cflda; cflda.load_corpus('a.arff')"
+    subprocess.run([sys.executable, "-c", script], check=True)

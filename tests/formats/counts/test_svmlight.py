@@ -1,5 +1,11 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
+from support.command import cflda
 from support.corpus_files import assert_refused, rows
+
+from cflda import Tagger
 
 
 @pytest.mark.parametrize(
@@ -45,3 +51,12 @@ def test_a_file_shorter_than_its_first_line_promises():
 
 def test_a_column_of_times_is_not_svmlight():
     assert rows("text\nlunch 12:30\n") == [("lunch 12:30", None)]
+
+
+def test_hashed_features_are_only_those_that_occur():
+    indices = np.random.default_rng(0).choice(2**20, (100, 10), replace=False)
+    lines = [f"{n % 3} " + " ".join(f"{i}:1" for i in sorted(row)) for n, row in enumerate(indices)]
+    Path("d.svm").write_text("\n".join(lines))
+    cflda("train", "d.svm", "-o", "m", "-m", "svm", "--set", "cost=8")
+    assert sorted(map(int, Tagger.load("m").vocabulary)) == sorted(indices.flat)
+    assert cflda("evaluate", "m", "d.svm", "--json").records[0]["micro_f1"] == 1

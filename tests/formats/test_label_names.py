@@ -1,0 +1,34 @@
+"""Names for labels that a file gives as numbers or URIs."""
+
+from pathlib import Path
+
+import pytest
+from support.command import refusal
+from support.corpus_files import CASES, PUMPS, label_sets
+
+from cflda import load_corpus
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("names.txt", "leak\nnoise\nheat\n\n"),
+        ("names.tsv", "2\theat\n0\tleak\n1\tnoise\tmore\n"),
+        ("names.csv", "id,name\n2,heat\n0,leak\n1,noise\n"),
+        ("names.json", '["leak", "noise", "heat"]'),
+        ("names.json", '{"heat": 2, "leak": 0, "noise": 1}'),
+    ],
+)
+def test_label_names(name, content):
+    Path(name).write_text(content)
+    assert (
+        label_sets(load_corpus(CASES / "goemotions.tsv", header=False, label_names=name)) == PUMPS
+    )
+
+
+def test_label_names_that_are_too_few_or_alike():
+    Path("names.txt").write_text("leak\nnoise\n")
+    line = refusal("info", CASES / "goemotions.tsv", "--no-header", "--label-names", "names.txt")
+    assert "line 2: names.txt has no name for '2'" in line
+    corpus = load_corpus(CASES / "goemotions.tsv", header=False, label_names={0: "a", 1: "a"})
+    assert corpus.labels == ["2", "a (0)", "a (1)"]
