@@ -39,9 +39,10 @@ def package(tmp_path):
     return folder
 
 
-def run(package, before=""):
+def run(package, before="", named="cache"):
     """The kernel's result, and whether it came from the cache."""
-    environment = os.environ | {"NUMBA_CACHE_DIR": str(package.parent / "cache")}
+    folders = {"NUMBA_CACHE_DIR": named, "XDG_CACHE_HOME": "home", "HOME": "home"}
+    environment = os.environ | {k: v and str(package.parent / v) for k, v in folders.items()}
     command = [sys.executable, "-B", "-c", before + PROGRAM]
     printed = subprocess.check_output(command, cwd=package.parent, env=environment, text=True)
     return tuple(map(int, printed.split()))
@@ -73,3 +74,33 @@ def test_a_cache_that_cannot_be_written_is_no_error(package):
     full_disk = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50)); "
     assert run(package, full_disk) == (111, 0)
     assert run(package) == (111, 0)
+
+
+def read_only(*folders):
+    """Code that refuses new files in these folders. Permissions wouldn't stop the superuser."""
+    return f"""if True:
+        import errno, os, sys
+        def refuse(event, args):
+            writes = event == "os.mkdir" or event == "open" and args[2] & (os.O_WRONLY | os.O_RDWR)
+            if writes and str(args[0]).startswith({tuple(map(str, folders))}):
+                raise OSError(errno.EROFS, "Read-only file system")
+        sys.addaudithook(refuse)\n"""
+
+
+@pytest.mark.parametrize("named", ["cache", ""])
+def test_a_warmed_cache_is_read_where_nothing_can_be_written(package, named, capfd):
+    nothing_writable = read_only(package.parent)
+    assert run(package, nothing_writable, named) == (111, 0)
+    assert capfd.readouterr().err.count("every run compiles it again") == 1
+    run(package, named=named)
+    assert run(package, nothing_writable, named) == (111, 1)
+    assert not capfd.readouterr().err
+
+
+def test_what_a_read_only_cache_lacks_is_kept_in_the_next_folder(package):
+    run(package)
+    named_is_read_only = read_only(package.parent / "cache")
+    assert run(package, named_is_read_only) == (111, 1)
+    (package / "constants.py").write_text("TENS = 20")
+    assert run(package, named_is_read_only) == (121, 0)
+    assert run(package, named_is_read_only) == (121, 1)

@@ -1,10 +1,12 @@
 """How every kernel is compiled and cached."""
 
 import hashlib
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import copy
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba import extending, types
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache, IndexDataCacheFile
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,25 +27,66 @@ intrinsic: Any = extending.intrinsic
 # Parsing every kernel's source would add a twentieth of a second to each start.
 _IMPORT = re.compile(r"^(?:from (\S+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
+# NUMBA_CACHE_DIR, the source's `__pycache__` and the user's cache folder, in numba's order.
+_NAMED, _IN_TREE, _USER_WIDE = CompileResultCacheImpl._locator_classes[:3]
+
+
+class _Unwritable(_IN_TREE):  # type: ignore[misc, valid-type]
+    """The last resort, without which numba would read no cache where it can write none."""
+
+    def ensure_cache_path(self) -> None:
+        pass
+
+
+class _Places(CompileResultCacheImpl):
+    _locator_classes = (_NAMED, _IN_TREE, _USER_WIDE, _Unwritable)
+
 
 class _ForgivingCache(FunctionCache):
-    """A cache that is damaged, full or read-only only costs compiling again."""
+    """Also reads the folders that can't be written. A damaged or full one only costs compiling."""
+
+    _impl_class = _Places
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        try:
-            return super().load_overload(sig, target_context)
-        except Exception:  # unpickling damaged bytes can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
+        for reader in (*self._read_only(), self):
+            try:
+                if found := FunctionCache.load_overload(reader, sig, target_context):
+                    return found
+            except Exception:  # unpickling damaged bytes can raise anything
+                with suppress(OSError):
+                    reader.flush()
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):
-            super().save_overload(sig, data)
+            try:
+                super().save_overload(sig, data)
+            except OSError:
+                _say_unsaved()
+
+    def _read_only(self) -> Iterator[FunctionCache]:
+        """This cache in each folder that numba passed over for one that it can write."""
+        own, function = self._impl.locator, self._py_func
+        for kind in (_NAMED, _IN_TREE, _USER_WIDE):
+            if kind is type(own):
+                return
+            if kind is not _NAMED or numba.config.CACHE_DIR:
+                folder = kind(function, function.__code__.co_filename).get_cache_path()
+                reader, name = copy(self), self._impl.filename_base
+                reader._cache_file = IndexDataCacheFile(folder, name, own.get_source_stamp())
+                yield reader
+
+
+@cache
+def _say_unsaved() -> None:
+    logging.getLogger("cflda").warning(
+        "Compiled code can't be saved, so every run compiles it again. Set NUMBA_CACHE_DIR to a "
+        "folder that can be written, or that an earlier run on this kind of processor has filled."
+    )
 
 
 def kernel(**options: Any) -> Callable[[Function], Function]:
-    """Compile with numba, without the GIL, and cache the result where a folder is writable."""
+    """Compile with numba, without the GIL, and cache the result."""
     options = {"nogil": True, "error_model": "numpy", **options}
 
     def compile_lazily(function: Function) -> Function:
@@ -51,7 +94,7 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         # file. With this in the name, an edit to a callee or a constant elsewhere is noticed too.
         function.__qualname__ += "_" + _digest_of_imports(function.__module__)
         dispatcher = numba.njit(**options)(function)
-        with suppress(RuntimeError):  # no folder is writable
+        with suppress(RuntimeError):  # the source is in no file
             dispatcher._cache = _ForgivingCache(function)
         return cast(Function, dispatcher)
 
