@@ -2,7 +2,6 @@ import subprocess
 import sys
 
 import numpy as np
-import psutil
 import pytest
 from scipy.sparse import identity, random_array
 from support.command import PROGRAM, write_jsonl
@@ -19,17 +18,25 @@ def wide(n_words, n_labels):
 
 
 @pytest.mark.parametrize(
-    ("line", "file"),
-    [("0::/jobs/7", "jobs/memory.max"), ("4:memory:/7", "memory/memory.limit_in_bytes")],
+    ("line", "folder", "limit", "use", "prefix"),
+    [
+        ("0::/jobs/7", "jobs", "memory.max", "memory.current", ""),
+        ("4:memory:/7", "memory", "memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),
+    ],
 )
-def test_a_containers_limit_counts(line, file, tmp_path, monkeypatch):
+def test_a_container_leaves_what_none_of_its_processes_holds(
+    line, folder, limit, use, prefix, tmp_path, monkeypatch
+):
     (tmp_path / "own").write_text(f"{line}\n2:cpu:/\n")
-    (tmp_path / file).parent.mkdir()
-    (tmp_path / file).write_text(f"{psutil.Process().memory_info().rss + GB // 8}\n")
     (tmp_path / "memory.max").write_text("max\n")
+    (group := tmp_path / folder).mkdir()
+    (group / limit).write_text(f"{64 * GB}\n")
+    (group / use).write_text(f"{64 * GB - 1000}\n")
+    parts = f"{prefix}active_file 200\n{prefix}inactive_file 30\n{prefix}shmem 4\n"
+    (group / "memory.stat").write_text(parts)
     monkeypatch.setattr(headroom, "OWN_GROUPS", tmp_path / "own")
     monkeypatch.setattr(headroom, "GROUPS", tmp_path)
-    assert headroom.free_memory() == pytest.approx(GB / 8, rel=0.2)
+    assert headroom.free_memory() == 1230
 
 
 def test_dense_weights_are_refused_unless_asked_for(monkeypatch):

@@ -12,6 +12,13 @@ from cflda.errors import input_error
 OVERRIDE = "CFLDA_IGNORE_MEMORY"
 TOO_LITTLE_TO_CHECK = 2**26
 OWN_GROUPS, GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+# A control group's limit, its use, and the cached files within that use, which give way.
+VERSION_1 = (
+    "memory.limit_in_bytes",
+    "memory.usage_in_bytes",
+    ("total_active_file", "total_inactive_file"),
+)
+VERSION_2 = "memory.max", "memory.current", ("active_file", "inactive_file")
 
 
 def check_memory(needed: float, work: str, advice: str) -> None:
@@ -29,18 +36,20 @@ def check_memory(needed: float, work: str, advice: str) -> None:
 def free_memory() -> int:
     """The least of what the machine, a container and `ulimit -v` leave to this process."""
     process = psutil.Process()
-    used = process.memory_info()
-    room = [psutil.virtual_memory().available, *(limit - used.rss for limit in _group_limits())]
+    room = [psutil.virtual_memory().available, *_room_in_groups()]
     if hasattr(psutil, "RLIMIT_AS") and (addresses := process.rlimit(psutil.RLIMIT_AS)[0]) >= 0:
-        room.append(addresses - used.vms)
+        room.append(addresses - process.memory_info().vms)
     return max(min(room), 0)
 
 
-def _group_limits() -> Iterator[int]:
-    """Of this process's control groups and all above them, in either version."""
+def _room_in_groups() -> Iterator[int]:
+    """What all their processes leave of the limits of our control groups and those above them."""
     for line in OWN_GROUPS.read_text().splitlines() if OWN_GROUPS.exists() else ():
         _, controllers, path = line.split(":", 2)
-        name, own = "memory.limit_in_bytes" if controllers else "memory.max", Path(path.lstrip("/"))
-        for group in (own, *own.parents):
+        limit, use, cached = VERSION_1 if controllers else VERSION_2
+        own = Path(path.lstrip("/"))
+        for folder in (GROUPS / controllers / group for group in (own, *own.parents)):
             with suppress(OSError, ValueError):  # no such limit, or "max"
-                yield int((GROUPS / controllers / group / name).read_text())
+                room = int((folder / limit).read_text()) - int((folder / use).read_text())
+                parts = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                yield room + sum(int(parts.get(name, 0)) for name in cached)
