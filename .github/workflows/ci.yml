@@ -17,8 +17,10 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0 # The tests take earlier releases' examples from the history.
+      - uses: actions/setup-python@v7
         with:
           python-version: "3.11"
           cache: pip
