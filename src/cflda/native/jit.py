@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -28,7 +29,8 @@ intrinsic: Any = extending.intrinsic
 _IMPORT = re.compile(r"^(?:from (\S+) )?import (\([^)]*\)|.*)", re.MULTILINE)
 
 # NUMBA_CACHE_DIR, the source's `__pycache__` and the user's cache folder, in numba's order.
-_NAMED, _IN_TREE, _USER_WIDE = CompileResultCacheImpl._locator_classes[:3]
+_FOLDERS: Any = CompileResultCacheImpl._locator_classes[:3]
+_NAMED, _IN_TREE, _ = _FOLDERS
 
 
 class _Unwritable(_IN_TREE):  # type: ignore[misc, valid-type]
@@ -39,7 +41,7 @@ class _Unwritable(_IN_TREE):  # type: ignore[misc, valid-type]
 
 
 class _Places(CompileResultCacheImpl):
-    _locator_classes = (_NAMED, _IN_TREE, _USER_WIDE, _Unwritable)
+    _locator_classes = [*_FOLDERS, _Unwritable]  # noqa: RUF012
 
 
 class _ForgivingCache(FunctionCache):
@@ -67,10 +69,10 @@ class _ForgivingCache(FunctionCache):
     def _read_only(self) -> Iterator[FunctionCache]:
         """This cache in each folder that numba passed over for one that it can write."""
         own, function = self._impl.locator, self._py_func
-        for kind in (_NAMED, _IN_TREE, _USER_WIDE):
+        for kind in _FOLDERS:
             if kind is type(own):
                 return
-            if kind is not _NAMED or numba.config.CACHE_DIR:
+            if kind is not _NAMED or os.environ.get("NUMBA_CACHE_DIR"):
                 folder = kind(function, function.__code__.co_filename).get_cache_path()
                 reader, name = copy(self), self._impl.filename_base
                 reader._cache_file = IndexDataCacheFile(folder, name, own.get_source_stamp())
