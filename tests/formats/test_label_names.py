@@ -6,7 +6,7 @@ import pytest
 from support.command import refusal
 from support.corpus_files import CASES, PUMPS, label_sets
 
-from cflda import load_corpus
+from cflda import DataFile, load_corpus
 
 
 @pytest.mark.parametrize(
@@ -32,3 +32,10 @@ def test_label_names_that_are_too_few_or_alike():
     assert "line 2: names.txt has no name for '2'" in line
     corpus = load_corpus(CASES / "goemotions.tsv", header=False, label_names={0: "a", 1: "a"})
     assert corpus.labels == ["2", "a (0)", "a (1)"]
+
+
+def test_named_labels_keep_their_uris():
+    Path("a.tsv").write_text("old stones\t<http://e.org/a>\n")
+    Path("names.tsv").write_text("<http://e.org/a>\tstones\n<http://e.org/b>\tbones\n")
+    with DataFile("a.tsv", label_names="names.tsv").open("required") as documents:
+        assert documents.label_uris == {"stones": "http://e.org/a", "bones": "http://e.org/b"}

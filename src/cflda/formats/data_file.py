@@ -59,17 +59,30 @@ class DataFile:
         self.progress, self.options = progress, ReadOptions(**read_options)
 
     @contextmanager
-    def open(self, labels: LabelUse, known_labels: Iterable[str] = ()) -> Iterator[Documents]:
-        """Yield the documents, and pass on what the reader guessed."""
+    def open(
+        self,
+        labels: LabelUse,
+        known_labels: Iterable[str] = (),
+        trained_on: Iterable[str] | None = None,
+    ) -> Iterator[Documents]:
+        """Yield the documents, and pass on what the reader guessed.
+
+        A model gives its labels, and the text columns that it was trained on.
+        """
         names, known = None, frozenset(known_labels)
+        texts = tuple(trained_on or ()) if known or trained_on else None
         if self.options.label_names is not None and labels != "ignored":
             names = LabelNames(self.options.label_names)
 
         def open_one(path: AnyPath, seen: Iterable[str] = ()) -> Documents:
-            return open_documents(path, self.options, labels=labels, known_labels=known.union(seen))
+            return open_documents(
+                path, self.options, labels=labels, known_labels=known.union(seen), trained_on=texts
+            )
 
         if self._frame is not None:
-            documents = read_table(frame_table(self._frame), Request(self.options, labels, known))
+            documents = read_table(
+                frame_table(self._frame), Request(self.options, labels, known, texts)
+            )
         else:
             documents = joined(self.paths, open_one) if self.paths[1:] else open_one(self.paths[0])
         with reported(documents):

@@ -42,6 +42,8 @@ class Documents:
     label_names: list[str] = field(default_factory=list)  # where a header declares them
     has_ids: bool = False
     unlabelled: str = "the file has no labels"  # why, and what to do, if it has none
+    text_columns: tuple[str, ...] = ()  # where a header names them
+    label_uris: dict[str, str] = field(default_factory=dict)  # by the name that each was given
 
     @property
     def source(self) -> str:

@@ -41,6 +41,7 @@ class LabelNames:
             documents.label_names = [self._name(label) for label in documents.label_names]
         except RowError as fault:
             raise documents.file.error(str(fault)) from None
+        documents.label_uris = {name: key for key, name in self.names.items() if ":" in key}
         documents.rows = self._renamed(documents, documents.rows)
 
     def _name(self, label: str) -> str:

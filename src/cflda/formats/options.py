@@ -90,6 +90,7 @@ class Request(NamedTuple):
     options: ReadOptions = ReadOptions()
     labels: LabelUse = "optional"
     known_labels: frozenset[str] = frozenset()
+    trained_on: tuple[str, ...] | None = None  # a model's text columns; () if it doesn't say
 
     def with_defaults(self, **defaults: Any) -> Self:
         """With a tool's own options, wherever the user gave none."""

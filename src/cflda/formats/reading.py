@@ -53,13 +53,14 @@ def open_documents(
     *,
     labels: LabelUse = "optional",
     known_labels: Iterable[str] = (),
+    trained_on: tuple[str, ...] | None = None,
 ) -> Documents:
     """Open a file, or "-" for standard input, and read as far as is needed to know its layout.
 
     With `labels="required"` a file without labels is an error; with `"ignored"` they aren't read.
     `known_labels`, a model's, help to find label columns and to split label cells.
     """
-    request = Request(options or ReadOptions(), labels, frozenset(known_labels))
+    request = Request(options or ReadOptions(), labels, frozenset(known_labels), trained_on)
     source = Source(path)
     try:
         documents = _open(source, request)

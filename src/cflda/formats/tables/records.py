@@ -43,6 +43,7 @@ def table_documents(table: Table, request: Request) -> Documents:
         declared,
         has_ids,
         columns.unlabelled,
+        tuple(table.names[column] for column in columns.texts if request.options.header),
     )
 
 
