@@ -4,7 +4,7 @@ import sys
 import numpy as np
 import pytest
 from scipy.sparse import identity, random_array
-from support.command import PROGRAM, write_jsonl
+from support.command import PROGRAM, TICKETS, write_jsonl
 
 import cflda
 from cflda.native import headroom
@@ -65,3 +65,13 @@ def test_the_command_refuses_under_a_cap(tmp_path):
     assert done.returncode == 1
     for part in ("needs about 7.4", "--max-words", headroom.OVERRIDE):
         assert part in done.stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit -v")
+def test_a_cap_too_low_for_the_libraries_is_a_clear_error(tmp_path):
+    train = [*PROGRAM, "train", TICKETS, "-o", tmp_path / "m.cflda"]
+    capped = ["sh", "-c", 'ulimit -v 60000 && exec "$@"', "sh", *train]
+    done = subprocess.run(capped, capture_output=True, text=True)
+    assert done.returncode == 1
+    [line] = done.stderr.splitlines()
+    assert line.startswith("Error: Out of memory")

@@ -1,6 +1,7 @@
 """The `cflda` command. Only a verb that runs imports NumPy or rich, so that help is quick."""
 
 import gc
+import mmap
 import os
 import sys
 import warnings
@@ -20,6 +21,7 @@ from cflda.errors import CfldaError
 INTERRUPTED, PIPE_CLOSED = 130, 141
 # Importing scikit-learn and numba makes so many objects that the usual 700 slow the start.
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
+LARGEST_LIBRARY = 2**28  # bytes, with room to spare
 
 
 def main() -> NoReturn:
@@ -65,12 +67,30 @@ def run(arguments: Sequence[str]) -> int:
         return PIPE_CLOSED
     except CfldaError as error:
         return _fail(str(error))
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        return _fail(f"{place}{error.strerror or error}.")
     except MemoryError:
         return _fail("Out of memory. A model trained with --max-words needs less.")
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            place = f"{error.filename}: " if error.filename else ""
+            return _fail(f"{place}{error.strerror}.")
+        if _is_short_of_addresses():
+            return _fail(
+                f"Out of memory ({type(error).__name__}). If `ulimit -v` sets a limit, raise it: "
+                "libraries and threads reserve far more than they use."
+            )
+        if isinstance(error, OSError):
+            return _fail(f"{error}.")
+        raise
     return 0
+
+
+def _is_short_of_addresses() -> bool:
+    """Then loading a library or starting a thread fails, with an error of any kind."""
+    try:
+        mmap.mmap(-1, LARGEST_LIBRARY).close()
+    except (OSError, MemoryError):
+        return True
+    return False
 
 
 def _fail(message: str) -> int:

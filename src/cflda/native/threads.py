@@ -8,6 +8,8 @@ from typing import TypeVar
 import numpy as np
 from joblib import effective_n_jobs
 
+from cflda.errors import input_error
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -31,7 +33,16 @@ def map_threads(
         return [function(item) for item in items]
     order = range(len(items)) if costs is None else np.argsort(costs)[::-1].tolist()
     with ThreadPoolExecutor(n_threads) as pool:
-        results = dict(zip(order, pool.map(function, [items[i] for i in order]), strict=True))
+        try:
+            started = pool.map(function, [items[i] for i in order])
+        except RuntimeError as error:
+            pool.shutdown(cancel_futures=True)
+            raise input_error(
+                RuntimeError,
+                f"The system can't start {n_threads} threads. Give --jobs 1 (in Python, n_jobs=1), "
+                "or raise its limit on memory (ulimit -v) or on processes (ulimit -u).",
+            ) from error
+        results = dict(zip(order, started, strict=True))
     return [results[i] for i in range(len(items))]
 
 
