@@ -9,6 +9,7 @@ import pytest
 from support.corpora import tokens_of
 
 from cflda import DependencyLDA, LabeledLDA
+from cflda.models.topics.kernels import label_sweeps
 from cflda.native import lanes
 from cflda.native.random import derive_key, uniform
 
@@ -90,3 +91,35 @@ def test_each_draw_is_that_of_a_running_sum(n_labels, n_topics):
     for n in (1, 4):
         model.set_params(estimate="last-state", n_test_chains=n)
         np.testing.assert_allclose(model.transform(X)[1], np.mean(last[:n], axis=0), atol=1e-6)
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_a_draw_within_rounding_of_a_boundary_is_that_of_one_running_sum(kept):
+    """Stored models were scored by that sum, and another order of adding would move some draws."""
+    n_labels, width, random = 26, 32, np.random.default_rng(0)
+    phi = np.pad(random.random(n_labels, np.float32), (0, width - n_labels))
+    for key in range(100):
+        # Powers of two keep the products exact, so that it doesn't matter whether they are fused.
+        masses = np.ones((width, 16), np.float32) * 2.0 ** random.integers(-3, 3, (width, 1))
+        masses, share, edge = masses.astype(np.float32), uniforms(key, 0), random.integers(1, 25)
+        odds = masses[:, 0] * phi
+        # The first chain's target falls on the edge before that label.
+        phi[edge:] *= odds[:edge].sum() * (1 / share[0] - 1) / odds[edge:].sum()
+        odds = masses[:, 0] * phi
+        norm = odds.reshape(-1, 4).cumsum(axis=1)[:, -1].cumsum()[-1]
+        expected = [(np.append(-norm * each, odds).cumsum()[1:] < 0).sum() for each in share]
+        assert drawn_once(n_labels, masses.ravel(), phi, key, kept).tolist() == expected
+        phi[:n_labels] = random.random(n_labels, np.float32)
+
+
+@numba.njit
+def drawn_once(n_labels, masses, phi, key, kept):
+    def space():
+        return np.zeros(len(masses), np.float32)
+
+    drawn, starts = np.zeros(16, np.uint32), np.zeros(32, np.uint32)
+    arrays = space(), space(), masses, space(), space(), space()
+    level = label_sweeps.LabelLevel(n_labels, 0.0, drawn, *arrays, starts)
+    sweep = label_sweeps.Sweep(1, False, kept, key)
+    label_sweeps.sweep_few_labels(level, phi, np.zeros(1, np.int64), np.ones(1, np.float32), sweep)
+    return drawn

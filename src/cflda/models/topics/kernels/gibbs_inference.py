@@ -157,9 +157,9 @@ def _sample(
                     for c in range(n_labels):
                         thetas[0, d, c] += labels.expected[c]
                     fill(labels.expected, 0.0)
-                recount(labels, tokens.weights, n_tokens if sweep else 0)
                 if sweep == n_sweeps:
                     break
+                recount(labels, tokens.weights, n_tokens if sweep else 0)
                 key = derive_key(key, 0)
                 turn = Sweep(n_tokens, sweep > 0, sweep >= burn_in, key)
                 if n_labels <= FEW_LABELS:
@@ -174,6 +174,7 @@ def _sample(
                     else:
                         sweep_many_topics(upper, topics, labels.drawn, tokens.sizes, turn)
             if burn_in >= n_sweeps:
+                recount(labels, tokens.weights, n_tokens)
                 for chain in range(min(n_chains - first_chain, CHAINS)):
                     apart = (first_chain + chain) % len(thetas)
                     for c in range(n_labels):

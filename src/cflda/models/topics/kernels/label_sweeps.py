@@ -1,8 +1,8 @@
 """A sweep over a test document's labels z in sixteen chains: Eqs. (12) and (17).
 
 A token takes the label at which the running sum of φ_c,w × (SN_d,c + α_d,c) passes a uniform share
-of its total. The two sweeps find that same label, and differ in cost alone. Neither branches on a
-draw. The first sweep of a chain places each token given those before it.
+of its total. The two sweeps find that same label, and differ in cost alone. The first sweep of a
+chain places each token given those before it.
 """
 
 from typing import Any, NamedTuple
@@ -12,22 +12,27 @@ import numpy as np
 from cflda.native.jit import inlined
 from cflda.native.lanes import (
     WIDTH,
+    as_bits,
     fold,
     join,
     lane_numbers,
     load,
+    maximum,
     minimum,
     multiply_add,
     sign_bits,
     spread,
     store,
     total,
+    where,
 )
 from cflda.native.random import uniform
 from cflda.native.tiles import CHAINS, TILE, add_at, columns, fetch, find_blocks, pass_over
 
 # Up to here, two passes over all labels cost less than looking into a block.
 FEW_LABELS = 48
+# As a share of the total: more than two orders of adding FEW_LABELS odds in float32 can differ by.
+ROUNDING = 2.0**-17
 
 
 class Sweep(NamedTuple):
@@ -81,8 +86,9 @@ def recount(level: LabelLevel, weights: np.ndarray, n_tokens: int) -> None:
 def sweep_few_labels(
     level: LabelLevel, rows: np.ndarray, row_starts: np.ndarray, weights: np.ndarray, sweep: Sweep
 ) -> None:
-    """One pass sums the odds, and a second counts the running sums below the target."""
+    """One pass sums blocks of four labels. In a second, each chain keeps the odds of its block."""
     n_labels, masses, starts = level.n_labels, level.masses, level.starts
+    before = level.tiles  # free until the next recount
     zeros = spread(0.0, CHAINS)
     chains = lane_numbers(zeros)
     for c in range(n_labels):
@@ -92,29 +98,61 @@ def sweep_few_labels(
         if sweep.placed:
             store(starts, 0, load(level.drawn, n * CHAINS, CHAINS) * CHAINS + chains)
             add_at(masses, starts, -weight, level.floor, None, None)
-        norm = zeros
+        share, norm = uniform(sweep.key, n * CHAINS, zeros), zeros
         for c in range(0, n_labels, 4):
+            store(before, c * CHAINS, norm)
             norm += _dot_four(masses, c * CHAINS, rows, row + c)
-        running, new = (0.0 - norm) * uniform(sweep.key, n * CHAINS, norm), spread(0, CHAINS)
-        if sweep.kept:
-            scale = load(level.shares, 0, CHAINS) * weight / norm
-            for c in range(n_labels):
-                odds, at = load(masses, c * CHAINS, CHAINS) * rows[np.uintp(row + c)], c * CHAINS
-                store(level.sums, at, multiply_add(odds, scale, load(level.sums, at, CHAINS)))
-                running += odds
-                new += sign_bits(running)
-        else:
-            for c in range(n_labels):
-                running = multiply_add(
-                    load(masses, c * CHAINS, CHAINS), rows[np.uintp(row + c)], running
-                )
-                new += sign_bits(running)
+        target, new = norm * share, spread(0, CHAINS)
+        scale = load(level.shares, 0, CHAINS) * weight / norm if sweep.kept else zeros
+        start = first = second = third = fourth = zeros
+        for c in range(0, n_labels, 4):
+            reached = load(before, c * CHAINS, CHAINS) < target
+            new = where(reached, spread(c, CHAINS), new)
+            start = where(reached, load(before, c * CHAINS, CHAINS), start)
+            first = where(reached, _odds(level, rows, row, c, scale, sweep.kept), first)
+            second = where(reached, _odds(level, rows, row, c + 1, scale, sweep.kept), second)
+            third = where(reached, _odds(level, rows, row, c + 2, scale, sweep.kept), third)
+            fourth = where(reached, _odds(level, rows, row, c + 3, scale, sweep.kept), fourth)
+        running, margin = start - target, norm * ROUNDING
+        unsure = as_bits(0.0 - running < margin)
+        for odds in (first, second, third, fourth):
+            running += odds
+            new += sign_bits(running)
+            unsure |= as_bits(maximum(running, 0.0 - running) < margin)
+        if unsure:
+            new = _count_in_order(masses, rows, row, n_labels, 0.0 - target, sweep.kept)
         new = minimum(new, n_labels - 1)
         store(level.drawn, n * CHAINS, new)
         store(starts, 0, new * CHAINS + chains)
         add_at(masses, starts, weight, None, None, None)
     for c in range(n_labels):
         level.expected[c] += total(load(level.sums, c * CHAINS, CHAINS))
+
+
+@inlined()
+def _odds(level: LabelLevel, rows: np.ndarray, row: int, c: int, scale: Any, kept: bool) -> Any:
+    """Label c's odds in each chain. In a kept sweep they also go toward θ."""
+    at = c * CHAINS
+    odds = load(level.masses, at, CHAINS) * rows[np.uintp(row + c)]
+    if kept:
+        store(level.sums, at, multiply_add(odds, scale, load(level.sums, at, CHAINS)))
+    return odds
+
+
+@inlined(always=False)
+def _count_in_order(
+    masses: np.ndarray, rows: np.ndarray, row: int, n_labels: int, running: Any, kept: bool
+) -> Any:
+    """The draw by one running sum, which is slow. It settles those that rounding could change.
+
+    A stored model's scores rest on this very order of operations.
+    """
+    count = spread(0, CHAINS)
+    for c in range(n_labels):
+        mass, phi = load(masses, c * CHAINS, CHAINS), rows[np.uintp(row + c)]
+        running = running + mass * phi if kept else multiply_add(mass, phi, running)
+        count += sign_bits(running)
+    return count
 
 
 @inlined(always=False)
