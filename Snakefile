@@ -22,6 +22,7 @@ include: "workflow/rules/download.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/reconstruct.smk"
 include: "workflow/rules/report.smk"
 include: "workflow/rules/commands.smk"
 

@@ -102,6 +102,11 @@ methods:
   l-lda:
     params: {threshold: 0.5}
     headline: proportional
+  # Not the paper's: WL-LDA_V without the weight, so that the two differ in nothing else.
+  l-lda-v:
+    model: l-lda
+    params: {algorithm: variational, threshold: 0.5}
+    headline: proportional
   wd-lda:
     params: {weight_scale: 3, threshold: 0.5}
     headline: proportional
@@ -109,6 +114,10 @@ methods:
   dep-lda:
     params: {threshold: 0.5}
     headline: proportional
+    variants:
+      # So large a β′ gives every label the same share of every topic.
+      uniform-topics:
+        params: {topic_label_prior: 100000000}
   svm: {}
   rakel: {}
   svm-selected:
@@ -149,10 +158,25 @@ eta_study:
 # averaged samples, natural logarithms, and words in at least one document.
 readings:
   datasets: [yahoo-arts, yahoo-health, medical, enron, rcv1subset1, bibtex, bookmarks]
-  methods: [wl-lda-v, wl-lda-g, l-lda, wd-lda, dep-lda]
+  methods: [wl-lda-v, wl-lda-g, l-lda, l-lda-v, wd-lda, dep-lda]
   samples: [1, 4]
   log_base: [10]
   min_documents: [5]
+
+# The search for settings that give the paper's figures. It is post hoc, and enters no verdict.
+reconstruction:
+  datasets: [yahoo-arts, yahoo-health, medical, enron, rcv1subset1, bibtex, bookmarks]
+  smoothing:
+    beta: [0.001, 0.01, 0.03, 0.1, 0.3, 1, 3]
+    # Where the sampler checks the quicker inference by expected counts.
+    sampler_beta: [0.01, 1]
+    sampler_splits: 3
+  # Every combination of these and of the four cutoffs.
+  protocols:
+    training: [random-66, random-34, documents-1000, first-66]
+    beta: [0.01, 0.1, 1]
+    topic_label_prior: [each, total]
+  search_splits: 3
 
 # What `./run verify` trains again, and how far an F1 may then be from the committed one.
 verify:
@@ -162,6 +186,8 @@ verify:
   readings:
     medical: [0]
     enron: [0]
+  reconstruction:
+    medical: [0]
   one_method:
     yahoo-arts: wl-lda-v
     yahoo-health: wd-lda

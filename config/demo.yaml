@@ -17,3 +17,11 @@ eta_study:
 
 readings:
   datasets: [demo-few]
+
+# A generated corpus has no published figures, so the search looks for those of a planted protocol.
+reconstruction:
+  datasets: [demo-few]
+  smoothing: {beta: [0.01, 1], sampler_splits: 1}
+  protocols: {training: [random-66, random-34], beta: [0.01, 1], topic_label_prior: [each]}
+  search_splits: 2
+  planted: {training: random-34, beta: 1, cutoff: top-k}

@@ -1,5 +1,5 @@
 # With these, `snakemake demo` does what `./run demo` does, and so on.
-for command in ("demo", "paper", "publish", "test", "verify", "bench"):
+for command in ("demo", "paper", "reconstruct", "publish", "test", "verify", "bench"):
 
     rule:
         name:

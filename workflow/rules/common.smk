@@ -14,6 +14,7 @@ from cflda.study.jobs.progress import WATCHED_VARIABLE, announce
 from cflda.study.plan.own_code import code_folders, look_in
 from cflda.study.plan.study import Study
 from cflda.study.plan.runs import AVERAGED
+from cflda.study.reconstruction.protocols import METHODS, SMOOTHED
 
 try:
     for path in workflow.configfiles:
@@ -21,17 +22,19 @@ try:
     beside = [Path(path).parent for path in reversed(workflow.configfiles)]
     look_in([*config.get("code_folders", []), *beside])
     STUDY = Study(config)
+    PUBLISHED = str(ROOT / "config" / "published.csv")
+    TARGETS = STUDY.reconstruction.targets(Path(PUBLISHED))
     uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
     ENVIRONMENT = portable_environment(ROOT) if uses_conda else str(ROOT / "environment.yml")
 except CfldaError as error:
     sys.exit(str(error))
 
 DATASETS = list(STUDY.datasets)
+SCORED = [dataset for dataset in DATASETS if STUDY.cells[dataset]]
+RECONSTRUCTION = STUDY.reconstruction
 READ = [dataset for dataset in DATASETS if STUDY.readings[dataset]]  # under other readings too
 RESULTS = STUDY.results
 INVOCATION = Invocation(RESULTS)
-
-PUBLISHED = str(ROOT / "config" / "published.csv")
 
 LOGS = f"{RESULTS}/logs"
 DOWNLOAD = f"{RESULTS}/downloads/{{file}}"
@@ -46,10 +49,16 @@ EVALUATION = f"{RESULTS}/evaluations/{{dataset}}.csv"
 READING_EVALUATION = f"{RESULTS}/reading-evaluations/{{dataset}}.csv"
 SAMPLE_EVIDENCE = f"{RESULTS}/evidence/samples/{{dataset}}.json"
 BOOTSTRAP = f"{RESULTS}/evidence/bootstrap/{{dataset}}.json"
+SMOOTHING_PART = f"{RESULTS}/smoothing/{{dataset}}/{{paper_method}}.csv"
+SEARCHED = f"{RESULTS}/protocols/{{dataset}}/search.csv"
+KEPT_PROTOCOLS = f"{RESULTS}/protocols/{{dataset}}/kept.json"
+CONFIRMED = f"{RESULTS}/protocols/{{dataset}}/{{paper_method}}.csv"
 OVERRIDES = f"{RESULTS}/overrides.json"
 REPORT = f"{RESULTS}/report"
 SCORES = f"{REPORT}/scores.csv"
 READINGS = f"{REPORT}/readings.csv"
+SMOOTHING = f"{REPORT}/smoothing.csv"
+PROTOCOLS = f"{REPORT}/protocols.csv"
 DATASETS_TABLE = f"{REPORT}/datasets.csv"
 PROVENANCE = f"{REPORT}/provenance.json"
 
@@ -73,6 +82,7 @@ wildcard_constraints:
     dataset=one_of(DATASETS),
     file=one_of(STUDY.downloads),
     method=one_of(STUDY.methods),
+    paper_method=one_of(dict.fromkeys([*METHODS, *SMOOTHED])),
     run=one_of(run.name for run in STUDY.distinct_runs()),
 
 
@@ -87,6 +97,19 @@ def untracked(function):
 
 def run_of(wildcards):
     return STUDY.runs(wildcards.dataset)[wildcards.run]
+
+
+def kind_of_values(wildcards):
+    return STUDY.datasets[wildcards.dataset].get("values", "counts")
+
+
+def smoothing_files():
+    return expand(SMOOTHING_PART, dataset=RECONSTRUCTION.datasets, paper_method=SMOOTHED)
+
+
+def protocol_files():
+    searched = expand(SEARCHED, dataset=RECONSTRUCTION.datasets)
+    return searched + expand(CONFIRMED, dataset=RECONSTRUCTION.datasets, paper_method=METHODS)
 
 
 def readings_of(wildcards):
@@ -116,7 +139,8 @@ def compared_runs(wildcards):
 
 
 def our_runs():
-    return [run.without_own_code for run in STUDY.distinct_runs() if ":" not in run.model]
+    runs = STUDY.distinct_runs() or RECONSTRUCTION.runs.values()
+    return [run.without_own_code for run in runs if ":" not in run.model]
 
 
 def overrides():
@@ -132,9 +156,10 @@ def source_files():
 def timed_files():
     """The outputs of all jobs before the report."""
     files = [COMPILED, *MEASURED, *expand(DOWNLOAD, file=STUDY.downloads)]
-    files += expand(READING_EVALUATION, dataset=READ)
+    files += expand(READING_EVALUATION, dataset=READ) + expand(EVALUATION, dataset=SCORED)
+    files += smoothing_files() + protocol_files()
     for dataset in DATASETS:
-        files += expand([CORPUS, SPLITS, FREQUENCY, EVALUATION], dataset=dataset)
+        files += expand([CORPUS, SPLITS, FREQUENCY], dataset=dataset)
         files += run_files(dataset) + reading_files(dataset)
     return files
 
@@ -146,7 +171,7 @@ def study_facts():
     listed = DATASETS if generated == DATASETS else list(config["datasets"])
     fresh = [name for name in listed if config["datasets"][name].get("fresh")]
     paper_only = bool(config.get("paper_only"))
-    if paper_only:
+    if paper_only or not SCORED:
         listed = [name for name in listed if name in DATASETS]
     if STUDY.comparisons or STUDY.fixed:
         facts |= {"comparisons": STUDY.comparisons, "fixed": STUDY.fixed}
@@ -176,7 +201,7 @@ def begin_invocation():
         INVOCATION.begin(None if workflow.non_local_exec else workflow.cores)
     except CfldaError as error:
         sys.exit(str(error))
-    fits = ("train", "train_readings")
+    fits = ("train", "train_readings", "smoothing", "confirm_protocols")
     jobs = workflow.dag.needrun_jobs()
     costs = [(workflow.dag.jobid(j), j.priority if j.rule.name in fits else None) for j in jobs]
     announce(costs, Path(LOGS, "run.log"))

@@ -89,14 +89,18 @@ rule collect:
         checked=CHECKED if STUDY.own_runs else [],
         compiled=COMPILED,
         evidence=lambda _: EVIDENCE,
-        evaluations=expand(EVALUATION, dataset=DATASETS),
+        evaluations=expand(EVALUATION, dataset=SCORED),
         readings=expand(READING_EVALUATION, dataset=READ),
+        smoothing=smoothing_files(),
+        protocols=protocol_files(),
         corpora=expand(CORPUS, dataset=DATASETS),
         frequencies=expand(FREQUENCY, dataset=DATASETS),
         files=source_files(),
     output:
         scores=SCORES,
         readings=READINGS,
+        smoothing=SMOOTHING,
+        protocols=PROTOCOLS,
         datasets=DATASETS_TABLE,
         provenance=PROVENANCE,
         # `./run publish` reads these options, to ask whether the same study is up to date.
@@ -118,8 +122,8 @@ rule collect:
         "Collecting the scores"
     shell:
         "python -m cflda.study.jobs.forks cflda.study.steps.collect"
-        " --evaluations {input.evaluations:q}"
-        " --readings {input.readings:q} --corpora {input.corpora:q}"
+        " --evaluations {input.evaluations:q} --readings {input.readings:q}"
+        " --smoothing {input.smoothing:q} --protocols {input.protocols:q} --corpora {input.corpora:q}"
         " --frequencies {input.frequencies:q} --files {input.files:q}"
         " --records {params.records:q} --study {params.study:q} --timed {params.timed:q}"
         " --output {output.scores:q} 2> {log:q}"

@@ -13,6 +13,7 @@ IS_OWN = bool(
     config.get("standalone") or STUDY.own_runs or STUDY.comparisons or STUDY.fixed
 ) and not (
     READ
+    or RECONSTRUCTION.datasets
     or any(cell.eta for dataset in DATASETS for cell in STUDY.cells[dataset])
     or (_PAPERS & set(DATASETS) and not config.get("standalone"))
 )
@@ -33,6 +34,8 @@ EVIDENCE = MEASURED + expand(SAMPLE_EVIDENCE, dataset=READ)
 STORED = {
     "scores": SCORES,
     "readings": READINGS,
+    "smoothing": SMOOTHING,
+    "protocols": PROTOCOLS,
     "datasets": DATASETS_TABLE,
     "provenance": PROVENANCE,
     "evidence": f"{REPORT}/evidence",
@@ -58,7 +61,7 @@ rule weight_evidence:
         mem_mb=2000,
         turn=1,
     params:
-        kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
+        kind=kind_of_values,
         seed=config["seed"],
         code=code_hash("cflda.study.report.evidence.word_weights"),
     message:
@@ -85,7 +88,7 @@ rule trace_evidence:
         mem_mb=2000,
         turn=1,
     params:
-        kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
+        kind=kind_of_values,
         seed=config["seed"],
         code=code_hash("cflda.study.report.evidence.traces"),
     message:

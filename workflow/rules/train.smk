@@ -72,7 +72,7 @@ rule train:
     params:
         model=lambda wildcards: run_of(wildcards).model,
         grid=lambda wildcards: as_json(run_of(wildcards).grid),
-        kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
+        kind=kind_of_values,
         seed=config["seed"],
         code=lambda wildcards: run_of(wildcards).code,
     message:
@@ -107,7 +107,7 @@ rule train_readings:
         model=lambda wildcards: readings_of(wildcards).run.model,
         settings=lambda wildcards: as_json(readings_of(wildcards).run.grid[0]),
         fits=lambda wildcards: as_json(readings_of(wildcards).fits),
-        kind=lambda wildcards: STUDY.datasets[wildcards.dataset].get("values", "counts"),
+        kind=kind_of_values,
         seed=config["seed"],
         code=lambda wildcards: readings_of(wildcards).code,
     message:

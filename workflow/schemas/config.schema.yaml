@@ -14,6 +14,7 @@ properties:
   only_methods: {$ref: "#/$defs/picks"}
   main_only: {type: boolean}
   paper_only: {type: boolean}
+  reconstruction_only: {type: boolean}
   standalone: {type: boolean}
   code_folders: {type: array, items: {type: string}}
   comparisons:
@@ -55,6 +56,37 @@ properties:
       samples: {type: array, uniqueItems: true, items: {type: integer, minimum: 1}}
       log_base: {type: array, uniqueItems: true, items: {type: integer, minimum: 2}}
       min_documents: {type: array, uniqueItems: true, items: {type: integer, minimum: 2}}
+  reconstruction:
+    type: object
+    additionalProperties: false
+    required: [datasets, smoothing, protocols, search_splits]
+    properties:
+      datasets: {$ref: "#/$defs/names"}
+      smoothing:
+        type: object
+        additionalProperties: false
+        required: [beta, sampler_beta, sampler_splits]
+        properties:
+          beta: {$ref: "#/$defs/betas"}
+          sampler_beta: {$ref: "#/$defs/betas"}
+          sampler_splits: {type: integer, minimum: 1}
+      protocols:
+        type: object
+        additionalProperties: false
+        required: [training, beta, topic_label_prior]
+        properties:
+          training: {type: array, minItems: 1, uniqueItems: true, items: {$ref: "#/$defs/training"}}
+          beta: {$ref: "#/$defs/betas"}
+          topic_label_prior: {type: array, minItems: 1, uniqueItems: true, items: {enum: [each, total]}}
+      search_splits: {type: integer, minimum: 1}
+      planted:
+        type: object
+        additionalProperties: false
+        properties:
+          training: {$ref: "#/$defs/training"}
+          beta: {type: number, exclusiveMinimum: 0}
+          topic_label_prior: {enum: [each, total]}
+          cutoff: {enum: [proportional, global, top-k, true-count]}
   verify:
     type: object
     additionalProperties: false
@@ -62,6 +94,7 @@ properties:
     properties:
       every_method: {$ref: "#/$defs/splits"}
       readings: {$ref: "#/$defs/splits"}
+      reconstruction: {$ref: "#/$defs/splits"}
       one_method:
         type: object
         additionalProperties: {$ref: "#/$defs/name"}
@@ -77,6 +110,11 @@ $defs:
   splits:
     type: object
     additionalProperties: {type: array, uniqueItems: true, items: {type: integer, minimum: 0}}
+  betas: {type: array, minItems: 1, uniqueItems: true, items: {type: number, exclusiveMinimum: 0}}
+  training:
+    description: a training part is random-N or first-N, in percent, or documents-N
+    type: string
+    pattern: "^((random|first)-[1-9][0-9]?|documents-[1-9][0-9]*)$"
   picks: {type: [string, array, "null"], items: {type: string}}
   params: {type: object, propertyNames: {type: string}}
   headline: {enum: [native, proportional]}

@@ -14,6 +14,7 @@ from cflda.study.project import ROOT
 REPORTS = Path("reports")
 DEMO_CONFIG = ROOT / "config" / "demo.yaml"
 PAPER_CONFIG = ROOT / "config" / "paper.yaml"
+RECONSTRUCT_CONFIG = ROOT / "config" / "reconstruct.yaml"
 STANDALONE_CONFIG = ROOT / "config" / "standalone.yaml"
 MAX_TEST_WORKERS = 8
 SNAKEMAKE = ("-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"))
@@ -26,6 +27,8 @@ def main(arguments: list[str]) -> None:
         _demo(options)
     elif command == "paper":
         _snakemake(_with_config_file(options, PAPER_CONFIG))
+    elif command == "reconstruct":
+        _snakemake(_with_config_file(options, RECONSTRUCT_CONFIG))
     elif command == "test":
         _test(options)
     elif command == "bench":

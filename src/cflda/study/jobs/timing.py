@@ -9,7 +9,16 @@ from typing import Any
 Record = dict[str, Any]
 
 EXCLUSIVE = ("download", "check", "compile")  # these hold every core
-SHARED = ("prepare", "split", "class-frequency", "train", "readings", "evaluate", "evidence")
+SHARED: tuple[str, ...] = (
+    "prepare",
+    "split",
+    "class-frequency",
+    "train",
+    "readings",
+    "evaluate",
+    "evidence",
+)
+SHARED += ("smoothing", "protocols")
 STAGES = (*EXCLUSIVE, *SHARED)
 INVOCATION = "invocation"
 

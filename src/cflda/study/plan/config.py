@@ -149,9 +149,15 @@ def _references(config: Config) -> Iterator[tuple[str, str, Iterable[str]]]:
         if section := config.get(key):
             yield f"{key}.datasets", "data set", section["datasets"]
             yield f"{key}.methods", "method", section["methods"]
+    yield (
+        "reconstruction.datasets",
+        "data set",
+        config.get("reconstruction", {}).get("datasets", []),
+    )
     if verify := config.get("verify"):
         yield "verify", "data set", [*verify["every_method"], *verify["one_method"]]
         yield "verify.readings", "data set", verify.get("readings", {})
+        yield "verify.reconstruction", "data set", verify.get("reconstruction", {})
         yield "verify.one_method", "method", verify["one_method"].values()
 
 

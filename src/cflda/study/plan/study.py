@@ -21,7 +21,9 @@ from cflda.study.plan.config import (
 )
 from cflda.study.plan.fingerprint import data_hash, own_code_hash
 from cflda.study.plan.own_code import is_reference
+from cflda.study.plan.reconstruction import Reconstruction
 from cflda.study.plan.runs import ReadingRun, Run
+from cflda.study.reconstruction.protocols import METHODS
 
 # Seeds come from the config's `seed`, and threads from the rule.
 RESERVED_PARAMS = ("random_state", "n_jobs")
@@ -73,7 +75,14 @@ class Study:
         for name in self.methods:
             self._check_params(name)
         self.cells = {dataset: list(self._cells(dataset)) for dataset in self.datasets}
-        self.datasets = {name: entry for name, entry in self.datasets.items() if self.cells[name]}
+        self.reconstruction = self._reconstruction()
+        if config.get("reconstruction_only"):
+            self.cells = {dataset: [] for dataset in self.datasets}
+        self.datasets = {
+            name: entry
+            for name, entry in self.datasets.items()
+            if self.cells[name] or name in self.reconstruction.datasets
+        }
         if not self.datasets:
             raise ConfigError("", "the data sets and methods that it picks leave nothing to run.")
         self.readings = {dataset: self._readings(dataset) for dataset in self.datasets}
@@ -81,7 +90,7 @@ class Study:
         self.examined = [
             name
             for name, entry in self.datasets.items()
-            if not (entry.get("fresh") or config.get("paper_only"))
+            if self.cells[name] and not (entry.get("fresh") or config.get("paper_only"))
         ]
         self.downloads = self._downloads()
         self.own_runs = [run for run in self.distinct_runs() if run.reference]
@@ -183,6 +192,17 @@ class Study:
             return {}
         runs = self.runs(dataset)
         return {m: ReadingRun.of(runs[m], readings) for m in readings["methods"] if m in runs}
+
+    def _reconstruction(self) -> Reconstruction:
+        """It covers the sets on which the study has all seven of the paper's methods."""
+        settings = self.config.get("reconstruction", {"datasets": []})
+        datasets, runs = {}, {}
+        for name in [] if self.config.get("paper_only") else settings["datasets"]:
+            if name in self.datasets and self._has_extras(name):
+                own = self.runs(name)
+                if own.keys() >= set(METHODS):
+                    datasets[name], runs = self.datasets[name], {m: own[m] for m in METHODS}
+        return Reconstruction(datasets, runs, settings)
 
     def _cells(self, dataset: str) -> Iterator[Cell]:
         paper_only = self.config.get("paper_only")

@@ -28,9 +28,10 @@ from cflda.study.report.study import Study
 from cflda.study.report.wording import run_title
 
 WL_LDA_V, WL_LDA_G, WD_LDA = map(Run, WEIGHTED)
-L_LDA, DEP_LDA, SVM, RAKEL = map(Run, ("l-lda", "dep-lda", "svm", "rakel"))
-WEIGHT_PAIRS = [(WL_LDA_V, L_LDA), (WL_LDA_G, L_LDA), (WD_LDA, DEP_LDA)]
-GIBBS_PAIRS = WEIGHT_PAIRS[1:]  # each differs in the weight alone
+L_LDA, L_LDA_V, DEP_LDA, SVM, RAKEL = map(Run, ("l-lda", "l-lda-v", "dep-lda", "svm", "rakel"))
+# Each of these pairs differs in the weight alone.
+WEIGHT_PAIRS = [(WL_LDA_V, L_LDA_V), (WL_LDA_G, L_LDA), (WD_LDA, DEP_LDA)]
+GIBBS_PAIRS = WEIGHT_PAIRS[1:]
 TOPIC_MODELS = (WL_LDA_V, WL_LDA_G, L_LDA, WD_LDA, DEP_LDA)
 
 MANY_LABELS = 100  # parts the paper's sets "with more labels" from those "with fewer"
@@ -117,6 +118,10 @@ WEIGHT_CLAIMS = (
 CLAIMS = (
     *WEIGHT_CLAIMS,
     Claim("weight-helps-rare-labels", "The weight helps rare labels", beats(WEIGHT_PAIRS, [RARE])),
+    # The paper's own comparison. Its first pair also differs in the inference.
+    Claim(
+        "wl-lda-beats-l-lda", "WL-LDA beats L-LDA", beats([(WL_LDA_V, L_LDA), (WL_LDA_G, L_LDA)])
+    ),
     Claim(
         "more-labels-more-gain",
         "WD-LDA gains more where there are more labels",

@@ -29,6 +29,7 @@ CHOICES = {
     "cutoff": "Cutoff",
 }
 _METHODS = PAPER_METHODS | {
+    "l-lda-v": "L-LDA_V",
     "svm-selected": "SVM with selection",
     "rakel-selected": "RAkEL with selection",
 }

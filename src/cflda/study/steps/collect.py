@@ -16,19 +16,34 @@ import psutil
 from cflda.atomic import write_text
 from cflda.study.jobs.job import run_job
 from cflda.study.jobs.timing import read_records, summarise_times
+from cflda.study.reconstruction.protocols import (
+    PROTOCOL_COLUMNS,
+    PROTOCOL_KEYS,
+    SMOOTHING_COLUMNS,
+    SMOOTHING_KEYS,
+)
 from cflda.study.steps import evaluate, evaluate_readings
 from cflda.study.steps.download import file_checksum
 from cflda.study.steps.evaluate import write_csv
 from cflda.study.steps.store import read_corpus
 
 PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "snakemake")
-# The tables of scores, and the keys of their checksums in the provenance.
-CHECKED = {"scores.csv": "scores_sha256", "readings.csv": "readings_sha256"}
+# The tables of scores, each with the columns that tell its rows apart and then all of them.
+TABLES = {
+    "scores": (evaluate.KEYS, evaluate.COLUMNS),
+    "readings": (evaluate_readings.KEYS, evaluate_readings.COLUMNS),
+    "smoothing": (SMOOTHING_KEYS, SMOOTHING_COLUMNS),
+    "protocols": (PROTOCOL_KEYS, PROTOCOL_COLUMNS),
+}
+# Their files, and the keys of their checksums in the provenance.
+CHECKED = {f"{name}.csv": f"{name}_sha256" for name in TABLES}
 
 
 def collect(
     evaluations: list[Path],
     readings: list[Path],
+    smoothing: list[Path],
+    protocols: list[Path],
     corpora: list[Path],
     frequencies: list[Path],
     files: list[Path],
@@ -37,12 +52,12 @@ def collect(
     timed: list[Path],
     output: Path,
 ) -> None:
-    """Write the scores to `output`, and the other three files beside it.
+    """Write the scores to `output`, and the other files beside it.
 
     `study` has the config's own facts, and `timed` the outputs of the jobs whose time counts.
     """
-    write_csv(output, evaluate.COLUMNS, _rows(evaluations))
-    write_csv(output.with_name("readings.csv"), evaluate_readings.COLUMNS, _rows(readings))
+    for name, parts in zip(TABLES, (evaluations, readings, smoothing, protocols), strict=True):
+        write_csv(output.with_name(f"{name}.csv"), TABLES[name][1], _rows(parts))
 
     generated = study["generated"]
     write_csv(
