@@ -24,10 +24,15 @@ Everything public is imported from `cflda`. A `Tagger` works with texts and labe
 estimators beneath it work with matrices, and follow scikit-learn's conventions. `help()` shows the
 same text as this page."""
 ESTIMATORS = ("LabeledLDA", "DependencyLDA", "TunedLDA", "FusedLDA", "LinearSVM", "RAkEL")
+PARTS = (
+    *("View", "Learner", "Task", "Scorer", "CreditingScorer", "ProposingScorer"),
+    *("WordCredit", "SpanCredit", "stored"),
+)
 SECTIONS = {
     "Tagging": [cflda.Tagger, Explanation, Evaluation, Estimate, Review, Disagreement],
     "Data": [cflda.load_corpus, cflda.DataFile, cflda.Corpus, cflda.Tokenizer],
     "Models": [cflda.make_model, MultiLabelClassifier, *(getattr(cflda, e) for e in ESTIMATORS)],
+    "Parts of your own": [getattr(cflda, name) for name in PARTS],
     "Errors": [
         cflda.CfldaError,
         cflda.InputError,
@@ -40,12 +45,10 @@ SECTIONS = {
 INTERNAL = {
     "check_sizes",
     "check_state",
-    "expectation",
-    "fit_beside",
+    "proposer",
     "share_out",
-    "shortlist_learner",
     "sparse_word_scores",
-    "text_learners",
+    "start",
     "without_code",
     "from_state",
     "is_plain",

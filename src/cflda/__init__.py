@@ -3,9 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from cflda.moved import answer_to_old_names
+from cflda.legacy.modules import answer_to_old_names
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 answer_to_old_names()
 
@@ -13,6 +13,7 @@ answer_to_old_names()
 _HOMES = {
     "CfldaError": "cflda.errors",
     "Corpus": "cflda.features.corpus",
+    "CreditingScorer": "cflda.models.stacking.scorer",
     "DataError": "cflda.errors",
     "DataFile": "cflda.formats.data_file",
     "DataWarning": "cflda.errors",
@@ -20,15 +21,23 @@ _HOMES = {
     "FusedLDA": "cflda.models.stacking.presets",
     "InputError": "cflda.errors",
     "LabeledLDA": "cflda.models.topics.labeled_lda",
+    "Learner": "cflda.models.stacking.scorer",
     "LinearSVM": "cflda.models.linear.svm",
     "MODEL_NAMES": "cflda.models.registry",
     "ModelFileError": "cflda.errors",
+    "ProposingScorer": "cflda.models.stacking.scorer",
     "RAkEL": "cflda.models.trees.rakel",
+    "Scorer": "cflda.models.stacking.scorer",
+    "SpanCredit": "cflda.models.credit",
     "Tagger": "cflda.tagging.tagger",
+    "Task": "cflda.models.stacking.scorer",
     "Tokenizer": "cflda.features.tokenizer",
     "TunedLDA": "cflda.models.stacking.presets",
+    "View": "cflda.features.view",
+    "WordCredit": "cflda.models.credit",
     "load_corpus": "cflda.features.load",
     "make_model": "cflda.models.registry",
+    "stored": "cflda.state",
 }
 __all__ = list(_HOMES)
 
@@ -41,15 +50,24 @@ if TYPE_CHECKING:
     from cflda.features.corpus import Corpus as Corpus
     from cflda.features.load import load_corpus as load_corpus
     from cflda.features.tokenizer import Tokenizer as Tokenizer
+    from cflda.features.view import View as View
     from cflda.formats.data_file import DataFile as DataFile
+    from cflda.models.credit import SpanCredit as SpanCredit
+    from cflda.models.credit import WordCredit as WordCredit
     from cflda.models.linear.svm import LinearSVM as LinearSVM
     from cflda.models.registry import MODEL_NAMES as MODEL_NAMES
     from cflda.models.registry import make_model as make_model
     from cflda.models.stacking.presets import FusedLDA as FusedLDA
     from cflda.models.stacking.presets import TunedLDA as TunedLDA
+    from cflda.models.stacking.scorer import CreditingScorer as CreditingScorer
+    from cflda.models.stacking.scorer import Learner as Learner
+    from cflda.models.stacking.scorer import ProposingScorer as ProposingScorer
+    from cflda.models.stacking.scorer import Scorer as Scorer
+    from cflda.models.stacking.scorer import Task as Task
     from cflda.models.topics.dependency_lda import DependencyLDA as DependencyLDA
     from cflda.models.topics.labeled_lda import LabeledLDA as LabeledLDA
     from cflda.models.trees.rakel import RAkEL as RAkEL
+    from cflda.state import stored as stored
     from cflda.tagging.tagger import Tagger as Tagger
 
 

@@ -75,7 +75,7 @@ def test_a_changed_letter(path):
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (lambda m: m.update(format_version=3, cflda_version="9.1"), "9.1.*version 3.*Upgrade"),
+        (lambda m: m.update(format_version=4, cflda_version="9.1"), "9.1.*version 4.*Upgrade"),
         (lambda m: state(m)["params"]["items"].update(novel=1), "'novel'.*Upgrade"),
         (lambda m: m["estimator"].update(kind="os.system"), "'os.system'.*doesn't know"),
         (lambda m: m.update(format_version=True), "format_version"),

@@ -115,9 +115,15 @@ def test_wrong_contents_with_right_checksums(name, mutate, tmp_path):
         except ModelFileError:
             refusals += 1
             continue
-        for why in loaded.explain(TEXTS) + loaded.explain(TEXTS, top_k=6):
-            assert np.isfinite(list(why.tags.values())).all()
-        assert list(loaded.top_words()) == loaded.labels
-        if hasattr(loaded.estimator, "topic_label_"):
+        assert np.isfinite(loaded.scores(TEXTS)).all()
+        try:  # A stack's estimators are built, and checked in full, on first use.
+            whys, top = loaded.explain(TEXTS) + loaded.explain(TEXTS, top_k=6), loaded.top_words()
+            has_topics = hasattr(loaded.estimator, "topic_label_")
+        except ModelFileError:
+            assert name in ("fused", "tuned-lda")
+            continue
+        assert all(np.isfinite(list(why.tags.values())).all() for why in whys)
+        assert list(top) == loaded.labels
+        if has_topics:
             assert loaded.label_topics()
     assert refusals

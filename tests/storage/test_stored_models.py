@@ -11,7 +11,7 @@ from support.command import read_sample
 from support.model_files import unpack
 
 from cflda import MODEL_NAMES, DependencyLDA, LabeledLDA, Tagger
-from cflda.models.stacking import linear_scorer, stage, topic_scorer
+from cflda.models.stacking import linear_scorer, stage, topic_learner
 from cflda.models.topics import base, dependency_lda, dependency_settings, labeled_lda
 
 HERE = Path(__file__).parent
@@ -56,8 +56,18 @@ def test_the_releases_other_pickles(path):
     assert clone(things["one_class"]).get_params() == things["one_class"].get_params()
     for why in things["explanations"]:
         [now] = things["tagger"].explain([why.text])
-        assert (list(now.words), why.against) == (list(why.words), {})
+        assert (list(now.words), set(why.against) - set(why.words)) == (list(why.words), set())
     assert things["unfitted"].fit(things.get("corpus", TEXTS), *labels_for(things)).labels
+
+
+def test_the_second_releases_results_and_decision_rules():
+    things = unpickled(HERE / "version_2" / "fused.pickle")
+    for tagger, tags in things["others"]:
+        texts = [why.text for why in things["explanations"]]
+        assert tagger.tag(texts) == [pytest.approx(own, abs=0.005) for own in tags]
+    assert tagger.get_params()["precision"] == 0.9
+    evaluation, review, held_out = things["results"]
+    assert (evaluation.documents, len(review.suspects), held_out) == (120, 1, tagger.held_out)
 
 
 def labels_for(things):
@@ -80,7 +90,7 @@ def change_every_default(monkeypatch):
         (stage, "CURVED_SCALE", 0.9),
         (stage, "KNOT_QUANTILES", (0.5,)),
         (stage, "LEAST_PROBABILITY", 1e-3),
-        (topic_scorer, "SETTINGS", {"threshold": 0.5}),
+        (topic_learner, "SETTINGS", {"threshold": 0.5}),
         (linear_scorer, "WEIGHT_SMOOTHING", 9.0),
     ]:
         monkeypatch.setattr(module, name, value)

@@ -124,7 +124,7 @@ def test_a_given_estimator_is_copied_and_any_iterable_will_do():
         lambda _: Tagger(LabeledLDA(), sweeps=1),
         lambda _: Tagger().fit(TEXTS),
         lambda _: Tagger().fit(TEXTS, TRUE[1:]),
-        lambda _: Tagger().fit(["aa", "bb"], [[0, 1, 0], [1, 0, 0]]),
+        lambda tagger: tagger.evaluate(["aa", "bb"], [[0, 1, 0], [1, 0, 0]]),
         lambda _: Tagger().fit(load_corpus(TICKETS), TRUE),
         lambda _: Tagger().fit(load_corpus(TICKETS), min_count=2),
         lambda _: Tagger().fit(replace(load_corpus(TICKETS), labels=["same"] * 6)),

@@ -12,7 +12,7 @@ from support.corpora import small_corpus
 
 from cflda import CfldaError, Tagger, Tokenizer, load_corpus
 from cflda.features.counting import Counting
-from cflda.models.stacking.thresholds import precision_cut
+from cflda.models.stacking.decision_rule import precision_cut
 from cflda.tagging.comparison import random_splits
 
 TEXTS, TRUE = read_sample()

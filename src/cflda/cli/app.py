@@ -7,7 +7,6 @@ import typer
 
 from cflda import __version__
 from cflda.cli.options import (
-    Counting,
     Data,
     Jobs,
     Json,
@@ -15,6 +14,7 @@ from cflda.cli.options import (
     Reading,
     Rule,
     Training,
+    WordOptions,
     option,
     with_option_groups,
 )
@@ -72,7 +72,7 @@ def cflda(
 
 
 @_verb("cflda info tickets.csv", "cflda info tickets.csv --min-documents 2 --json")
-def info(data: Data, *, json: Json = False, counting: Counting, reading: Reading) -> None:
+def info(data: Data, *, json: Json = False, counting: WordOptions, reading: Reading) -> None:
     """Show how a file is read: its sizes, labels and first documents."""
     from cflda.cli.commands.info import show_info
 
@@ -97,13 +97,13 @@ def train(
     ] = None,
     json: Json = False,
     training: Training,
-    counting: Counting,
+    counting: WordOptions,
     reading: Reading,
 ) -> None:
     """Learn from labelled documents, and save the model."""
-    from cflda.cli.commands.train import train_model
+    from cflda.cli.commands.train import train_and_save
 
-    train_model(data, output, model, precision, training, counting, reading, as_json=json)
+    train_and_save(data, output, model, precision, training, counting, reading, as_json=json)
 
 
 @_verb(
@@ -267,7 +267,7 @@ def compare(
     ] = None,
     json: Json = False,
     training: Training,
-    counting: Counting,
+    counting: WordOptions,
     reading: Reading,
 ) -> None:
     """Compare models on the same random splits of your data."""

@@ -29,7 +29,7 @@ def watched_file(
         yield DataFile(data, progress=progress, **asdict(reading))
 
 
-def counting_of(given: options.Counting) -> Counting:
+def counting_of(given: options.WordOptions) -> Counting:
     """The library's form of the options for words."""
     tokenizer = Tokenizer(
         lowercase=not given.keep_case,

@@ -60,7 +60,7 @@ class Training:
 
 
 @dataclass(frozen=True)
-class Counting:
+class WordOptions:
     """How words are found and chosen."""
 
     stop_words: Annotated[

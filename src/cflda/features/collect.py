@@ -7,9 +7,9 @@ import numpy as np
 
 from cflda.errors import DataError
 from cflda.features.corpus import Corpus, Origin
+from cflda.features.corpus_warnings import corpus_warnings
 from cflda.features.counting import Counting
 from cflda.features.counts import collect_counts
-from cflda.features.doubts import doubts
 from cflda.features.matrices import LabelRows
 from cflda.features.words import WordView
 from cflda.formats.documents import Document, Documents, RowError
@@ -30,8 +30,11 @@ def collect(documents: Documents, counting: Counting) -> Corpus:
             corpus = replace(corpus, X=corpus.X[:, kept], vocabulary=words)
     if not corpus.vocabulary and not counting.keeps_all:
         raise DataError(documents.source, "no word is frequent enough for the minimum counts")
-    documents.notices.extend(doubts(corpus, is_file=documents.format not in ("memory", "frame")))
-    return corpus
+    documents.notices.extend(
+        corpus_warnings(corpus, is_file=documents.format not in ("memory", "frame"))
+    )
+    columns, uris = documents.text_columns, documents.label_uris
+    return replace(corpus, counting=counting, text_columns=columns, label_uris=uris)
 
 
 def _is_hashed(corpus: Corpus, documents: Documents) -> bool:
@@ -67,4 +70,4 @@ def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
     if not view.vocabulary and counting.keeps_all:
         raise DataError(documents.source, "no document has any words")
     Y, names = labels.finish()
-    return Corpus(X, Y, view.vocabulary, names, counting.tokenizer, Origin(X, texts, counting))
+    return Corpus(X, Y, view.vocabulary, names, counting.tokenizer, Origin(X, texts))

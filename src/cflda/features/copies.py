@@ -1,5 +1,7 @@
 """Telling the copies of one document."""
 
+from collections.abc import Iterable
+from hashlib import blake2b
 from itertools import pairwise
 from zlib import crc32
 
@@ -21,3 +23,10 @@ def document_keys(X: csr_matrix) -> np.ndarray:
     """A checksum of each document's set of words, by which a model knows its training documents."""
     columns = X.sorted_indices().indices.astype("<u4")
     return np.array([crc32(columns[a:b]) for a, b in pairwise(X.indptr.tolist())], np.uint32)
+
+
+def text_keys(texts: Iterable[str]) -> np.ndarray:
+    """The same of each text, whatever its case and spacing. An empty one has 0."""
+    lines = (" ".join(text.casefold().split()).encode("utf-8", "surrogatepass") for text in texts)
+    digests = (blake2b(line, digest_size=8).digest() if line else bytes(8) for line in lines)
+    return np.frombuffer(b"".join(digests), "<u8").astype(np.uint64)

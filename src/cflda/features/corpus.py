@@ -11,11 +11,11 @@ if TYPE_CHECKING:
 
 
 class Origin(NamedTuple):
-    """The texts that gave some counts, and how, for other views to follow."""
+    """The texts that gave some counts, for other views to read."""
 
     X: csr_matrix
     texts: list[str]
-    counting: "Counting"
+    counting: "Counting | None" = None  # only the second release's pickles have it here
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +44,9 @@ class Corpus:
     labels: list[str]
     tokenizer: "Tokenizer | None" = None
     origin: Origin | None = None
+    counting: "Counting | None" = None  # how its words were chosen
+    text_columns: tuple[str, ...] = ()
+    label_uris: dict[str, str] | None = None
 
     @property
     def texts(self) -> list[str] | None:

@@ -10,8 +10,10 @@ from scipy.sparse import csr_matrix
 from cflda.checks import check_keywords
 from cflda.errors import InputError, input_error
 from cflda.features.tokenizer import Tokenizer
+from cflda.state import stored
 
 
+@stored("counting")
 @dataclass(frozen=True)
 class Counting:
     """The options of `load_corpus` that every view heeds."""

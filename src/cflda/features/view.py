@@ -1,10 +1,13 @@
 """A view turns texts into a matrix, and can say where in a text each column stands."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
+import numpy as np
 from scipy.sparse import csr_matrix
+
+from cflda.state import Uncached
 
 if TYPE_CHECKING:
     from cflda.features.counting import Counting
@@ -13,6 +16,11 @@ if TYPE_CHECKING:
 WORDS = "words"
 # Beside the views of texts: each one's number of tokens, known or not.
 LENGTHS = "lengths"
+
+Matrix: TypeAlias = csr_matrix | np.ndarray
+ViewNames = str | tuple[str, ...]
+# The same documents by the name of each view and, if they are texts, their `LENGTHS`.
+Views = Mapping[str, Any]
 
 
 class Place(NamedTuple):
@@ -23,13 +31,15 @@ class Place(NamedTuple):
     end: int
 
 
-class View(ABC):
-    """A trained view. To be saved, it is a frozen dataclass under `cflda.state.stored`."""
+class View(Uncached, ABC):
+    """A way to read texts. To be saved, it is a frozen dataclass under `stored`.
 
-    @classmethod
+    A tagger is given one with its settings, and keeps the trained one that `learn` returns.
+    """
+
     @abstractmethod
-    def learn(cls, texts: Sequence[str], counting: "Counting") -> tuple[Self, csr_matrix]:
-        """Choose the columns from the training texts, and return the view with their matrix."""
+    def learn(self, texts: Sequence[str], counting: "Counting") -> tuple[Self, Matrix]:
+        """Return the view as it is after reading the training texts, with their matrix."""
 
     @property
     @abstractmethod
@@ -37,12 +47,22 @@ class View(ABC):
         """The matrix's width."""
 
     @abstractmethod
-    def transform(self, texts: Sequence[str]) -> csr_matrix:
-        """Documents × columns, with no negative value."""
+    def transform(self, texts: Sequence[str]) -> Matrix:
+        """Documents × columns, sparse or dense."""
 
-    @abstractmethod
     def locate(self, text: str) -> Iterable[Place]:
-        """Where each column that `transform` counts in this text comes from."""
+        """The `column`, `start` and `end` of all that `transform` counts in this text."""
+        return ()
 
-    def check(self) -> None:  # noqa: B027 - the types of a simple view's fields are check enough
+    def check(self) -> None:
         """Raise `ValueError` unless a view from a file is sound."""
+
+
+def named(by_view: Mapping[str, Any], names: ViewNames) -> Any:
+    """What belongs to one view, or a tuple for several."""
+    return by_view[names] if isinstance(names, str) else tuple(by_view[name] for name in names)
+
+
+def rows_of(views: Views, rows: np.ndarray | slice) -> Views:
+    """Some of the documents, in every view."""
+    return {name: X[rows] for name, X in views.items()}

@@ -1,1 +1,1 @@
-"""Estimators, word weights, thresholds, saving and loading."""
+"""The estimators, and the parts that stacks are made of."""

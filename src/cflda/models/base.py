@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, NamedTuple, Self, get_type_hints
+from typing import Annotated, Any, ClassVar, Self, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,18 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from cflda.checks import check_jobs
 from cflda.errors import InputError
+from cflda.models.credit import WordCredit
 from cflda.models.validation import check_counts, check_labels
 from cflda.native.headroom import check_memory
+from cflda.state import upgrade
 
 # A pickle without this key is from the first release.
 PICKLE_VERSION = "_cflda_pickle"
-
-
-class WordCredit(NamedTuple):
-    """How much each distinct word of one document speaks for each label."""
-
-    words: np.ndarray  # columns of X
-    credit: np.ndarray  # len(words) × labels; larger is stronger, and negative speaks against
 
 
 @dataclass(frozen=True)
@@ -200,9 +195,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         super().__setstate__(attributes)
         if self.__dict__.pop(PICKLE_VERSION, None) is None:
-            from cflda.storage.version_1 import upgrade
-
-            upgrade(self)
+            self.__dict__ = upgrade(type(self), self.__dict__)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -9,8 +9,8 @@ if TYPE_CHECKING:
     from cflda.models.base import MultiLabelClassifier
 
 
-class Recipe(NamedTuple):
-    """A named model: an estimator, and its settings that differ from the class's defaults."""
+class NamedModel(NamedTuple):
+    """An estimator, and its settings that differ from the class's defaults."""
 
     module: str
     estimator: str
@@ -23,18 +23,18 @@ _SVM = ("cflda.models.linear.svm", "LinearSVM")
 _RAKEL = ("cflda.models.trees.rakel", "RAkEL")
 
 RECIPES = {
-    "l-lda": Recipe(*_LABELED, {}),
-    "wl-lda-v": Recipe(*_LABELED, {"weighting": "class-frequency", "algorithm": "variational"}),
-    "wl-lda-g": Recipe(*_LABELED, {"weighting": "class-frequency"}),
-    "dep-lda": Recipe(*_DEPENDENCY, {}),
-    "wd-lda": Recipe(*_DEPENDENCY, {"weighting": "class-frequency"}),
-    "svm": Recipe(*_SVM, {}),
-    "rakel": Recipe(*_RAKEL, {}),
-    "svm-selected": Recipe(*_SVM, {"selector": "chi-square"}),
-    "rakel-selected": Recipe(*_RAKEL, {"selector": "chi-square"}),
-    "chi-lda": Recipe(*_DEPENDENCY, {"weighting": "chi-square"}),
-    "tuned-lda": Recipe("cflda.models.stacking.presets", "TunedLDA", {}),
-    "fused": Recipe("cflda.models.stacking.presets", "FusedLDA", {}),
+    "l-lda": NamedModel(*_LABELED, {}),
+    "wl-lda-v": NamedModel(*_LABELED, {"weighting": "class-frequency", "algorithm": "variational"}),
+    "wl-lda-g": NamedModel(*_LABELED, {"weighting": "class-frequency"}),
+    "dep-lda": NamedModel(*_DEPENDENCY, {}),
+    "wd-lda": NamedModel(*_DEPENDENCY, {"weighting": "class-frequency"}),
+    "svm": NamedModel(*_SVM, {}),
+    "rakel": NamedModel(*_RAKEL, {}),
+    "svm-selected": NamedModel(*_SVM, {"selector": "chi-square"}),
+    "rakel-selected": NamedModel(*_RAKEL, {"selector": "chi-square"}),
+    "chi-lda": NamedModel(*_DEPENDENCY, {"weighting": "chi-square"}),
+    "tuned-lda": NamedModel("cflda.models.stacking.presets", "TunedLDA", {}),
+    "fused": NamedModel("cflda.models.stacking.presets", "FusedLDA", {}),
 }
 MODEL_NAMES = tuple(RECIPES)
 

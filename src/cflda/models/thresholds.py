@@ -1,8 +1,52 @@
-"""Learning where to cut scores, on training documents that the scoring model has not seen."""
+"""Scoring training documents by models that have not seen them, and where to cut those scores."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.native.threads import effective_n_jobs, map_threads
 
 N_FOLDS = 5
+Result = TypeVar("Result")
+
+
+class Fold(NamedTuple):
+    """One turn of `hold_out`."""
+
+    kept: np.ndarray  # rows to train on
+    held: np.ndarray  # rows to score
+    turn: slice  # its share of anything else that the folds divide
+    n_jobs: int | None
+
+
+def hold_out(
+    score: Callable[[Fold], Result],
+    Y: csr_matrix,
+    enough: int,
+    seed: int,
+    groups: np.ndarray | None,
+    n_jobs: int | None = 1,
+    train_whole: Callable[[int | None], Any] = lambda _: None,
+) -> tuple[list[np.ndarray], list[Result], Any]:
+    """The loop behind every held-out estimate: each fold's rows and result, and `train_whole`'s."""
+    splits = [own for own in held_out_folds(Y.shape[0], enough, seed, groups) if Y[own[0]].nnz]
+    n_folds, n_threads = len(splits), effective_n_jobs(n_jobs)
+    # With the whole as one more fold, two or three threads all stay busy to the end.
+    is_shared = n_folds % n_threads > 0 and n_threads <= 3 and n_folds > 1
+
+    def work(number: int) -> Any:
+        if number == n_folds:
+            return train_whole(1 if is_shared else n_jobs)
+        return score(
+            Fold(*splits[number], slice(number, None, n_folds), 1 if splits[1:] else n_jobs)
+        )
+
+    numbers = range(n_folds + is_shared)
+    results = map_threads(work, numbers, n_jobs, np.array(numbers))
+    whole = results.pop() if is_shared else work(n_folds)
+    return [held for _, held in splits], results, whole
 
 
 def held_out_folds(

@@ -11,8 +11,8 @@ from sklearn.utils.validation import check_array, column_or_1d, validate_data
 from cflda.errors import InputError
 
 
-class Labels(NamedTuple):
-    """A target in the one form that the models train on, and how to give predictions back."""
+class Target(NamedTuple):
+    """`y` in the one form that the models train on, and how to give predictions back."""
 
     matrix: csr_matrix
     classes: np.ndarray
@@ -44,7 +44,7 @@ def check_counts(estimator: BaseEstimator, X: Any, *, reset: bool) -> csr_matrix
     return _canonical(counts)
 
 
-def check_labels(y: Any, *, n_documents: int) -> Labels:
+def check_labels(y: Any, *, n_documents: int) -> Target:
     """Read a 0/1 matrix, or a vector with one class a document."""
     if y is None:
         raise InputError("This model requires y to be passed, but the target y is None.")
@@ -65,7 +65,7 @@ def _is_matrix(y: Any) -> bool:
     return issparse(y) or (y.ndim == 2 and (y.shape[1] > 1 or bool(np.isin(y, (0, 1)).all())))
 
 
-def _from_matrix(y: Any) -> Labels:
+def _from_matrix(y: Any) -> Target:
     wanted = "A two-dimensional y must hold only 0 and 1, one column a label"
     if y.dtype.kind in "US":
         raise InputError(f"{wanted}. MultiLabelBinarizer makes one from lists of names.")
@@ -73,15 +73,15 @@ def _from_matrix(y: Any) -> Labels:
     if (matrix.data != 1).any():
         raise InputError(f"{wanted}, but it holds {matrix.data[matrix.data != 1][0]:g}.")
     dtype = y.dtype if y.dtype.kind in "biuf" else np.dtype(int)
-    return Labels(matrix.astype(np.int32), np.arange(y.shape[1]), True, dtype.name)
+    return Target(matrix.astype(np.int32), np.arange(y.shape[1]), True, dtype.name)
 
 
-def _from_classes(y: np.ndarray) -> Labels:
+def _from_classes(y: np.ndarray) -> Target:
     y = column_or_1d(y, warn=True)
     check_classification_targets(y)
     classes, columns = np.unique(y, return_inverse=True)
     matrix = csr_matrix((np.ones(len(y), np.int32), columns, np.arange(len(y) + 1)))
-    return Labels(matrix, classes, False, "int64")
+    return Target(matrix, classes, False, "int64")
 
 
 def _canonical(matrix: csr_matrix) -> csr_matrix:

@@ -7,8 +7,9 @@ file claims is checked against the file's real size before any memory is taken f
 import json
 import math
 import zipfile
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
@@ -36,9 +37,14 @@ def write_archive(path: Path, manifest: dict[str, Any], arrays: dict[str, np.nda
             return
 
 
-def starts_like_a_model(start: bytes) -> bool:
-    """Whether these first bytes of a file are a model's."""
-    return start.startswith(b"PK") and start[NAME_OFFSET:].startswith(MANIFEST.encode())
+def is_model_file(file: BinaryIO) -> bool:
+    """Whether a seekable file is a model's, whole or not."""
+    start = file.read(100)
+    if start.startswith(b"PK") and start[NAME_OFFSET:].startswith(MANIFEST.encode()):
+        return True
+    with suppress(Exception), zipfile.ZipFile(file) as archive:  # bad bytes can raise anything
+        return MANIFEST in archive.namelist()
+    return False
 
 
 class ArchiveReader:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import fields
+from contextlib import AbstractContextManager
+from dataclasses import MISSING, fields
 from importlib import import_module
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
@@ -12,11 +13,12 @@ from scipy.sparse import csr_matrix
 
 from cflda.errors import InputError
 from cflda.models.registry import RECIPES
-from cflda.state import KINDS
+from cflda.state import KINDS, Dormant, current
 from cflda.storage.archive import ARRAY_KINDS
 
 # Words in the state of NumPy's Mersenne Twister.
 TWISTER_WORDS = 624
+_ESTIMATORS = {model.estimator: model.module for model in RECIPES.values()}
 
 
 class UnknownNameError(ValueError):
@@ -28,7 +30,7 @@ class Encoder:
 
     def __init__(self) -> None:
         self.arrays: dict[str, np.ndarray] = {}
-        self._numbers: dict[int, int] = {}  # of the parts so far: a shared one is written once
+        self._parts: dict[int, tuple[int, Any]] = {}  # by id: a shared part is written once
 
     def encode(self, value: Any) -> Any:
         match value:
@@ -52,8 +54,10 @@ class Encoder:
                 if state["bit_generator"] == "MT19937":
                     gauss = state["gauss"] if state["has_gauss"] else None
                     return self._tagged("random-state", **state["state"], gauss=gauss)
-            case _ if type(value) in KINDS.values():
-                return self._part(value)
+            case type() if value in KINDS.values():
+                return {"type": "class", "kind": _kind_of(value)}
+            case _ if type(value) in KINDS.values() or isinstance(value, Dormant):
+                return self._part(current(value))
             case _ if hasattr(value, "__array__") and np.asarray(value).dtype.kind in ARRAY_KINDS:
                 name = f"arrays/{len(self.arrays)}.npy"
                 self.arrays[name] = np.asarray(value)
@@ -61,12 +65,14 @@ class Encoder:
         raise InputError(f"A model file can't hold this {type(value).__name__}.")
 
     def _part(self, part: Any) -> dict[str, Any]:
-        if id(part) in self._numbers:
-            return {"type": "same", "as": self._numbers[id(part)]}
-        kind = next(kind for kind, known in KINDS.items() if known is type(part))
-        state = part.state() if hasattr(part, "State") else part
-        values = self._each({field.name: getattr(state, field.name) for field in fields(state)})
-        number = self._numbers[id(part)] = len(self._numbers)
+        if id(part) in self._parts:
+            return {"type": "same", "as": self._parts[id(part)][0]}
+        if isinstance(part, Dormant):
+            kind, values = part.kind, self._each(vars(part.state()))
+        else:
+            kind, state = _kind_of(type(part)), part.state() if hasattr(part, "State") else part
+            values = self._each({field.name: getattr(state, field.name) for field in fields(state)})
+        number, _ = self._parts[id(part)] = len(self._parts), part
         return {"type": "part", "kind": kind, "number": number, "state": values}
 
     def _tagged(self, kind: str, **values: Any) -> dict[str, Any]:
@@ -77,10 +83,17 @@ class Encoder:
 
 
 class Decoder:
-    """Undoes `Encoder`, and holds each field of a part to its type."""
+    """Undoes `Encoder`, and holds each field of a part to its type.
 
-    def __init__(self, read_array: Callable[[str], np.ndarray]) -> None:
-        self._read_array = read_array
+    With a `guard`, estimators stay `Dormant`, and are later built and checked within it.
+    """
+
+    def __init__(
+        self,
+        read_array: Callable[[str], np.ndarray],
+        guard: Callable[[], AbstractContextManager[None]] | None = None,
+    ) -> None:
+        self._read_array, self._guard = read_array, guard
         self._parts: dict[int, Any] = {}
 
     def decode(self, value: Any) -> Any:
@@ -103,8 +116,10 @@ class Decoder:
             case {"type": "random-state", "pos": int(pos), "gauss": None | float() as gauss}:
                 return _random_state(self.decode(value.get("key")), pos, gauss)
             case {"type": "part", "kind": str(kind), "number": int(number), "state": dict(state)}:
-                self._parts[number] = self._part(find_kind(kind), state)
+                self._parts[number] = self._part(kind, state)
                 return self._parts[number]
+            case {"type": "class", "kind": str(kind)}:
+                return find_kind(kind)
             case {"type": "same", "as": int(number)} if number in self._parts:
                 return self._parts[number]
         raise ValueError(f"its manifest holds {value!r:.60}")
@@ -112,14 +127,28 @@ class Decoder:
     def each(self, values: dict[str, Any]) -> dict[str, Any]:
         return {name: self.decode(item) for name, item in values.items()}
 
-    def _part(self, kind: Any, stored: dict[str, Any]) -> Any:
-        schema = getattr(kind, "State", kind)
-        hints, names = get_type_hints(schema), [field.name for field in fields(schema)]
-        for name in sorted(stored.keys() - set(names)):
-            raise UnknownNameError(f"{kind.__name__}'s field {name!r:.60}")
+    def _part(self, kind: str, stored: dict[str, Any]) -> Any:
+        if (guard := self._guard) is None or kind not in _ESTIMATORS:
+            return self.build(find_kind(kind), self.each(stored))
         values = self.each(stored)
-        for name in names:
-            if name not in values or not conforms(values[name], hints[name]):
+
+        def build() -> Any:
+            with guard():
+                estimator = self.build(find_kind(kind), values)
+                estimator.check_sizes(values["n_words"], len(values["classes"]))
+                return estimator
+
+        return Dormant(kind, values, build)
+
+    def build(self, kind: Any, values: dict[str, Any]) -> Any:
+        """A part from its decoded fields. One with a default may be newer than the file."""
+        schema = getattr(kind, "State", kind)
+        hints, known = get_type_hints(schema), {field.name: field for field in fields(schema)}
+        for name in sorted(values.keys() - known.keys()):
+            raise UnknownNameError(f"{kind.__name__}'s field {name!r:.60}")
+        for name, field in known.items():
+            is_needed = field.default is field.default_factory is MISSING
+            if not conforms(values[name], hints[name]) if name in values else is_needed:
                 raise ValueError(f"{kind.__name__} has no valid {name}")
         if schema is kind:
             return kind(**values)
@@ -127,11 +156,24 @@ class Decoder:
         return kind.from_state(schema(**values))
 
 
+def can_hold(value: Any) -> bool:
+    """Whether a file would give this value back."""
+    encoder = Encoder()
+    try:
+        Decoder(encoder.arrays.pop).decode(encoder.encode(value))
+    except (ValueError, TypeError, NameError):
+        return False
+    return True
+
+
+def _kind_of(part: type) -> str:
+    return next(kind for kind, known in KINDS.items() if known is part)
+
+
 def find_kind(kind: str) -> type:
     """The class that is stored as `kind`. An estimator's module brings in those of its parts."""
-    for recipe in RECIPES.values():
-        if recipe.estimator == kind:
-            import_module(recipe.module)
+    if kind in _ESTIMATORS:
+        import_module(_ESTIMATORS[kind])
     if kind not in KINDS:
         raise UnknownNameError(f"the part {kind!r:.60}")
     return KINDS[kind]

@@ -9,14 +9,13 @@ from scipy.sparse import csr_matrix
 
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
-from cflda.features.view import LENGTHS, WORDS
+from cflda.features.view import LENGTHS, WORDS, Views
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import listed
 from cflda.formats.source import Named
-from cflda.models.stacking.estimator import StackedClassifier
-from cflda.models.stacking.stack import Views
-from cflda.storage.model_file import TrainedModel
+from cflda.models.stacking.decision_rule import Scored
+from cflda.tagging.model import TextModel
 
 MAX_BATCH = 1000
 MAX_SCORES = 2_000_000
@@ -31,6 +30,13 @@ class Batch(NamedTuple):
     @property
     def has_texts(self) -> bool:
         return LENGTHS in self.views
+
+    @property
+    def texts(self) -> list[str | None]:
+        return [document.text for document in self.documents]
+
+    def scored(self, model: TextModel) -> Scored:
+        return model.judge(self.has_texts).decide(self.views, model.n_jobs)
 
 
 class Selection(NamedTuple):
@@ -58,7 +64,7 @@ EVERY_DOCUMENT = Selection()
 
 
 def views_of(
-    model: TrainedModel, texts: Sequence[str], fail: Callable[[str, int], DataError] | None = None
+    model: TextModel, texts: Sequence[str], fail: Callable[[str, int], DataError] | None = None
 ) -> Views:
     """Some texts in all of a model's views."""
     X, lengths = model.words.count(texts, fail)
@@ -67,7 +73,7 @@ def views_of(
 
 
 def document_batches(
-    model: TrainedModel, documents: Documents, selection: Selection
+    model: TextModel, documents: Documents, selection: Selection
 ) -> Iterator[Batch]:
     """Count a stream of texts, or match a stream of counts to the model's words."""
     matcher, wordless = WordMatcher(model.words, documents.vocabulary), 0
@@ -78,18 +84,18 @@ def document_batches(
             views = _views_of_texts(model, batch, documents.source)
         else:
             views = {WORDS: matcher.transform(batch)}
-        starts = views[WORDS].indptr
-        wordless += int((starts[1:] == starts[:-1]).sum())
+        if documents.format != "memory":
+            wordless += int((np.diff(views[WORDS].indptr) == 0).sum())
         yield Batch(batch, views)
-    if wordless and documents.format != "memory":
+    if wordless:
         counted = f"{wordless:,} document{'' if wordless == 1 else 's'}"
         documents.file.tell(f"{counted} had no word that the model knows.")
 
 
-def corpus_batches(model: TrainedModel, corpus: Corpus, selection: Selection) -> Iterator[Batch]:
+def corpus_batches(model: TextModel, corpus: Corpus, selection: Selection) -> Iterator[Batch]:
     """A corpus's documents are numbered from 1."""
     X, Y = _match_words(corpus, model.words), csr_matrix(corpus.Y)
-    texts = None if model.stack is None else corpus.texts
+    texts = corpus.texts
 
     def rows() -> Iterator[Document]:
         for row in range(X.shape[0]):
@@ -100,20 +106,17 @@ def corpus_batches(model: TrainedModel, corpus: Corpus, selection: Selection) ->
 
     documents = Documents(Named("corpus"), "corpus", "counts", True, rows())
     for batch in selection.batches(documents, _batch_size(model)):
-        if texts:
+        if texts and model.stack is not None:
             yield Batch(batch, _views_of_texts(model, batch, documents.source))
         else:
             yield Batch(batch, {WORDS: X[[document.line - 1 for document in batch]]})
 
 
-def _batch_size(model: TrainedModel) -> int:
-    """Without a shortlist the scores are dense, so more labels mean fewer documents."""
-    if isinstance(model.estimator, StackedClassifier) and model.estimator.stack_.panel.shortlist:
-        return MAX_BATCH
-    return max(min(MAX_BATCH, MAX_SCORES // len(model.labels)), 1)
+def _batch_size(model: TextModel) -> int:
+    return max(min(MAX_BATCH, MAX_SCORES // model.judge(True).width), 1)
 
 
-def _views_of_texts(model: TrainedModel, batch: list[Document], source: str) -> Views:
+def _views_of_texts(model: TextModel, batch: list[Document], source: str) -> Views:
     texts = [document.text or "" for document in batch]
     return views_of(model, texts, lambda cause, at: DataError(source, cause, batch[at].line))
 

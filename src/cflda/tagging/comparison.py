@@ -13,11 +13,9 @@ from cflda.features.copies import copy_groups
 from cflda.features.corpus import Corpus, Origin
 from cflda.features.counting import Counting
 from cflda.metrics import cutoffs, f1
-from cflda.models.base import MultiLabelClassifier
-from cflda.models.stacking.pairs import as_dense, as_sparse
 from cflda.tagging.batches import EVERY_DOCUMENT, corpus_batches
-from cflda.tagging.decisions import score_batch
-from cflda.tagging.training import Recipe, train_model
+from cflda.tagging.fitting import train
+from cflda.tagging.specification import Specification
 
 
 class Split(NamedTuple):
@@ -64,21 +62,16 @@ def random_splits(
         yield Split(*(_part(corpus, rows, words, counting) for rows in (is_training, ~is_training)))
 
 
-def run_model(
-    estimator: MultiLabelClassifier, recipe: Recipe, split: Split, *, proportional: bool
-) -> Run:
+def run_model(specification: Specification, split: Split, *, proportional: bool) -> Run:
     """Train as a tagger does, and score the model's own decisions or the proportional cutoff."""
     start = time.perf_counter()
-    model, _ = train_model("", estimator, split.train, recipe)
-    parts = [
-        score_batch(model, batch) for batch in corpus_batches(model, split.test, EVERY_DOCUMENT)
-    ]
-    n_labels = len(model.labels)
+    model = train(specification, split.train)
+    parts = [batch.scored(model) for batch in corpus_batches(model, split.test, EVERY_DOCUMENT)]
     if proportional:
-        scores = np.vstack([as_dense(part.scores, part.labels, n_labels) for part in parts])
+        scores = np.vstack([part.candidates.dense(part.scores) for part in parts])
         given = cutoffs.proportional(scores, split.train.Y)
     else:
-        given = vstack([as_sparse(part.given, part.labels, n_labels) for part in parts])
+        given = vstack([part.candidates.sparse(part.given) for part in parts])
     seconds = time.perf_counter() - start
     return Run(f1.micro_f1(split.test.Y, given), f1.macro_f1(split.test.Y, given), seconds)
 
@@ -86,5 +79,5 @@ def run_model(
 def _part(corpus: Corpus, rows: np.ndarray, words: np.ndarray, counting: Counting) -> Corpus:
     X, vocabulary, origin = corpus.X[rows][:, words], [corpus.vocabulary[w] for w in words], None
     if corpus.texts is not None:
-        origin = Origin(X, list(compress(corpus.texts, rows)), counting)
-    return Corpus(X, corpus.Y[rows], vocabulary, corpus.labels, corpus.tokenizer, origin)
+        origin = Origin(X, list(compress(corpus.texts, rows)))
+    return Corpus(X, corpus.Y[rows], vocabulary, corpus.labels, corpus.tokenizer, origin, counting)

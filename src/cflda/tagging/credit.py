@@ -7,17 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from cflda.features.view import WORDS, View
-from cflda.models.base import WordCredit
-from cflda.models.stacking.stack import Stack
-from cflda.storage.model_file import TrainedModel
+from cflda.features.view import WORDS
+from cflda.models.credit import SpanCredit
 from cflda.tagging.batches import Batch
-from cflda.tagging.words import WordRanker
+from cflda.tagging.model import TextModel
 
 Token = tuple[str, int, int]  # a word, its start and its end
 
 
-class Credit(NamedTuple):
+class NamedCredit(NamedTuple):
     """One document's words, with their credit and their places in its text."""
 
     words: list[str]
@@ -25,55 +23,38 @@ class Credit(NamedTuple):
     tokens: list[Token]
 
 
-def estimator_credit(
-    model: TrainedModel, ranker: WordRanker, batch: Batch, labels: Sequence[list[int]]
-) -> Iterator[Credit]:
-    """From the estimator's `word_credit`, scaled so that telling words come first."""
-    found = model.estimator.word_credit(batch.views[WORDS])
-    for document, (words, credit), wanted in zip(batch.documents, found, labels, strict=True):
-        amounts = ranker.contrasts(words, credit)[:, wanted]
-        tokens = model.words.spans(document.text) if document.text and wanted else []
-        yield Credit([model.words.vocabulary[word] for word in words], amounts, tokens)
-
-
-def stack_credit(
-    model: TrainedModel, stack: Stack, batch: Batch, labels: Sequence[list[int]]
-) -> Iterator[Credit]:
-    """From all scorers that can say why, each by its share in the decision, in log-odds."""
-    panel = stack.panel
-    slopes = stack.stage.slopes(panel.n_scores).clip(0)
-    slopes = slopes if slopes.any() else np.ones(len(slopes))
-    for row, (document, wanted) in enumerate(zip(batch.documents, labels, strict=True)):
-        text = document.text or ""
-        tokens = model.words.spans(text) if text and wanted else []
+def named_credits(
+    model: TextModel, batch: Batch, labels: Sequence[np.ndarray]
+) -> Iterator[NamedCredit]:
+    """For each document, all that the model's parts say of its `labels`, added up by word."""
+    texts, views = [text or "" for text in batch.texts], {WORDS: model.words, **model.views}
+    found = model.explainer(batch.has_texts).credits(texts, batch.views, views, labels)
+    for text, wanted, credits in zip(texts, labels, found, strict=True):
+        tokens = model.words.spans(text) if text and len(wanted) else []
         names: list[str] = []
         amounts = [np.zeros((0, len(wanted)))]
-        credits = panel.credits(batch.views, row, np.array(wanted)) if wanted else []
-        for (view, found), slope in zip(credits, slopes, strict=False):
-            if slope and found is not None:
-                if view == WORDS:
-                    names += [model.words.vocabulary[column] for column in found.words]
-                    amounts.append(slope * found.credit)
-                else:
-                    tokens, shares = _shares_of_tokens(model.views[view], found, text, tokens)
-                    names += [word for word, _, _ in tokens]
-                    amounts.append(slope * (shares @ found.credit))
+        for credit in credits:
+            if isinstance(credit, SpanCredit):
+                tokens, shares = _shares_of_tokens(credit, text, tokens)
+                names += [word for word, _, _ in tokens]
+                amounts.append(shares @ credit.credit)
+            else:
+                names += [model.words.vocabulary[column] for column in credit.words]
+                amounts.append(credit.credit)
         places = {name: place for place, name in enumerate(dict.fromkeys(names))}
         totals = np.zeros((len(places), len(wanted)))
         np.add.at(totals, np.array([places[name] for name in names], int), np.vstack(amounts))
-        yield Credit(list(places), totals, tokens)
+        yield NamedCredit(list(places), totals, tokens)
 
 
 def _shares_of_tokens(
-    view: View, found: WordCredit, text: str, tokens: list[Token]
+    credit: SpanCredit, text: str, tokens: list[Token]
 ) -> tuple[list[Token], csr_matrix]:
-    """Tokens × credited columns: a column is shared among the whole words that it touches.
+    """Tokens × stretches: a stretch is shared among the whole words that it touches.
 
     An emoji becomes a token of its own, and the credit of mere punctuation is left out.
     """
-    position = {column: place for place, column in enumerate(found.words.tolist())}
-    places = [(position[c], *at) for c, *at in view.locate(text) if c in position]
-    columns, starts, ends = np.array(places, int).reshape(-1, 3).T
+    starts, ends = np.asarray(credit.starts, int), np.asarray(credit.ends, int)
     first, stop = _touched(tokens, starts, ends)
     edge, signs = 0, []
     for start, end in sorted(set(zip(starts[first >= stop], ends[first >= stop], strict=True))):
@@ -83,9 +64,8 @@ def _shares_of_tokens(
     first, stop = _touched(tokens, starts, ends)
     sizes = (stop - first).clip(0)
     touched = np.repeat(first - sizes.cumsum() + sizes, sizes) + np.arange(sizes.sum())
-    shares = np.repeat(1 / (sizes.clip(1) * np.bincount(columns)[columns]), sizes)
-    shape = (len(tokens), len(position))
-    return tokens, csr_matrix((shares, (touched, np.repeat(columns, sizes))), shape)
+    shares, stretches = np.repeat(1 / sizes.clip(1), sizes), np.repeat(np.arange(len(sizes)), sizes)
+    return tokens, csr_matrix((shares, (touched, stretches)), (len(tokens), len(sizes)))
 
 
 def _touched(tokens: list[Token], starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cflda.models.stacking.decision_rule import Scored
+
 CUTS = (1, 3, 5)
 _CUTS, _IDEAL_GAINS = np.array(CUTS), np.cumsum(1 / np.log2(np.arange(max(CUTS)) + 2))
 
@@ -74,16 +76,15 @@ class Tally:
         self,
         true: Sequence[Collection[str]],
         given: Sequence[Collection[str]],
-        scores: np.ndarray,
-        labels: np.ndarray | None,
+        scored: Scored,
     ) -> None:
-        """Count some documents' true labels, their tags, and the scores of all or of `labels`."""
+        """Count some documents' true labels, their tags and their scores."""
         for row, (true_labels, given_labels) in enumerate(zip(true, given, strict=True)):
             self._hits.update(set(true_labels).intersection(given_labels))
             self._support.update(set(true_labels))
             self._predicted.update(set(given_labels))
             self._documents += 1
-            self._rank(set(true_labels), scores[row], None if labels is None else labels[row])
+            self._rank(set(true_labels), scored, row)
 
     def result(self) -> Evaluation:
         hits, support, predicted = self._hits, self._support, self._predicted
@@ -106,18 +107,16 @@ class Tally:
             self._average_precision / n,
         )
 
-    def _rank(self, true: set[str], scores: np.ndarray, labels: np.ndarray | None) -> None:
+    def _rank(self, true: set[str], scored: Scored, row: int) -> None:
         """A label that the model lacks is never found. In the best few, the earlier wins a tie."""
         columns = sorted(self._column_of[name] for name in true if name in self._column_of)
         if not columns:
             self._average_precision += not true
             return
-        if labels is not None:
-            # Those off the shortlist share the last place.
-            n_known, columns = len(columns), np.flatnonzero(np.isin(labels, columns)).tolist()
-            self._average_precision += (
-                (n_known - len(columns)) * n_known / len(self._known) / len(true)
-            )
+        n_known, scores = len(columns), scored.scores[row]
+        columns = scored.candidates.places(row, columns)
+        # Those that are no candidates share the last place.
+        self._average_precision += (n_known - len(columns)) * n_known / len(self._known) / len(true)
         own = scores[columns, None]
         shares = (scores[columns] >= own).sum(axis=1) / (scores >= own).sum(axis=1)
         self._average_precision += float(shares.sum()) / len(true)

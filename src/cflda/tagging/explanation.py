@@ -1,17 +1,17 @@
 """Crediting a document's words to the labels that it was given."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from cflda.storage.model_file import TrainedModel
+from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.batches import Batch
-from cflda.tagging.credit import Token, estimator_credit, stack_credit
-from cflda.tagging.decisions import Rule, Scored, deciding_stack
-from cflda.tagging.words import WordRanker, best_named
+from cflda.tagging.credit import Token, named_credits
+from cflda.tagging.model import TextModel
+from cflda.tagging.tags import Cutoff, best_named
 
 
 class Span(NamedTuple):
@@ -64,8 +64,7 @@ class Explanation:
 
 
 def explain_batch(
-    model: TrainedModel,
-    ranker: Callable[[], WordRanker],
+    model: TextModel,
     batch: Batch,
     tags: Sequence[dict[str, float]],
     withheld: Sequence[dict[str, Withheld]],
@@ -73,12 +72,8 @@ def explain_batch(
     """Explain each document's tags, and the labels that it was denied."""
     asked = [[*given, *denied] for given, denied in zip(tags, withheld, strict=True)]
     column_of = {label: column for column, label in enumerate(model.labels)}
-    columns = [[column_of[label] for label in labels] for labels in asked]
-    stack = deciding_stack(model, batch)
-    if stack is not None and stack.panel.n_scores > 1:
-        credits = stack_credit(model, stack, batch, columns)
-    else:
-        credits = estimator_credit(model, ranker(), batch, columns)
+    columns = [np.array([column_of[label] for label in labels], int) for labels in asked]
+    credits = named_credits(model, batch, columns)
     for place, (document, credit) in enumerate(zip(batch.documents, credits, strict=True)):
         amounts = dict(zip(asked[place], credit.amounts.T, strict=True))
         words = {label: best_named(own, credit.words) for label, own in amounts.items()}
@@ -88,10 +83,10 @@ def explain_batch(
 
 
 def withheld_labels(
-    model: TrainedModel,
+    model: TextModel,
     scored: Scored,
     tags: list[dict[str, float]],
-    rule: Rule,
+    cutoff: Cutoff,
     asked: Sequence[str],
 ) -> list[dict[str, Withheld]]:
     """For each document, those of the labels `asked` about that aren't among its tags."""
@@ -99,11 +94,9 @@ def withheld_labels(
     for label in asked:
         column = model.labels.index(label)
         for row, given in enumerate(tags):
-            places = (
-                [column] if scored.labels is None else np.flatnonzero(scored.labels[row] == column)
-            )
-            score, needed = float(scored.scores[row, places].sum()), rule.threshold
-            if rule == Rule() and model.one_label_from is None and len(places):
+            places = scored.candidates.places(row, [column])
+            score, needed = float(scored.scores[row, places].sum()), cutoff.threshold
+            if cutoff == Cutoff() and scored.margins is not None and places:
                 needed = score - float(scored.margins[row, places[0]])
             if label not in given:
                 withheld[row][label] = Withheld(

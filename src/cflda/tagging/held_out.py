@@ -1,23 +1,21 @@
 """Scores for training documents from models that haven't seen them, and what those show."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
-from sklearn.base import clone
+from scipy.sparse import csr_matrix, vstack
 
-from cflda.features.copies import copy_groups
 from cflda.features.corpus import Corpus
 from cflda.metrics.f1 import label_f1
-from cflda.models.base import MultiLabelClassifier
-from cflda.models.thresholds import held_out_folds
+from cflda.models.stacking.decision_rule import Scored
+from cflda.state import stored
 
 # A label with fewer training documents than this is seldom given.
 FEWEST_TO_LEARN = 5
 
 
+@stored("estimate")
 @dataclass(frozen=True)
 class Estimate:
     """How well a model is likely to do, from training documents that were held out in turn.
@@ -42,29 +40,25 @@ class Estimate:
     rare_labels: dict[str, int]
 
 
-class Fold(NamedTuple):
-    """Held-out rows, with their scores and decisions as documents × labels."""
+class HeldOutTags(NamedTuple):
+    """Rows of a training corpus, as a model that never saw them scored them."""
 
     rows: np.ndarray
-    scores: np.ndarray
-    given: np.ndarray
+    scored: Scored
 
 
-def cross_validate(estimator: MultiLabelClassifier, corpus: Corpus, enough: int) -> Iterator[Fold]:
-    """Train copies of the estimator on as many of five folds as hold out `enough` documents."""
-    X, Y = csr_matrix(corpus.X), csr_matrix(corpus.Y)
-    for kept, held in held_out_folds(X.shape[0], enough, 0, copy_groups(X)):
-        if Y[kept].nnz and kept[0] not in held:
-            model = clone(estimator).fit(X[kept], Y[kept])
-            scores = model.label_scores(X[held])
-            yield Fold(held, scores, model.margins(scores) > 0)
-
-
-def estimate(corpus: Corpus, rows: np.ndarray, given: csr_matrix) -> Estimate:
-    """From the decisions for these rows of a training corpus."""
+def estimate(corpus: Corpus, parts: list[HeldOutTags]) -> Estimate | None:
+    """None where nothing could be held out."""
+    if not parts:
+        return None
+    rows = np.concatenate([part.rows for part in parts])
+    given = vstack([scored.candidates.sparse(scored.given) for _, scored in parts], "csr")
     Y = csr_matrix(corpus.Y)
     true, sizes = Y[rows], Y.getnnz(axis=0)
-    hits, occurs = true.multiply(given).count_nonzero(), true.getnnz(axis=0) + given.getnnz(axis=0)
+    hits, occurs = (
+        int(true.multiply(given).count_nonzero()),
+        true.getnnz(axis=0) + given.getnnz(axis=0),
+    )
     rare = np.flatnonzero(sizes < FEWEST_TO_LEARN)
     return Estimate(
         len(rows),

@@ -1,47 +1,36 @@
 """The text-level interface: one object from training texts to explained tags."""
 
 import os
+import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
-from functools import cached_property
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-from scipy.sparse import csr_matrix, vstack
-from sklearn.base import clone
 
-from cflda.checks import check_keywords, check_number, suggestion
+from cflda.checks import check_number, suggestion
 from cflda.errors import DataError, InputError
-from cflda.features.collect import collect
 from cflda.features.corpus import Corpus
-from cflda.features.counting import Counting
-from cflda.features.ngrams import NGRAMS
-from cflda.features.view import View
-from cflda.formats.data_file import DataFile, reported
-from cflda.formats.documents import Documents
-from cflda.formats.memory import from_texts
-from cflda.formats.options import LabelUse
-from cflda.formats.tables.frames import frame_columns
-from cflda.models.base import MultiLabelClassifier
-from cflda.models.registry import make_model
-from cflda.models.stacking.pairs import as_dense, as_sparse
+from cflda.features.view import WORDS, View
+from cflda.formats.data_file import DataFile
+from cflda.formats.notes import LOG
+from cflda.models.stacking.decision_rule import Scored
 from cflda.models.stacking.scorer import Learner
-from cflda.storage.model_file import TrainedModel, load_model, save_model
+from cflda.state import awake, upgrade
 from cflda.tagging import DEFAULT_MODEL
-from cflda.tagging.batches import EVERY_DOCUMENT, Batch, Selection, corpus_batches, document_batches
-from cflda.tagging.decisions import Rule, decide_held_out, name_tags, score_batch
+from cflda.tagging.batches import Batch, Selection
+from cflda.tagging.classifier import TextClassifier
 from cflda.tagging.evaluation import Evaluation, Tally
 from cflda.tagging.explanation import Explanation, explain_batch, withheld_labels
-from cflda.tagging.held_out import Estimate, cross_validate, estimate
-from cflda.tagging.training import Recipe, train_model
-from cflda.tagging.words import WordRanker, best_named
+from cflda.tagging.held_out import Estimate, estimate
+from cflda.tagging.inputs import LabelSets, Texts, labelled_batches, text_batches, training_corpus
+from cflda.tagging.model import TextModel
+from cflda.tagging.specification import Specification
+from cflda.tagging.tags import Cutoff, best_named, name_tags
 
 if TYPE_CHECKING:
+    from cflda.models.base import MultiLabelClassifier
     from cflda.tagging.review import Review
-
-# Either may also be an array, a series or a data frame.
-Texts = Iterable[str] | Corpus | DataFile | Any
-LabelSets = Iterable[Iterable[str]] | Any
 
 
 class Tagged(NamedTuple):
@@ -52,7 +41,7 @@ class Tagged(NamedTuple):
     explanation: Explanation | None
 
 
-class Tagger:
+class Tagger(TextClassifier):
     """Learn named labels from texts, give them to new texts, and say why.
 
     Texts are a list, an array, a series or a generator; a data frame, whose columns are found as a
@@ -60,8 +49,12 @@ class Tagger:
     text is an empty document.
 
     Labels are paired with texts by position. They are a list of names or a string for each
-    document, or a frame with a column of 0 and 1 for each label. A string such as "a;b" is split
-    only if its parts also occur alone, unless `label_separator` names the separator, or is "".
+    document, or a frame or a matrix with a column of 0 and 1 for each label. A string such as "a;b"
+    is split only if its parts also occur alone, unless `label_separator` names the separator, or
+    is "".
+
+    A tagger is a scikit-learn classifier of raw texts. Its parameters are saved with its model, so
+    `fit` after `load`, `review`, `cross_validate` and `clone` all train the same kind of model.
 
     Parameters
     ----------
@@ -72,19 +65,28 @@ class Tagger:
     precision : float or None
         For `fused` and `tuned-lda`: set the thresholds to give this precision on held-out
         training documents. A warning says if it can't be reached.
+    one_label : bool or None
+        Whether a text gets only its best label. None says yes if each training document has one.
+    descriptions : dict
+        From a label's name to a text that says what it means. It need not have a document.
     scorers, views : list and dict
-        Further parts for a stack such as `fused`. docs/architecture.md shows how to write them.
+        Further parts for a stack such as `fused`: each a `Learner`, and a `View` by its name.
     **params
-        Changes to the estimator's parameters.
+        Changes to the estimator's parameters, and `load_corpus`'s `tokenizer`, `min_count`,
+        `min_documents` and `max_words`.
 
     Attributes
     ----------
     name : str
         The model's.
+    card : dict
+        What the model is: `labels`, `documents`, `specification`, `held_out`, `text_columns`,
+        `label_uris` and `cflda_version`. What an older file doesn't say is None or empty.
     estimator : estimator
-        A whole model over word counts. With `fused`, texts are tagged by a wider one.
+        The part of the model that reads word counts. `tag` also reads n-grams and any other views,
+        so their answers can differ.
     held_out : Estimate or None
-        After `fit`, how well `fused` or `tuned-lda` did on held-out training documents.
+        How well `fused` or `tuned-lda` did on held-out training documents.
     labels, vocabulary : list of str
         The names of the estimator's columns.
 
@@ -97,31 +99,21 @@ class Tagger:
     [['delivery']]
     """
 
-    # A pickle from the first release has neither.
-    _recipe = Recipe()
-    held_out: Estimate | None = None
-
     def __init__(
         self,
-        model: str | MultiLabelClassifier = DEFAULT_MODEL,
+        model: "str | MultiLabelClassifier" = DEFAULT_MODEL,
         *,
         ngrams: bool = True,
         precision: float | None = None,
+        one_label: bool | None = None,
+        descriptions: Mapping[str, str] | None = None,
         scorers: Sequence[Learner] = (),
-        views: Mapping[str, type[View]] | None = None,
+        views: Mapping[str, View | type[View]] | None = None,
         **params: Any,
     ) -> None:
-        if isinstance(model, str):
-            self.name, self.estimator = model, make_model(model, **params)
-        elif isinstance(model, MultiLabelClassifier):
-            self.name = type(model).__name__
-            check_keywords(self.name, "parameter", params, model.get_params())
-            self.estimator = clone(model).set_params(**params)
-        else:
-            raise InputError(f"model must be a name or a cflda estimator, not {model!r}.")
-        self._recipe = Recipe(ngrams, precision, list(scorers), dict(views or {}))
-        self._recipe.check(self.name, self.estimator)
-        self._trained: TrainedModel | None = None
+        params |= {"ngrams": ngrams, "precision": precision, "one_label": one_label}
+        params |= {"descriptions": descriptions, "scorers": scorers, "views": views}
+        self._specification, self._trained = Specification.of(model, **params), None
 
     def fit(
         self,
@@ -133,31 +125,63 @@ class Tagger:
     ) -> Self:
         """Learn from texts and their labels, or from a frame, `Corpus` or `DataFile` with both.
 
-        `counting` takes `load_corpus`'s `tokenizer`, `min_count`, `min_documents` and `max_words`.
+        `counting` changes the tagger's `tokenizer`, `min_count`, `min_documents` or `max_words`.
         """
-        texts = _with_labels(texts, labels, label_separator)
-        options = Counting.of("fit", dict(counting))
-        if not isinstance(texts, Corpus):
-            with _open(texts, labels, label_separator, "required") as documents:
-                corpus = collect(documents, options)
-        elif counting:
-            raise InputError(f"Give {', '.join(counting)} to load_corpus, which counts words.")
-        else:
-            corpus = texts
-        model, held = train_model(self.name, self.estimator, corpus, self._recipe)
-        self._trained, self.estimator, self.held_out = model, model.estimator, None
-        if held is not None:
-            given = as_sparse(decide_held_out(model, held).given, held.labels, len(model.labels))
-            self.held_out = estimate(corpus, held.rows, given)
-        vars(self).pop("_ranker", None)
+        from cflda.tagging.fitting import train  # tagging needs no scikit-learn
+
+        self._specification.check_whole()
+        corpus, form = training_corpus(
+            texts, labels, label_separator, self._specification.counting, counting
+        )
+        specification = self._specification
+        if counting:
+            specification = specification.changed(**counting)
+        self._trained = replace(train(specification, corpus), target_form=form)
+        self._specification = self._trained.specification
         return self
 
     def cross_validate(self, corpus: Corpus, documents: int = 1000) -> Estimate | None:
         """What `held_out` is, for any model: train copies until so many documents were held out."""
-        if not (folds := list(cross_validate(self.estimator, corpus, documents))):
-            return None
-        rows = np.concatenate([fold.rows for fold in folds])
-        return estimate(corpus, rows, vstack([csr_matrix(fold.given) for fold in folds], "csr"))
+        from cflda.tagging.fitting import held_out_tags
+
+        return estimate(*held_out_tags(self._specification, corpus, documents))
+
+    @property
+    def name(self) -> str:
+        return self._specification.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        self._specification = replace(self._specification, name=name)
+
+    @property
+    def estimator(self) -> Any:
+        return awake(self._specification.estimator)
+
+    @estimator.setter
+    def estimator(self, estimator: Any) -> None:
+        self._specification = replace(self._specification, estimator=estimator)
+
+    @property
+    def held_out(self) -> Estimate | None:
+        return self._trained.held_out if self._trained else None
+
+    @held_out.setter
+    def held_out(self, held_out: Estimate | None) -> None:
+        self._trained = replace(self._model, held_out=held_out)
+
+    @property
+    def card(self) -> dict[str, Any]:
+        model = self._model
+        return {
+            "labels": self.labels,
+            "documents": model.documents,
+            "specification": model.specification.described(),
+            "held_out": model.held_out and asdict(model.held_out),
+            "text_columns": list(model.text_columns),
+            "label_uris": dict(model.label_uris),
+            "cflda_version": model.cflda_version,
+        }
 
     @property
     def labels(self) -> list[str]:
@@ -181,10 +205,9 @@ class Tagger:
 
     def scores(self, texts: Texts) -> np.ndarray:
         """Documents × labels, before any threshold. The columns are in the order of `labels`."""
-        n_labels = len(self._model.labels)
-        scored = (score_batch(self._model, batch) for batch in self._batches(texts))
-        parts = [as_dense(part.scores, part.labels, n_labels) for part in scored]
-        return np.vstack(parts) if parts else np.zeros((0, n_labels))
+        scored = (batch.scored(self._model) for batch in text_batches(self._model, texts))
+        parts = [part.candidates.dense(part.scores) for part in scored]
+        return np.vstack(parts) if parts else np.zeros((0, len(self._model.labels)))
 
     def explain(
         self,
@@ -216,7 +239,7 @@ class Tagger:
 
         `ids` keeps only those documents, and `limit` only the first so many.
         """
-        model, rule = self._model, Rule(top_k, threshold)
+        model, cutoff = self._model, Cutoff(top_k, threshold)
         if limit is not None:
             check_number("limit", limit, whole=True, least=1)
         asked = [why_not] if isinstance(why_not, str) else list(why_not)
@@ -227,13 +250,13 @@ class Tagger:
         selection = Selection([ids] if isinstance(ids, str | int) else ids, limit)
 
         def tagged() -> Iterator[Tagged]:
-            for batch in self._batches(texts, selection=selection):
-                scored = score_batch(model, batch)
-                tags = name_tags(model, scored, rule)
+            for batch, scored, tags in _tagged(
+                model, text_batches(model, texts, selection), cutoff
+            ):
                 whys: Iterable[Explanation | None] = [None] * len(tags)
                 if explain:
-                    withheld = withheld_labels(model, scored, tags, rule, asked)
-                    whys = explain_batch(model, lambda: self._ranker, batch, tags, withheld)
+                    withheld = withheld_labels(model, scored, tags, cutoff, asked)
+                    whys = explain_batch(model, batch, tags, withheld)
                 yield from map(Tagged, (document.id for document in batch.documents), tags, whys)
 
         return tagged()
@@ -247,17 +270,26 @@ class Tagger:
         threshold: float | None = None,
         label_separator: str | None = None,
     ) -> Evaluation:
-        """Score the tags against true labels. A label that the model lacks counts as missed."""
-        texts, rule = _with_labels(texts, labels, label_separator), Rule(top_k, threshold)
-        tally = Tally(self.labels)
-        for batch in self._batches(texts, labels, label_separator, "required"):
-            scored = score_batch(self._model, batch)
-            true = [document.labels or () for document in batch.documents]
-            tally.add(true, name_tags(self._model, scored, rule), scored.scores, scored.labels)
+        """Score the tags against true labels. A label that the model lacks counts as missed.
+
+        A warning says how many of the documents the model was trained on.
+        """
+        model, tally, n_trained = self._model, Tally(self.labels), 0
+        batches = labelled_batches(model, texts, labels, label_separator)
+        for batch, scored, tags in _tagged(model, batches, Cutoff(top_k, threshold)):
+            tally.add([document.labels or () for document in batch.documents], tags, scored)
+            n_trained += model.recognises(batch.views[WORDS], batch.texts).sum()
         result = tally.result()
-        if isinstance(texts, DataFile) and not any(s.support for s in result.labels.values()):
+        is_table = labels is None and not isinstance(texts, Corpus)
+        if is_table and not any(score.support for score in result.labels.values()):
             cause = "no document has a label, so there is nothing to score against"
-            raise DataError(texts, cause)
+            raise DataError(texts if isinstance(texts, DataFile) else "the frame", cause)
+        if n_trained:
+            warnings.warn(
+                f"The model was trained on {n_trained:,} of these {result.documents:,} documents, "
+                "which makes its scores too high.",
+                stacklevel=2,
+            )
         return result
 
     def review(
@@ -272,24 +304,21 @@ class Tagger:
         """Find the surest mistakes, the labels that are confused, and labels that look wrong.
 
         The model knows its training documents, and `training` overrules it. Those are judged by
-        copies of it that haven't seen them, which takes as long as training. Each list is cut at
-        `limit`.
+        copies of it that haven't seen them, which takes the whole training set and as long as
+        training. Each list is cut at `limit`.
         """
         from cflda.tagging.reviewer import review
 
         check_number("limit", limit, whole=True, least=1)
-        texts = _with_labels(texts, labels, label_separator)
-        batches = self._batches(texts, labels, label_separator, "required")
-        return review(
-            self._model, self._recipe, lambda: self._ranker, batches, most=limit, training=training
-        )
+        batches = labelled_batches(self._model, texts, labels, label_separator)
+        return review(self._model, batches, most=limit, training=training)
 
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
         """For each label, up to `n` words that set it apart, with their scores, best first."""
         check_number("n", n, whole=True, least=1)
         vocabulary = self.vocabulary
         return {
-            label: self._ranker.top_words(column, vocabulary, n)
+            label: self._model.over_counts.top_words(column, vocabulary, n)
             for column, label in enumerate(self.labels)
         }
 
@@ -303,15 +332,14 @@ class Tagger:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, which the command reads too. A failure leaves the old one whole."""
-        save_model(self._model, path)
+        self._model.save(path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, n_jobs: int | None = None) -> Self:
         """Read a file that `save` or `cflda train` wrote. Nothing in it is run as code."""
-        model = load_model(path, n_jobs)
-        tagger = cls(model.estimator)
-        tagger._recipe = Recipe(ngrams=model.stack is None or NGRAMS in model.views)
-        tagger.name, tagger.estimator, tagger._trained = model.name, model.estimator, model
+        tagger = cls.__new__(cls)  # making an estimator would import scikit-learn
+        tagger._trained = TextModel.load(path, n_jobs)
+        tagger._specification = tagger._trained.specification
         return tagger
 
     def __repr__(self) -> str:
@@ -319,50 +347,18 @@ class Tagger:
             return f"Tagger({self.name}, not fitted)"
         return f"Tagger({self.name}, {len(self.vocabulary)} words, {len(self.labels)} labels)"
 
-    @property
-    def _model(self) -> TrainedModel:
-        if self._trained is None:
-            raise InputError("This Tagger isn't fitted yet. Call fit, or use Tagger.load.")
-        return self._trained
-
-    @cached_property
-    def _ranker(self) -> WordRanker:
-        return WordRanker(self._model.estimator)
-
-    def _batches(
-        self,
-        texts: Texts,
-        labels: LabelSets | None = None,
-        separator: str | None = None,
-        use: LabelUse = "ignored",
-        selection: Selection = EVERY_DOCUMENT,
-    ) -> Iterator[Batch]:
-        if isinstance(texts, Corpus):
-            yield from corpus_batches(self._model, texts, selection)
-        else:
-            with _open(texts, labels, separator, use, self._model.labels) as documents:
-                yield from document_batches(self._model, documents, selection)
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        is_current = "_specification" in attributes
+        vars(self).update(attributes if is_current else upgrade(Tagger, attributes))
 
 
-def _with_labels(texts: Texts, labels: LabelSets | None, separator: str | None) -> Texts:
-    """The texts, once it is sure that they come with labels in just one way."""
-    if labels is None and (columns := frame_columns(texts)) is not None:
-        return DataFile(columns, label_separator=separator)
-    has_labels = isinstance(texts, Corpus | DataFile)
-    if has_labels != (labels is None):
-        raise InputError("Give texts and their labels, or a frame, a Corpus or a DataFile alone.")
-    if has_labels and separator is not None:
-        raise InputError("Give label_separator to load_corpus or DataFile, which read the labels.")
-    return texts
-
-
-def _open(
-    texts: Texts,
-    labels: LabelSets | None,
-    separator: str | None,
-    use: LabelUse,
-    known_labels: Iterable[str] = (),
-) -> AbstractContextManager[Documents]:
-    if isinstance(texts, DataFile):
-        return texts.open(use, known_labels)
-    return reported(from_texts(texts, labels, separator, known_labels))
+def _tagged(
+    model: TextModel, batches: Iterable[Batch], cutoff: Cutoff
+) -> Iterator[tuple[Batch, Scored, list[dict[str, float]]]]:
+    for number, batch in enumerate(batches):
+        scored = batch.scored(model)
+        if not number and (width := scored.scores.shape[1]) < min(
+            cutoff.top_k or 0, len(model.labels)
+        ):
+            LOG.warning(f"This model scores {width:,} labels for a document, so it gives no more.")
+        yield batch, scored, name_tags(model.labels, scored, cutoff)

@@ -41,7 +41,7 @@ def test_many_labels_are_learned_from_a_shortlist(tagger):
 
 
 def test_few_labels_get_none():
-    assert cflda.FusedLDA().shortlist_learner(1000) is None
+    assert [cflda.FusedLDA().proposer(n).width for n in (1000, 1001)] == [1000, 128]
 
 
 def test_a_labels_name_is_known_though_no_text_had_it(tagger):
@@ -50,7 +50,7 @@ def test_a_labels_name_is_known_though_no_text_had_it(tagger):
 
 
 def test_the_proposal_is_the_plain_formula(tagger, X):
-    lister: Shortlister = tagger.estimator.stack_.panel.shortlist.shortlister
+    lister: Shortlister = tagger.estimator.stack_.panel.proposer.shortlister
     labels, scores = lister.propose(X)
     for row in range(X.shape[0] - 1):
         words, counts = X[row].indices, 1 + np.log(X[row].data)
@@ -64,7 +64,7 @@ def test_the_proposal_is_the_plain_formula(tagger, X):
 
 
 def test_the_margins_are_a_matrix_product(tagger, X):
-    model = tagger.estimator.stack_.panel.shortlist.svm
+    model = tagger.estimator.stack_.panel.proposer.svm
     whole = (model._features(X) @ model.weights).toarray() + model.intercepts
     for size in (2, 128):  # a row is searched or scanned, by its length against the list's
         labels = np.sort(np.argsort(-whole)[:, :size]).astype(np.int32)

@@ -10,6 +10,7 @@ from support.corpora import small_corpus
 import cflda
 from cflda.errors import InputError
 from cflda.models.stacking import stack
+from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.logits import lead_over_others
 from cflda.models.stacking.stage import Evidence, fit_stage
 
@@ -22,12 +23,14 @@ def generated_evidence(seed):
     random = np.random.default_rng(seed)
     scores = random.normal(size=(6000, 20))
     chances = expit(2 * scores + lead_over_others(scores) + np.linspace(-3.5, -1.5, 20))
-    evidence = Evidence(scores[None], np.full(scores.shape, 0.05), np.full((1, len(scores)), 3.4))
+    evidence = Evidence(
+        scores[None], np.full(scores.shape, 0.05), np.full((1, len(scores)), 3.4), Candidates(20)
+    )
     return evidence, random.random(scores.shape) < chances, chances
 
 
 def test_the_stage_recovers_known_probabilities_although_it_samples_pairs():
-    stage = fit_stage(*generated_evidence(0)[:2], 20, seed=0)
+    stage = fit_stage(*generated_evidence(0)[:2], seed=0)
     evidence, truth, chances = generated_evidence(1)
     found = stage.probabilities(evidence)
     assert np.abs(found - chances)[chances > 0.05].mean() < 0.03
@@ -37,7 +40,7 @@ def test_the_stage_recovers_known_probabilities_although_it_samples_pairs():
 
 def test_the_kernel_adds_up_the_terms():
     evidence, truth, _ = generated_evidence(0)
-    stage, features = fit_stage(evidence, truth, 20, seed=0), evidence.features(1e-12)[:, :300]
+    stage, features = fit_stage(evidence, truth, seed=0), evidence.features(1e-12)[:, :300]
     terms = np.array(list(stage.terms.each(features)))
     expected = stage.intercept + np.tensordot(stage.coefficients, terms, 1)
     np.testing.assert_allclose(stage.shared_logits(features), expected, atol=1e-9)

@@ -6,15 +6,14 @@ from statistics import fmean, median, stdev
 from typing import NamedTuple
 
 from cflda.cli.inputs import counting_of, read_corpus
-from cflda.cli.options import Counting, Reading, Training
+from cflda.cli.options import Reading, Training, WordOptions
 from cflda.cli.output.files import check_output
 from cflda.cli.output.messages import counted, json_line, say
 from cflda.cli.output.plot import check_plot, draw_scores
 from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
-from cflda.models.registry import make_model
 from cflda.tagging.comparison import Run, random_splits, run_model
-from cflda.tagging.training import Recipe
+from cflda.tagging.specification import Specification
 
 
 class Design(NamedTuple):
@@ -30,7 +29,7 @@ def show_comparison(
     data: list[str],
     design: Design,
     training: Training,
-    counting: Counting,
+    counting: WordOptions,
     reading: Reading,
     *,
     plot: str | None,
@@ -41,24 +40,18 @@ def show_comparison(
         check_plot(plot)
         check_output(plot, *data, *reading.files, counting.stop_words)
     params = model_params(design.models, training)
-    estimators = {name: make_model(name, **params[name]) for name in design.models}
+    models = {n: Specification.of(n, ngrams=training.ngrams, **params[n]) for n in design.models}
     # Rare words are dropped within each training part, which leaves the test part out of it.
     words = counting_of(counting)
     every_word = replace(words, min_count=1, min_documents=1, max_words=None)
     corpus = read_corpus(data, reading, every_word)
     splits = random_splits(corpus, design.splits, design.train_share, training.seed, words)
-    runs: dict[str, list[Run]] = {name: [] for name in estimators}
-    with progress_bar("Comparing", design.splits * len(estimators)) as update:
+    runs: dict[str, list[Run]] = {name: [] for name in models}
+    with progress_bar("Comparing", design.splits * len(models)) as update:
         for number, split in enumerate(splits, 1):
-            for name, estimator in estimators.items():
+            for name, model in models.items():
                 update(description=f"Split {number} of {design.splits}: {name}")
-                work = partial(
-                    run_model,
-                    estimator,
-                    Recipe(training.ngrams),
-                    split,
-                    proportional=design.proportional,
-                )
+                work = partial(run_model, model, split, proportional=design.proportional)
                 runs[name].append(interruptibly(work))
                 update(advance=1)
     runs = dict(sorted(runs.items(), key=lambda pair: -fmean(run.micro_f1 for run in pair[1])))

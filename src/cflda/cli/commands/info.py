@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cflda.cli.inputs import counting_of, documents_to_count
-from cflda.cli.options import Counting, Reading
+from cflda.cli.options import Reading, WordOptions
 from cflda.cli.output.messages import json_line
 from cflda.cli.output.terminal import print_table
 from cflda.escaping import terminal_text
@@ -14,7 +14,7 @@ from cflda.formats.documents import Document, Documents
 SHOWN_DOCUMENTS, SHOWN_WORDS, SHOWN_CHARACTERS = 3, 12, 70
 
 
-def show_info(data: list[str], reading: Reading, counting: Counting, *, as_json: bool) -> None:
+def show_info(data: list[str], reading: Reading, counting: WordOptions, *, as_json: bool) -> None:
     """Print a file's sizes, its labels, its first documents, and whether it can be trained on."""
     words = counting_of(counting)
     with documents_to_count(data, reading, words, "optional") as documents:

@@ -4,7 +4,7 @@ import time
 from dataclasses import asdict
 
 from cflda.cli.inputs import counting_of, read_corpus
-from cflda.cli.options import Counting, Reading, Training
+from cflda.cli.options import Reading, Training, WordOptions
 from cflda.cli.output.files import check_output
 from cflda.cli.output.messages import counted, json_line, listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
@@ -13,13 +13,13 @@ from cflda.tagging.held_out import FEWEST_TO_LEARN, Estimate
 from cflda.tagging.tagger import Tagger
 
 
-def train_model(
+def train_and_save(
     data: list[str],
     output: str,
     name: str,
     precision: float | None,
     training: Training,
-    counting: Counting,
+    counting: WordOptions,
     reading: Reading,
     *,
     as_json: bool,
@@ -35,8 +35,11 @@ def train_model(
         interruptibly(lambda: tagger.fit(corpus))
         update(description="Saving")
         tagger.save(output)
-        update(description="Scoring held-out documents")
-        held_out = tagger.held_out or interruptibly(lambda: tagger.cross_validate(corpus))
+        if tagger.held_out is None:
+            update(description="Scoring held-out documents")
+            tagger.held_out = interruptibly(lambda: tagger.cross_validate(corpus))
+            tagger.save(output)
+    held_out = tagger.held_out
     seconds = round(time.perf_counter() - start, 1)
     (documents, words), labels = corpus.X.shape, len(corpus.labels)
     if as_json:

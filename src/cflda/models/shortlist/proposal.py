@@ -5,7 +5,7 @@ import numpy as np
 from cflda.native.jit import inlined, kernel
 
 Table = tuple[np.ndarray, np.ndarray, np.ndarray]  # a CSR matrix's indptr, indices and data
-TOPIC, NAME, COMPANY = range(3)
+TOPIC, NAME, COMPANY, PROPOSED = range(4)
 
 
 @kernel()
@@ -17,6 +17,7 @@ def propose(
     mix: np.ndarray,
     n_leaders: int,
     commonest: np.ndarray,
+    further: np.ndarray,
     labels: np.ndarray,
     scores: np.ndarray,
 ) -> None:
@@ -24,11 +25,11 @@ def propose(
 
     A label's TOPIC score is the mean over the words of its share of each, its NAME score how much
     of its name the words cover, and its COMPANY score how often it goes with the `n_leaders` best.
-    The `commonest` labels fill a list that is short.
+    Its row of `further` labels is on the list in any case, and the `commonest` fill a short list.
     """
     starts, words, counts = documents
     n_labels, size = len(tables[COMPANY][0]) - 1, labels.shape[1]
-    sums, is_met = np.zeros((n_labels, 3), np.float32), np.zeros(n_labels, np.bool_)
+    sums, is_met = np.zeros((n_labels, 4), np.float32), np.zeros(n_labels, np.bool_)
     met, merits = np.empty(n_labels + 1, np.int32), np.empty(n_labels, np.float32)
     best, heap = np.empty(size, np.int32), np.empty(size, np.float32)
     for d in range(start, stop):
@@ -42,10 +43,16 @@ def propose(
             n_met = _add(
                 tables[COMPANY], best[leader], heap[leader], sums, COMPANY, is_met, met, n_met
             )
-        for label in commonest:
-            if n_met < size and not is_met[label]:
-                is_met[label], met[n_met] = True, label
-                n_met += 1
+        for label in further[d]:
+            sums[label, PROPOSED], met[n_met] = 1e30, label
+            n_met += not is_met[label]
+            is_met[label] = True
+        filler = 0
+        while n_met < size:
+            label = commonest[filler] if filler < len(commonest) else filler - len(commonest)
+            met[n_met], filler = label, filler + 1
+            n_met += not is_met[label]
+            is_met[label] = True
         _select(sums, mix, met, n_met, merits, best, heap)
         labels[d] = np.sort(best)
         for place in range(size):
@@ -53,7 +60,8 @@ def propose(
                 scores[kind, d, place] = sums[labels[d, place], kind]
         for label in met[:n_met]:
             is_met[label] = False
-            sums[label, TOPIC] = sums[label, NAME] = sums[label, COMPANY] = 0
+            for kind in range(4):
+                sums[label, kind] = 0
 
 
 @kernel()
@@ -104,7 +112,7 @@ def _select(
         label = np.uintp(met[i])
         name = min(sums[label, NAME], np.float32(1))
         merits[i] = mix[TOPIC] * sums[label, TOPIC] + mix[NAME] * name * name * name
-        merits[i] += mix[COMPANY] * sums[label, COMPANY]
+        merits[i] += mix[COMPANY] * sums[label, COMPANY] + sums[label, PROPOSED]
     size = min(len(best), n_met)
     for at in range(size):
         heap[at] = -np.inf

@@ -1,15 +1,17 @@
 """The shortlist, from the topic model's counts, the labels' names, and labels that go together."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, diags
 
 from cflda.checks import check_number
+from cflda.errors import InputError
 from cflda.features.tfidf import recount
-from cflda.models.base import WordCredit
+from cflda.models.credit import WordCredit
 from cflda.models.shortlist.proposal import Table, largest_in_rows, propose
-from cflda.models.topics.dependency_lda import DependencyLDA
 from cflda.native.threads import for_row_blocks
 from cflda.state import check_array, check_sparse, stored
 
@@ -27,7 +29,7 @@ FLOOR = 1e-3
 class Shortlister:
     """Proposes `size` labels for each document, with three scores each."""
 
-    model: DependencyLDA
+    model: Any  # a `DependencyLDA`, which may be `Dormant`
     shares: csr_matrix  # words × labels: each word's tokens, as the topic model shared them out
     cover: csr_matrix  # words × labels: how much of each label's name the word is
     company: csr_matrix  # labels × labels: how often the second goes with the first
@@ -39,9 +41,7 @@ class Shortlister:
     N_SCORES = 3
 
     @classmethod
-    def of(
-        cls, model: DependencyLDA, Y: csr_matrix, cover: csr_matrix | None, size: int
-    ) -> "Shortlister":
+    def of(cls, model: Any, Y: csr_matrix, cover: csr_matrix | None, size: int) -> "Shortlister":
         """From a fitted topic model, and the labels that it was fitted on."""
         sizes = model.label_frequency_
         tokens = diags(1 / model.word_weights_.clip(1e-12)) @ model.word_label_counts_
@@ -63,13 +63,22 @@ class Shortlister:
             FLOOR,
         )
 
-    def propose(self, X: csr_matrix, n_jobs: int | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Each document's sorted labels, and three matrices of their scores."""
-        labels = np.empty((X.shape[0], len(self.commonest)), np.int32)
+    def propose(
+        self, X: csr_matrix, n_jobs: int | None = None, further: Iterable[np.ndarray] = ()
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each document's sorted labels, with any `further` ones, and three matrices of scores."""
+        n_labels, given = (
+            self.company.shape[0],
+            np.hstack([np.empty((X.shape[0], 0), int), *further]),
+        )
+        if given.size and not 0 <= given.min() <= given.max() < n_labels:
+            raise InputError(f"A scorer proposed a label that is not from 0 to {n_labels - 1}.")
+        width = min(len(self.commonest) + given.shape[1], n_labels)
+        labels = np.empty((X.shape[0], width), np.int32)
         scores = np.empty((self.N_SCORES, *labels.shape), np.float32)
         documents = X.indptr, X.indices, recount(X.data, "damped")
         tables = arrays(self.shares), arrays(self.cover), arrays(self.company)
-        settings = tables, self.mix, self.n_leaders, self.commonest
+        settings = tables, self.mix, self.n_leaders, self.commonest, given.astype(np.int32)
 
         def block(start: int, stop: int) -> None:
             propose(documents, start, stop, *settings, labels, scores)
@@ -95,7 +104,6 @@ class Shortlister:
 
     def check(self, n_words: int, n_labels: int) -> None:
         """Raise `ValueError` unless the tables fit so many words and labels."""
-        self.model.check_sizes(n_words, n_labels)
         for name, n_rows in (("shares", n_words), ("cover", n_words), ("company", n_labels)):
             check_sparse(name, getattr(self, name), (n_rows, n_labels), (0, 100))
         check_array("mix", self.mix, (self.N_SCORES,), np.float32, (0, 100))

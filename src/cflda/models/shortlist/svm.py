@@ -7,7 +7,7 @@ from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
 from cflda.features.tfidf import COUNTINGS, inverse_document_frequency, recounted, weigh_words
-from cflda.models.base import WordCredit
+from cflda.models.credit import WordCredit
 from cflda.models.shortlist.descent import shortlist_margins, train_labels
 from cflda.models.shortlist.shortlister import arrays
 from cflda.native.threads import map_threads

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -15,11 +16,10 @@ from cflda.features.tfidf import (
     weigh_words,
 )
 from cflda.features.weights import MAX_WEIGHT, Weighting, word_weights
-from cflda.models.base import WordCredit
+from cflda.models.credit import WordCredit
 from cflda.models.linear.margins import dense_margins
-from cflda.models.linear.svm import LinearSVM
 from cflda.models.stacking.scorer import CreditingScorer, Learner
-from cflda.state import check_array, stored
+from cflda.state import check_array, state_of, stored
 
 # Chosen once, for all corpora, on documents held out of training parts. The larger γ keeps the
 # words with no evidence of their own, which a linear model can still use together.
@@ -32,32 +32,34 @@ SETTINGS = {"loss": "squared-hinge", "tfidf": False, "tol": 0.1}
 class LinearScorer(CreditingScorer):
     """Scores a label by its margin."""
 
-    model: LinearSVM
+    model: Any  # a `LinearSVM`, which may be `Dormant`
     counting: str
     column_weights: np.ndarray
 
-    def features(self, X: csr_matrix) -> csr_matrix:
-        """The counts as the SVM reads them."""
-        return weigh_words(recounted(X, self.counting), self.column_weights, unit_length=True)
-
     def scores(self, X: csr_matrix) -> np.ndarray:
         counts = recount(X.data, self.counting)
-        weights = self._by_column, self.model.intercept_
-        return dense_margins(X.indptr, X.indices, counts, self.column_weights, *weights)
+        return dense_margins(X.indptr, X.indices, counts, self.column_weights, *self._weights)
 
-    def credit(self, document: csr_matrix, labels: np.ndarray) -> WordCredit:
-        columns, credit = next(self.model.word_credit(self.features(document)))
-        return WordCredit(columns, credit[:, labels])
+    def credit(self, document: csr_matrix, labels: np.ndarray | slice) -> WordCredit:
+        row = weigh_words(recounted(document, self.counting), self.column_weights, unit_length=True)
+        return WordCredit(row.indices, row.data[:, None] * self._weights[0][row.indices][:, labels])
+
+    def word_weights(self) -> np.ndarray:
+        """Labels × words."""
+        return self._weights[0].T
 
     def check(self, n_columns: int, n_labels: int) -> None:
         check_choice("counting", self.counting, COUNTINGS)
         weights = self.column_weights
         check_array("column_weights", weights, (n_columns,), np.float64, (0, MAX_WEIGHT))
-        self.model.check_sizes(n_columns, n_labels)
+        state = state_of(self.model, "LinearSVM", n_columns, n_labels)
+        check_array("coef_", state.weights, (n_labels, n_columns), np.float32)
+        check_array("intercept_", state.intercepts, (n_labels,), np.float32)
 
     @cached_property
-    def _by_column(self) -> np.ndarray:
-        return np.ascontiguousarray(self.model.coef_.T)
+    def _weights(self) -> tuple[np.ndarray, np.ndarray]:
+        state = self.model.state()
+        return np.ascontiguousarray(state.weights.T), state.intercepts
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +72,8 @@ class LinearLearner(Learner):
     cost: str | float
 
     def fit(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> LinearScorer:
+        from cflda.models.linear.svm import LinearSVM  # tagging needs no scikit-learn
+
         X = recounted(X, self.counting)
         weights = np.sqrt(word_weights(self.weighting, X, Y, WEIGHT_SCALE, WEIGHT_SMOOTHING))
         if self.idf:

@@ -10,7 +10,7 @@ from cflda.features.ngrams import NGRAMS
 from cflda.features.tfidf import weigh_words
 from cflda.features.weights import MAX_WEIGHT, word_weights
 from cflda.metrics.f1 import micro_f1
-from cflda.models.base import WordCredit
+from cflda.models.credit import WordCredit
 from cflda.models.linear.descent import LANES
 from cflda.models.linear.margins import sparse_margins
 from cflda.models.linear.solver import Solver

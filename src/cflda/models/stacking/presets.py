@@ -5,24 +5,24 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from cflda.checks import check_flag, check_number
 from cflda.features.tfidf import recounted
 from cflda.features.weights import Weighting, word_weights
 from cflda.models.base import WordCredit
+from cflda.models.shortlist.svm import ShortlistSvm
 from cflda.models.stacking.estimator import StackedClassifier
 from cflda.models.stacking.linear_scorer import LinearLearner, LinearScorer
-from cflda.models.stacking.ngram_scorer import NgramLearner
+from cflda.models.stacking.proposers import AllLabels, ProposerLearner, ShortlistLearner
 from cflda.models.stacking.scorer import Learner
-from cflda.models.stacking.shortlisting import ShortlistLearner
-from cflda.models.stacking.topic_scorer import TopicLearner, TopicScorer
-from cflda.models.topics.base import check_prior
+from cflda.models.stacking.topic_learner import TopicLearner
+from cflda.models.stacking.topic_scorer import TopicScorer
 from cflda.models.topics.dependency_lda import DependencyLDA
-from cflda.state import stored
+from cflda.models.topics.tables import check_prior
+from cflda.state import awake, stored
 
 MANY_LABELS, SHORTLIST = 1000, 128
 
@@ -40,7 +40,7 @@ class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClas
     @property
     def topic_model_(self) -> DependencyLDA:
         """The topic model, fitted on all documents."""
-        return self._topics().model
+        return awake(self._topics().model)
 
     @property
     def topic_label_(self) -> np.ndarray:
@@ -55,10 +55,7 @@ class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClas
         return counts, Y
 
     def _topics(self) -> TopicScorer:
-        check_is_fitted(self)
-        if (shortlist := self.stack_.panel.shortlist) is not None:
-            return TopicScorer(shortlist.shortlister.model, self.stack_.panel.counting)
-        return self._scorer(TopicScorer, "a topic model")
+        return self._part("a topic model", TopicScorer)
 
     def _topic_learner(self) -> TopicLearner:
         return TopicLearner(self.weighting, self._counting(), self._given_priors())
@@ -146,8 +143,8 @@ class TunedLDA(_TopicStack):
         super().check_state()
         self._topics()
 
-    def _learners(self) -> list[Learner]:
-        return [self._topic_learner()]
+    def _parts(self, n_labels: int) -> tuple[ProposerLearner, list[Learner]]:
+        return AllLabels(n_labels), [self._topic_learner()]
 
     def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
         return self.topic_model_.word_credit(self._topics().tokens(X))
@@ -183,7 +180,7 @@ class FusedLDA(_TopicStack):
     [[0, 1]]
     """
 
-    takes_tfidf = True
+    takes_tfidf = takes_ngrams = True
 
     def __init__(
         self,
@@ -214,47 +211,34 @@ class FusedLDA(_TopicStack):
 
     def label_word_scores(self) -> np.ndarray:
         """The SVM's weights."""
-        scores = self.sparse_word_scores()
-        return self._linear().model.label_word_scores() if scores is None else scores.toarray()
+        scores = self._linear().word_weights()
+        return scores.toarray() if issparse(scores) else scores
 
     def sparse_word_scores(self) -> csr_matrix | None:
-        check_is_fitted(self)
-        shortlist = self.stack_.panel.shortlist
-        return shortlist and shortlist.svm.word_weights()
-
-    def text_learners(self) -> list[Learner]:
-        return [NgramLearner()]
-
-    def shortlist_learner(self, n_labels: int) -> ShortlistLearner | None:
-        self._check_params()
-        size = self.shortlist
-        if isinstance(size, str):
-            size = SHORTLIST if n_labels > MANY_LABELS else None
-        if size is None:
-            return None
-        counting, cost = self._counting() if self.tfidf else "raw", self.cost
-        cost = 0.5 if isinstance(cost, str) else cost
-        return ShortlistLearner(
-            self._topic_learner(), min(size, n_labels), counting, self.tfidf, cost
-        )
+        scores = self._linear().word_weights()
+        return scores if issparse(scores) else None
 
     def check_state(self) -> None:
         super().check_state()
-        if self.stack_.panel.shortlist is None:
-            self._linear()
+        self._linear()
 
-    def _learners(self) -> list[Learner]:
+    def _parts(self, n_labels: int) -> tuple[ProposerLearner, list[Learner]]:
+        size, topics = self.shortlist, self._topic_learner()
         counting = self._counting() if self.tfidf else "raw"
+        if isinstance(size, str):
+            size = SHORTLIST if n_labels > MANY_LABELS else None
+        if size is not None:
+            cost = 0.5 if isinstance(self.cost, str) else self.cost
+            return ShortlistLearner(topics, min(size, n_labels), counting, self.tfidf, cost), []
         linear = LinearLearner(self.weighting, counting, self.tfidf, self.cost)
-        return [self._topic_learner(), linear] if self.topics else [linear]
+        return AllLabels(n_labels), [topics, linear] if self.topics else [linear]
 
-    def _linear(self) -> LinearScorer:
-        return self._scorer(LinearScorer, "an SVM")
+    def _linear(self) -> Any:
+        return self._part("an SVM", LinearScorer, ShortlistSvm)
 
     def _word_credit(self, X: csr_matrix) -> Iterator[WordCredit]:
-        if (shortlist := self.stack_.panel.shortlist) is not None:
-            return (shortlist.svm.credit(document, slice(None)) for document in X)
-        return self._linear().model.word_credit(self._linear().features(X))
+        linear = self._linear()
+        return (linear.credit(document, slice(None)) for document in X)
 
     def _counting(self) -> str:
         return super()._counting() if self.tfidf else "presence"

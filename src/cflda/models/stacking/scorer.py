@@ -1,57 +1,111 @@
 """What a stack asks of its parts. A new scorer is a `Learner` and the `Scorer` that it gives."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from cflda.features.view import WORDS
-from cflda.models.base import WordCredit
+from cflda.features.view import WORDS, View, ViewNames, Views
+from cflda.features.words import WordView
+from cflda.models.credit import Credit, SpanCredit, WordCredit
+from cflda.state import Uncached
 
 
-class Scorer(ABC):
-    """A trained part. To be saved, it is a frozen dataclass under `cflda.state.stored`."""
+@dataclass(frozen=True)
+class Task:
+    """What a learner is told about the labels and the texts.
+
+    Attributes
+    ----------
+    labels : list of str
+        The names of the columns of `Y`. A label may have no document.
+    descriptions : dict
+        The text that says what a label means, for those that have one.
+    views, matrices : dict
+        By name: each trained view, and the training documents in it.
+    unlabelled : list of str
+        Texts of the same kind, whose labels nobody knows.
+    """
+
+    labels: list[str]
+    descriptions: Mapping[str, str]
+    views: Mapping[str, View]
+    matrices: Views
+    unlabelled: Sequence[str] = ()
+
+
+class Scorer(Uncached, ABC):
+    """A trained part of a stack. To be saved, it is a frozen dataclass under `stored`."""
 
     @abstractmethod
-    def scores(self, X: csr_matrix) -> np.ndarray:
+    def scores(self, X: Any) -> np.ndarray:
         """Documents × labels, on any scale where larger is likelier."""
 
-    def shortlist_scores(self, X: csr_matrix, labels: np.ndarray) -> np.ndarray:
+    def shortlist_scores(self, X: Any, labels: np.ndarray) -> np.ndarray:
         """The scores of each document's `labels`. With many labels, a scorer should do better."""
         return np.take_along_axis(self.scores(X), labels, axis=1)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A pickle leaves out the tables that scoring has set up."""
-        kind = type(self)
-        cached = {
-            name for name in vars(self) if isinstance(getattr(kind, name, None), cached_property)
-        }
-        return {name: value for name, value in vars(self).items() if name not in cached}
+    def explain(self, text: str, row: Any, view: Any, labels: np.ndarray) -> Credit | None:
+        """A `SpanCredit`: what stretches of the text add to its scores for `labels`. Or None.
+
+        `row` is the text's matrix in the trained `view`.
+        """
+        return None
 
     @abstractmethod
-    def check(self, n_columns: int, n_labels: int) -> None:
+    def check(self, n_columns: Any, n_labels: int) -> None:
         """Raise `ValueError` unless a scorer from a file fits a view and labels of these sizes."""
 
 
 class CreditingScorer(Scorer):
-    """A scorer that can say why."""
+    """A scorer that explains by its view's columns, which the view then finds in the text."""
 
     @abstractmethod
-    def credit(self, document: csr_matrix, labels: np.ndarray) -> WordCredit:
+    def credit(self, document: Any, labels: np.ndarray) -> WordCredit:
         """What each column of one row adds to its scores for `labels`, in the scores' units."""
+
+    def explain(self, text: str, row: Any, view: Any, labels: np.ndarray) -> Credit:
+        found = self.credit(row, labels)
+        if isinstance(view, WordView):  # words have names, also where there is no text
+            return found
+        position = {column: place for place, column in enumerate(found.words.tolist())}
+        located = [
+            (position[column], *at) for column, *at in view.locate(text) if column in position
+        ]
+        places, starts, ends = np.array(located, int).reshape(-1, 3).T
+        return SpanCredit(starts, ends, found.credit[places] / np.bincount(places)[places, None])
+
+
+class ProposingScorer(Scorer):
+    """A scorer that also adds candidates to a shortlist."""
+
+    @abstractmethod
+    def propose(self, X: Any) -> np.ndarray:
+        """Documents × k label numbers. It is not asked where all labels are candidates."""
 
 
 class Learner(ABC):
-    """How to train one scorer. A stack calls `fit` once for each fold, on several threads."""
+    """How to train one scorer. A stack calls `fit` once for each fold, on several threads.
 
-    view: str = WORDS
+    Attributes
+    ----------
+    view : str or tuple of str
+        The view that it reads: "words" unless it says otherwise. With several, `X` is a tuple.
+    """
 
-    def tuned(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
+    view: ViewNames = WORDS
+
+    def told(self, task: Task) -> Self:
+        """This learner with what it takes from the labels' names and descriptions."""
+        return self
+
+    def tuned(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
         """This learner with its settings chosen, once for all folds."""
         return self
 
     @abstractmethod
-    def fit(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> Scorer:
+    def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> Scorer:
         """Learn from the view's matrix and a 0/1 matrix of labels, and change neither."""

@@ -1,35 +1,26 @@
-"""A trained stack: scorers, and the decision stage that turns their scores into probabilities."""
+"""A trained stack: a proposer, scorers, the decision stage and the decision rule."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
 from cflda.features.tfidf import COUNTINGS, recount
-from cflda.features.view import LENGTHS, WORDS
-from cflda.models.base import WordCredit
+from cflda.features.view import LENGTHS, WORDS, View, ViewNames, Views, named, rows_of
+from cflda.models.credit import Credit
+from cflda.models.stacking.candidates import Candidates
+from cflda.models.stacking.decision_rule import DecisionRule, Scored
 from cflda.models.stacking.logits import known_totals
-from cflda.models.stacking.pairs import Labels
-from cflda.models.stacking.scorer import CreditingScorer, Scorer
-from cflda.models.stacking.shortlisting import Shortlist
+from cflda.models.stacking.proposers import Proposer
+from cflda.models.stacking.scorer import ProposingScorer, Scorer
 from cflda.models.stacking.stage import DecisionStage, Evidence
 from cflda.native.threads import map_threads
-from cflda.state import check_array, stored
+from cflda.state import check_array, stored, upgrade
 
-PAIRS_PER_BLOCK = 2**16
-SHORTLISTS_PER_BLOCK = 250
-
-# The same documents by the name of each view and, if they are texts, their `LENGTHS`.
-Views = Mapping[str, csr_matrix]
-
-
-def rows_of(views: Views, rows: np.ndarray | slice) -> Views:
-    """Some of the documents, in every view."""
-    return {name: X[rows] for name, X in views.items()}
+PAIRS_PER_BLOCK = 2**15
 
 
 @stored("panel")
@@ -37,49 +28,29 @@ def rows_of(views: Views, rows: np.ndarray | slice) -> Views:
 class Panel:
     """Scorers that learned from the same documents, and what the stage is told of those."""
 
+    proposer: Proposer
     scorers: list[Scorer]
-    views: list[str]  # the one that each scorer reads
-    label_share: np.ndarray  # of the documents
+    views: list[ViewNames]  # what each scorer reads
+    label_share: np.ndarray  # of the documents; 0 for a label that can't be given
     known_words: np.ndarray  # 1 for each word that they hold, and else 0
     counting: str  # how a document's length is counted
     # Each word's IDF, or 0. With it, the stage is told how much of a text the scorers know.
     rarity: np.ndarray | None = None
-    shortlist: Shortlist | None = None
 
     @property
     def n_scores(self) -> int:
-        """For each pair: the shortlist's come first."""
-        return len(self.scorers) + (Shortlist.N_SCORES if self.shortlist else 0)
+        """For each pair: the proposer's come first."""
+        return self.proposer.n_scores + len(self.scorers)
 
     def evidence(self, views: Views) -> Evidence:
         """Score some documents."""
-        pairs = zip(self.scorers, self.views, strict=True)
-        if self.shortlist is None:
-            scores = np.array([scorer.scores(views[name]) for scorer, name in pairs])
-            return Evidence(
-                scores, np.broadcast_to(self.label_share, scores.shape[1:]), self.facts(views)
-            )
-        labels, found = self.shortlist.propose(views[WORDS])
-        found += [scorer.shortlist_scores(views[name], labels) for scorer, name in pairs]
-        return Evidence(np.array(found), self.label_share[labels], self.facts(views), labels)
-
-    def credits(
-        self, views: Views, row: int, labels: np.ndarray
-    ) -> list[tuple[str, WordCredit | None]]:
-        """For each score, its view and what that view's columns add to it, if that is known."""
-        found: list[tuple[str, WordCredit | None]] = []
-        if self.shortlist is not None:
-            found += [(WORDS, each) for each in self.shortlist.credits(views[WORDS][row], labels)]
-        for scorer, name in zip(self.scorers, self.views, strict=True):
-            found.append(
-                (
-                    name,
-                    scorer.credit(views[name][row], labels)
-                    if isinstance(scorer, CreditingScorer)
-                    else None,
-                )
-            )
-        return found
+        inputs = [(s, named(views, name)) for s, name in zip(self.scorers, self.views, strict=True)]
+        further = (s.propose(X) for s, X in inputs if isinstance(s, ProposingScorer))
+        candidates, found = self.proposer.propose(views[WORDS], further)
+        scores = np.array(found + [candidates.scores(scorer, X) for scorer, X in inputs])
+        share = np.empty(scores.shape[1:])
+        share[:] = candidates.by_label(self.label_share)
+        return Evidence(scores, share, self.facts(views), candidates)
 
     def facts(self, views: Views) -> np.ndarray:
         """Facts × documents: the length in known words, and the known share of the text's IDF."""
@@ -98,7 +69,7 @@ class Panel:
     def _rarest(self) -> float:
         return 0.0 if self.rarity is None else float(self.rarity.max())
 
-    def for_counts(self, n_scorers: int) -> Self:
+    def restricted(self, n_scorers: int) -> Self:
         """The panel without its later scorers, and without what needs a text."""
         return replace(
             self, scorers=self.scorers[:n_scorers], views=self.views[:n_scorers], rarity=None
@@ -111,12 +82,14 @@ class Panel:
         check_array("known_words", self.known_words, (widths[WORDS],), np.float64, (0, 1))
         if self.rarity is not None:
             check_array("rarity", self.rarity, (widths[WORDS],), np.float64, (0, 100))
-        if self.shortlist is not None:
-            self.shortlist.check(widths[WORDS], n_labels)
-        if not self.n_scores or not set(self.views) <= widths.keys():
-            raise ValueError("its scorers don't fit its views")
+        self.proposer.check(widths[WORDS], n_labels)
+        if not self.n_scores:
+            raise ValueError("it has no scorers")
         for scorer, name in zip(self.scorers, self.views, strict=True):
-            scorer.check(widths[name], n_labels)
+            scorer.check(named(widths, name), n_labels)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes if "proposer" in attributes else upgrade(Panel, attributes))
 
 
 @stored("stack")
@@ -126,29 +99,66 @@ class Stack:
 
     panel: Panel
     stage: DecisionStage
-    thresholds: np.ndarray  # by label, on the probabilities
+    rule: DecisionRule
 
-    def probabilities(self, views: Views, n_jobs: int | None) -> tuple[np.ndarray, Labels]:
-        """Of all labels, or of the shortlists, which then come with them."""
-        n_documents = views[WORDS].shape[0]
-        size = (
-            SHORTLISTS_PER_BLOCK
-            if self.panel.shortlist
-            else max(PAIRS_PER_BLOCK // len(self.thresholds), 64)
-        )
+    @property
+    def width(self) -> int:
+        """How many scores a document gets, or about so many where scorers propose more."""
+        return self.panel.proposer.width
 
-        def block(start: int) -> tuple[np.ndarray, Any]:
-            part = rows_of(views, slice(start, start + size)) if n_documents > size else views
+    def probabilities(self, views: Views, n_jobs: int | None) -> tuple[np.ndarray, Candidates]:
+        """Of each document's candidates, which come with them."""
+        n_documents, size = views[WORDS].shape[0], max(PAIRS_PER_BLOCK // self.width, 64)
+
+        def block(part: Views) -> tuple[np.ndarray, Candidates]:
             evidence = self.panel.evidence(part)
-            return self.stage.probabilities(evidence), evidence.labels
+            return self.stage.probabilities(evidence), evidence.candidates
 
         if n_documents <= size:
-            return block(0)
-        chances, labels = zip(*map_threads(block, range(0, n_documents, size), n_jobs), strict=True)
-        return np.vstack(chances), np.vstack(labels) if self.panel.shortlist else None
+            return block(views)
+        starts = range(0, n_documents, size)
+        parts = map_threads(lambda at: block(rows_of(views, slice(at, at + size))), starts, n_jobs)
+        chances, (first, *others) = zip(*parts, strict=True)
+        return np.vstack(chances), first.followed_by(others)
+
+    def decide(self, views: Views, n_jobs: int | None) -> Scored:
+        """The probabilities, and which labels they earn."""
+        starts = views[WORDS].indptr
+        return self.rule.decide(*self.probabilities(views, n_jobs), starts[1:] > starts[:-1])
+
+    def credits(
+        self,
+        texts: Sequence[str],
+        views: Views,
+        trained: Mapping[str, View],
+        labels: Sequence[np.ndarray],
+    ) -> Iterator[list[Credit]]:
+        """For each text and its `labels`: the scorers' credits, by their share in the log-odds."""
+        panel, slopes = self.panel, self.stage.slopes(self.panel.n_scores).clip(0)
+        slopes = slopes if slopes.any() else np.ones(len(slopes))
+        for row, (text, wanted) in enumerate(zip(texts, labels, strict=True)):
+            found: list[Credit | None] = []
+            if len(wanted):
+                own = rows_of(views, slice(row, row + 1))
+                found += panel.proposer.credits(own[WORDS], wanted)
+                for scorer, name in zip(panel.scorers, panel.views, strict=True):
+                    found.append(
+                        scorer.explain(text, named(own, name), named(trained, name), wanted)
+                    )
+            pairs = zip(found, slopes, strict=False)
+            yield [each._replace(credit=s * each.credit) for each, s in pairs if s and each]
 
     def check(self, widths: Mapping[str, int], n_labels: int) -> None:
         """Raise `ValueError` unless the parts fit each other, and views of these widths."""
-        check_array("thresholds", self.thresholds, (n_labels,), np.float64)
+        self.rule.check(n_labels)
         self.stage.check(self.panel.n_scores, 1 + (self.panel.rarity is not None), n_labels)
         self.panel.check(widths, n_labels)
+
+    def check_for_counts(self, n_words: int, n_labels: int) -> None:
+        """The same for a stack that must need no text."""
+        self.check({WORDS: n_words}, n_labels)
+        if self.panel.rarity is not None:
+            raise ValueError("its stack over counts asks for texts")
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        vars(self).update(attributes if "rule" in attributes else upgrade(Stack, attributes))

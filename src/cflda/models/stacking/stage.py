@@ -13,8 +13,8 @@ import numpy as np
 from scipy.special import expit
 
 from cflda.checks import check_number
+from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.logits import lead_over_others, regression_logits
-from cflda.models.stacking.pairs import Labels, by_label, label_sums
 from cflda.state import check_array, stored
 
 KNOT_QUANTILES = (0.25, 0.5, 0.75)
@@ -36,13 +36,13 @@ class Evidence(NamedTuple):
     scores: np.ndarray  # scorers × documents × labels
     label_share: np.ndarray  # documents × labels: of the scorers' training documents
     facts: np.ndarray  # facts × documents: the logarithm of the length, and any more
-    labels: Labels = None  # with a shortlist, the last axis is of its places
+    candidates: Candidates  # say which label each place on the last axis is
 
     @classmethod
     def join(cls, parts: list["Evidence"]) -> "Evidence":
         """The documents of all parts, in order."""
-        scores, shares, facts, lists = zip(*parts, strict=True)
-        labels = None if lists[0] is None else np.vstack(lists)
+        scores, shares, facts, (first, *others) = zip(*parts, strict=True)
+        labels = first.followed_by(others)
         return cls(np.concatenate(scores, axis=1), np.vstack(shares), np.hstack(facts), labels)
 
     def features(self, least_share: float) -> np.ndarray:
@@ -104,7 +104,7 @@ class DecisionStage:
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         """Documents × labels, strictly between 0 and 1."""
         least = self.least_probability
-        changes = by_label(self.label_changes, evidence.labels)
+        changes = evidence.candidates.by_label(self.label_changes)
         logits = _changed(self.shared_logits(evidence.features(least)), changes)
         return np.minimum(np.maximum(expit(logits) * (evidence.label_share > 0), least), 1 - least)
 
@@ -148,7 +148,7 @@ class DecisionStage:
         check_number("least_probability", self.least_probability, above=0, most=0.01)
 
 
-def fit_stage(evidence: Evidence, truth: np.ndarray, n_labels: int, seed: int) -> DecisionStage:
+def fit_stage(evidence: Evidence, truth: np.ndarray, seed: int) -> DecisionStage:
     """Pairs whose label the scorers never saw are left out: such a label isn't given."""
     # Prediction doesn't wait for these.
     from sklearn.linear_model import LogisticRegression
@@ -168,7 +168,7 @@ def fit_stage(evidence: Evidence, truth: np.ndarray, n_labels: int, seed: int) -
         regression.fit(np.column_stack(list(terms.each(sample))), outcomes, weights)
     shared = (terms, regression.coef_[0].copy(), float(regression.intercept_[0]))
     logits = DecisionStage(*shared, np.empty(0), LEAST_PROBABILITY).shared_logits(features)
-    changes = _label_changes(logits, truth, known, evidence.labels, n_labels)
+    changes = _label_changes(logits, truth, known, evidence.candidates)
     return DecisionStage(*shared, changes, LEAST_PROBABILITY)
 
 
@@ -186,16 +186,16 @@ def _changed(logits: np.ndarray, changes: np.ndarray) -> np.ndarray:
 
 
 def _label_changes(
-    logits: np.ndarray, truth: np.ndarray, known: np.ndarray, labels: Labels, n_labels: int
+    logits: np.ndarray, truth: np.ndarray, known: np.ndarray, candidates: Candidates
 ) -> np.ndarray:
     """Platt's scaling for all labels at once, by Newton's method, shrunk toward no change."""
-    changes = np.zeros((n_labels, 2))
+    changes = np.zeros((candidates.n_labels, 2))
 
     def sums(*terms: np.ndarray) -> np.ndarray:
-        return np.stack([label_sums(term, labels, n_labels) for term in terms], axis=1)
+        return np.stack([candidates.sums(term) for term in terms], axis=1)
 
     for _ in range(LABEL_STEPS):
-        chances = expit(_changed(logits, by_label(changes, labels)))
+        chances = expit(_changed(logits, candidates.by_label(changes)))
         errors, curvature = (truth - chances) * known, chances * (1 - chances) * known
         gradient = sums(errors, errors * logits)
         moments = sums(curvature, curvature * logits, curvature * logits**2)

@@ -1,35 +1,19 @@
 """Dependency-LDA as a part of a stack."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
 from cflda.features.tfidf import COUNTINGS, recount, recounted
-from cflda.features.weights import Weighting
-from cflda.models.base import WordCredit
-from cflda.models.stacking.prior_search import search_priors
-from cflda.models.stacking.scorer import CreditingScorer, Learner
-from cflda.models.topics.dependency_lda import DependencyLDA
-from cflda.state import stored
-
-MOST_TOPICS = 48
-# Chosen once, for all corpora, on documents held out of training parts.
-SETTINGS = {
-    "inference": "expected",
-    "n_sweeps": 4,
-    "n_test_sweeps": 8,
-    "n_topic_sweeps": 32,
-    "n_topic_chains": 1,
-    "topic_label_prior": 0.1,
-    "test_topic_prior_sum": 1.0,
-    "test_label_prior_sum": 3.0,
-    "threshold": 0.5,
-}
+from cflda.models.credit import WordCredit
+from cflda.models.stacking.scorer import CreditingScorer
+from cflda.models.topics import tables
+from cflda.state import state_of, stored
 
 
 @stored("topic-scorer")
@@ -37,7 +21,7 @@ SETTINGS = {
 class TopicScorer(CreditingScorer):
     """Scores a label by ln θ."""
 
-    model: DependencyLDA
+    model: Any  # a `DependencyLDA`, which may be `Dormant`
     counting: str
 
     def tokens(self, X: csr_matrix) -> csr_matrix:
@@ -58,30 +42,16 @@ class TopicScorer(CreditingScorer):
 
     def check(self, n_columns: int, n_labels: int) -> None:
         check_choice("counting", self.counting, COUNTINGS)
-        check_choice("inference", self.model.inference, ["expected"])
-        self.model.check_sizes(n_columns, n_labels)
+        state = state_of(self.model, "DependencyLDA", n_columns, n_labels)
+        params, arrays = state.params, (state.word_weights, state.counts, state.label_totals)
+        check_choice("inference", params["inference"], ["expected"])
+        tables.check_word_counts(*arrays, (n_columns, n_labels))
+        shape = params["n_topic_chains"], params["n_topics"], n_labels
+        tables.check_topic_sets(state.topic_sets, shape)
+        tables.check_repeats("n_test_sweeps", params["n_test_sweeps"])
+        for name in ("label_word_prior", *tables.TEST_PRIORS):
+            tables.check_prior(name, params[name])
 
     @cached_property
     def _theta(self) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
-        return self.model.expectation()
-
-
-@dataclass(frozen=True, eq=False)
-class TopicLearner(Learner):
-    """Searches the priors that aren't given, and trains with few sweeps."""
-
-    weighting: Weighting
-    counting: str
-    priors: dict[str, float]
-
-    def tuned(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
-        model, tokens = self._model(Y, seed, n_jobs), recounted(X, self.counting)
-        return replace(self, priors=search_priors(model, tokens, Y, self.priors, seed))
-
-    def fit(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> TopicScorer:
-        model = self._model(Y, seed, n_jobs).fit(recounted(X, self.counting), Y)
-        return TopicScorer(model.set_params(n_jobs=None), self.counting)
-
-    def _model(self, Y: csr_matrix, seed: int, n_jobs: int | None) -> DependencyLDA:
-        model = DependencyLDA(weighting=self.weighting, random_state=seed, n_jobs=n_jobs)
-        return model.set_params(n_topics=min(Y.shape[1], MOST_TOPICS), **SETTINGS, **self.priors)
+        return tables.expectation(self.model.state())

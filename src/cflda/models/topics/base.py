@@ -20,24 +20,25 @@ from cflda.models.thresholds import best_cut, held_out_folds
 from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.models.topics.kernels.expected_inference import expect_documents
 from cflda.models.topics.kernels.gibbs_inference import Sampler, Schedule
+from cflda.models.topics.tables import (
+    check_prior,
+    check_repeats,
+    check_word_counts,
+    column_sums,
+    label_scale,
+    word_table,
+)
 from cflda.models.topics.training import (
-    LIGHTEST,
     TrainingSet,
     as_documents,
-    count_known_words,
     train_gibbs,
 )
-from cflda.native.lanes import padded
 from cflda.native.threads import for_row_blocks
 from cflda.state import check_array
 
 # Documents that are enough to place one cut.
 THRESHOLD_DOCUMENTS = 1000
-MAX_REPEATS = 10**6
 EXPECTED_SWEEPS = 16
-# φ is written out in full only if it is small, and a batch reads it often enough to repay that.
-DENSE_BYTES = 2**25
-DENSE_LOOKUPS_PER_WORD = 2
 
 Infer = Callable[[int, int], None]  # fills a range of θ's rows
 
@@ -56,16 +57,6 @@ class TopicState(EstimatorState):
     label_totals: Annotated[np.ndarray, "label_totals_"]
     label_documents: Annotated[np.ndarray, "label_frequency_"]
     threshold: Annotated[float, "threshold_"]
-
-
-def check_prior(name: str, value: Any) -> None:
-    """Within these bounds no product in a kernel leaves float32's range."""
-    check_number(name, value, least=1e-8, most=1e8)
-
-
-def check_repeats(name: str, value: Any) -> None:
-    """Check a number of sweeps or chains."""
-    check_number(name, value, whole=True, least=1, most=MAX_REPEATS)
 
 
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelClassifier):
@@ -102,19 +93,6 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
             raise InputError("last_states needs a sampler. Set inference='gibbs'.")
         return self._infer(counts, int(self.n_test_chains), last_state=True)
 
-    def expectation(self) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
-        """`transform` by expected counts, with its checks and tables done once, and on one thread.
-
-        The function takes a checked matrix and the values to use in place of its own.
-        """
-        n_labels, n_sweeps = len(self.classes_), int(self._setting("n_test_sweeps"))
-        table, prior = (
-            self._word_table(DENSE_LOOKUPS_PER_WORD * self.n_features_in_),
-            self._label_prior(),
-        )
-        weights = np.where(self.word_weights_ > LIGHTEST, self.word_weights_, 0).astype(np.float32)
-        return partial(_expect, weights, table, prior, n_sweeps, n_labels)
-
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """θ less the threshold. A label that no training document had is never given."""
         margins = scores - self.threshold_
@@ -132,19 +110,12 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
 
     def check_state(self) -> None:
         self._check_params()
-        n_words, n_labels = self.n_features_in_, len(self.classes_)
-        check_array("word_weights_", self.word_weights_, (n_words,), np.float64, (0, MAX_WEIGHT))
-        check_array("label_totals_", self.label_totals_, (n_labels,), np.float64)
+        n_labels = len(self.classes_)
+        arrays = self.word_weights_, self.word_label_counts_, self.label_totals_
+        check_word_counts(*arrays, (self.n_features_in_, n_labels))
         check_array("label_frequency_", self.label_frequency_, (n_labels,), np.int64)
         check_number("threshold_", self.threshold_)
         check_number("seed_", self.seed_, whole=True, least=0, most=2**32)
-        counts = self.word_label_counts_
-        if not isinstance(counts, csr_matrix) or counts.shape != (n_words, n_labels):
-            raise ValueError("word_label_counts_ is not a sparse matrix of words × labels")
-        counts.check_format()
-        check_array("word_label_counts_", counts.data, (counts.nnz,), np.float32)
-        if (counts.data < 0).any() or not np.allclose(self.label_totals_, _column_sums(counts)):
-            raise ValueError("word_label_counts_ is negative or disagrees with label_totals_")
 
     def _fit(self, X: csr_matrix, Y: csr_matrix) -> None:
         self._check_params()
@@ -166,7 +137,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         training = TrainingSet(X, Y, plain if self.weight_stage == "testing" else weights)
         self.word_weights_ = plain if self.weight_stage == "training" else weights
         self.word_label_counts_ = self._train(training, Y)
-        self.label_totals_ = _column_sums(self.word_label_counts_)
+        self.label_totals_ = column_sums(self.word_label_counts_)
         self.label_frequency_ = Y.getnnz(axis=0).astype(np.int64)
 
     def _train(self, training: TrainingSet, Y: csr_matrix) -> csr_matrix:
@@ -265,9 +236,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
             yield self.share_out(X.indices[entries], X.data[entries], theta)
 
     def _label_scale(self) -> np.ndarray:
-        """One over the denominator of Eq. (9)."""
-        n_known = count_known_words(self.word_weights_)
-        return 1 / (self.label_totals_ + self.label_word_prior * n_known)
+        return label_scale(self.label_totals_, self.word_weights_, self.label_word_prior)
 
     def _word_rows(self, words: np.ndarray) -> np.ndarray:
         rows = self.word_label_counts_[words].astype(np.float64).toarray()
@@ -276,19 +245,8 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         return rows
 
     def _word_table(self, n_lookups: int) -> WordTable:
-        counts, prior = self.word_label_counts_, float(self.label_word_prior)
-        n_words, n_labels = counts.shape
-        scale = np.zeros(padded(n_labels), np.float32)
-        scale[:n_labels] = self._label_scale()
-        arrays = (counts.indptr, counts.indices, counts.data)
-        # A read-only array, as from a memory map, would be another type to numba.
-        starts, labels, values = (np.require(array, requirements=["C", "W"]) for array in arrays)
-        dense = np.zeros((0, len(scale)), np.float32)
-        if n_lookups >= DENSE_LOOKUPS_PER_WORD * n_words and n_words * scale.nbytes <= DENSE_BYTES:
-            dense = csr_matrix((values, labels, starts), (n_words, len(scale))).toarray()
-            dense *= scale
-            dense += scale * np.float32(prior)
-        return WordTable(starts, labels, values, scale, prior, n_labels, dense)
+        prior = float(self.label_word_prior)
+        return word_table(self.word_label_counts_, self._label_scale(), prior, n_lookups)
 
     def _check_params(self) -> None:
         check_number("weight_scale", self.weight_scale, least=0)
@@ -312,21 +270,3 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
         tags = super().__sklearn_tags__()
         tags.classifier_tags.poor_score = True  # on points in a plane, which are not counts
         return tags
-
-
-def _expect(
-    weights: np.ndarray,
-    table: WordTable,
-    prior: LabelPrior,
-    n_sweeps: int,
-    n_labels: int,
-    X: csr_matrix,
-    counts: np.ndarray,
-) -> np.ndarray:
-    theta = np.zeros((X.shape[0], n_labels))
-    expect_documents(as_documents(X, weights, counts), 0, len(theta), table, prior, n_sweeps, theta)
-    return theta
-
-
-def _column_sums(counts: csr_matrix) -> np.ndarray:
-    return np.bincount(counts.indices, counts.data, counts.shape[1]).astype(np.float64)

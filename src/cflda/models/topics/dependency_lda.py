@@ -7,16 +7,21 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.features.weights import Weighting
-from cflda.models.topics.base import Sweeps, TopicModel, TopicState, check_prior, check_repeats
+from cflda.models.topics.base import Sweeps, TopicModel, TopicState
 from cflda.models.topics.dependency_settings import table_3_settings
 from cflda.models.topics.kernels.documents import LabelPrior
 from cflda.models.topics.kernels.gibbs_topics import sample_topics
+from cflda.models.topics.tables import (
+    TEST_PRIORS,
+    check_prior,
+    check_repeats,
+    check_topic_sets,
+    dependency_prior,
+)
 from cflda.models.topics.training import TrainingSet
-from cflda.native.lanes import padded
-from cflda.native.memory import aligned_zeros
 from cflda.native.random import derive_key
 from cflda.native.threads import map_threads
-from cflda.state import check_array, stored
+from cflda.state import stored
 
 SWEEPS = Sweeps(training=16, testing=32)
 
@@ -131,9 +136,7 @@ class DependencyLDA(TopicModel):
     def check_state(self) -> None:
         super().check_state()
         shape = (self.n_topic_chains, int(self._setting("n_topics")), len(self.classes_))
-        check_array("topic_sets_", self.topic_sets_, shape, np.float32)
-        if self.topic_sets_.min() <= 0 or not np.allclose(self.topic_sets_.sum(2), 1, atol=1e-3):
-            raise ValueError("topic_sets_ are not distributions")
+        check_topic_sets(self.topic_sets_, shape)
 
     def _train(self, training: TrainingSet, Y: csr_matrix) -> csr_matrix:
         chains = range(self.n_topic_chains)
@@ -157,14 +160,7 @@ class DependencyLDA(TopicModel):
         return smoothed / smoothed.sum(axis=1, keepdims=True)
 
     def _label_prior(self) -> LabelPrior:
-        _, n_topics, n_labels = self.topic_sets_.shape
-        return LabelPrior(
-            float(self.test_label_prior_sum) / n_labels,
-            float(self.test_prior_strength),
-            float(self._setting("test_topic_prior_sum")) / n_topics,
-            _laid_out(self.topic_sets_, n_topics),
-            _laid_out(self.topic_sets_.transpose(0, 2, 1), padded(n_labels)),
-        )
+        return dependency_prior(self.topic_sets_, *map(self._setting, TEST_PRIORS))
 
     def _default_sweeps(self) -> Sweeps:
         return SWEEPS
@@ -188,11 +184,3 @@ class DependencyLDA(TopicModel):
             check_prior(name, getattr(self, name))
         for name in ("topic_label_prior", "test_topic_prior_sum"):
             check_prior(name, self._setting(name))
-
-
-def _laid_out(sets: np.ndarray, n_rows: int) -> np.ndarray:
-    """Each set as `n_rows` rows of whole vectors, padded with zeros."""
-    n_sets, height, length = sets.shape
-    result = aligned_zeros(n_sets * n_rows, padded(length)).reshape(n_sets, n_rows, -1)
-    result[:, :height, :length] = sets
-    return result

@@ -22,9 +22,8 @@ NEUTRAL = frozenset(
         "cflda",
         "cflda.atomic",
         "cflda.errors",
+        "cflda.legacy.modules",
         "cflda.models.registry",
-        "cflda.moved",
-        "cflda.storage.version_1",
         "cflda.study.jobs.job",
     }
 )

@@ -7,6 +7,7 @@ otherwise unknown. These are training texts with most other words garbled or swa
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from cflda.features.weights import chi_square_weight
 from cflda.features.words import WordView
 
 # Chosen once, for all corpora, on documents held out of training parts.
@@ -16,16 +17,11 @@ GARBLED = (0.5, 1.0)
 MOST_CHARACTERS = 2000
 
 
-def foreign_texts(
-    texts: list[str],
-    words: WordView,
-    X: csr_matrix,
-    telling: np.ndarray,
-    n_held_out: int,
-    seed: int,
+def synthetic_negatives(
+    texts: list[str], words: WordView, X: csr_matrix, Y: csr_matrix, n_held_out: int
 ) -> list[str]:
-    """`telling` says of each word how well it tells the labels apart."""
-    random = np.random.default_rng(seed)
+    """As many as suit a stage that learns from `n_held_out` real texts."""
+    random, telling = np.random.default_rng(0), chi_square_weight(X, Y, 1.0) ** 2
     totals = np.bincount(X.indices, X.data, X.shape[1])
     # The words that tell least, up to this share of tokens, belong to the language alone.
     order = np.argsort(telling / np.maximum(totals, 1), kind="stable")

@@ -15,7 +15,7 @@ FEWEST_DOCUMENTS = 20
 _JOINERS = (" & ", " and ", *"#|;,/+&:> ")
 
 
-def doubts(corpus: Corpus, *, is_file: bool) -> Iterator[str]:
+def corpus_warnings(corpus: Corpus, *, is_file: bool) -> Iterator[str]:
     """Notices on the labels. Those that a program gave were split by other rules."""
     labels, sizes = corpus.labels, corpus.Y.getnnz(axis=0)
     keys = {name: header_key(name).strip(".,;") for name in labels}

@@ -1,4 +1,4 @@
-"""Modules of the first release that its pickles name, and where their classes are now."""
+"""Modules that earlier releases' pickles and manuals name, and where their classes are now."""
 
 import sys
 from collections.abc import Sequence
@@ -7,15 +7,23 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 MOVED = {
+    "cflda.corpus": {},
+    "cflda.corpus.tokenizer": {"Tokenizer": "cflda:Tokenizer"},
     "cflda.corpus.corpus": {"Corpus": "cflda.features.corpus:Corpus"},
     "cflda.corpus.vectorizer": {"Vectorizer": "cflda.features.words:WordView"},
-    "cflda.models.decision_stage": {"DecisionStage": "cflda.storage.version_1:ReleasedStage"},
+    "cflda.models.decision_stage": {"DecisionStage": "cflda.legacy.version_1:ReleasedStage"},
     "cflda.models.dependency_lda": {"DependencyLDA": "cflda:DependencyLDA"},
     "cflda.models.fused": {"FusedLDA": "cflda:FusedLDA"},
     "cflda.models.labeled_lda": {"LabeledLDA": "cflda:LabeledLDA"},
     "cflda.models.rakel": {"RAkEL": "cflda:RAkEL"},
     "cflda.models.svm": {"LinearSVM": "cflda:LinearSVM"},
     "cflda.models.tuned_lda": {"TunedLDA": "cflda:TunedLDA"},
+    "cflda.models.stacking.shortlisting": {
+        "Shortlist": "cflda.models.stacking.proposers:Shortlist"
+    },
+    "cflda.storage.model_file": {"TrainedModel": "cflda.legacy.version_2:TrainedModel"},
+    "cflda.tagging.training": {"Recipe": "cflda.legacy.version_2:Recipe"},
+    "cflda.tagging.words": {"WordRanker": "types:SimpleNamespace"},  # a cache, which is dropped
 }
 
 
@@ -23,7 +31,9 @@ class _Importer:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        return ModuleSpec(name, self) if name in MOVED else None  # type: ignore[arg-type]
+        if name not in MOVED:
+            return None
+        return ModuleSpec(name, self, is_package=not MOVED[name])  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> None:
         return None

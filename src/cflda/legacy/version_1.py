@@ -7,6 +7,13 @@ import re
 from typing import Any
 
 from cflda.models.base import MultiLabelClassifier
+from cflda.models.stacking.decision_rule import DecisionRule
+from cflda.models.stacking.linear_scorer import LinearScorer
+from cflda.models.stacking.proposers import AllLabels
+from cflda.models.stacking.scorer import Scorer
+from cflda.models.stacking.stack import Panel, Stack
+from cflda.models.stacking.stage import DecisionStage, Terms
+from cflda.models.stacking.topic_scorer import TopicScorer
 from cflda.storage.values import Decoder, UnknownNameError, check_parameters, find_kind
 
 ESTIMATORS = ("DependencyLDA", "FusedLDA", "LabeledLDA", "LinearSVM", "RAkEL", "TunedLDA")
@@ -84,13 +91,6 @@ def _released_defaults(model: Any, family: set[str]) -> dict[str, Any]:
 
 
 def _stack(attributes: dict[str, Any]) -> Any:
-    # Only a stack's file should wait for these.
-    from cflda.models.stacking.linear_scorer import LinearScorer
-    from cflda.models.stacking.scorer import Scorer
-    from cflda.models.stacking.stack import Panel, Stack
-    from cflda.models.stacking.stage import DecisionStage, Terms
-    from cflda.models.stacking.topic_scorer import TopicScorer
-
     parts, old = attributes.pop("scorers_"), attributes.pop("stage_")
     tokens = values = "damped" if attributes["damping"] else "raw"
     if not attributes.get("tfidf", True):
@@ -101,12 +101,13 @@ def _stack(attributes: dict[str, Any]) -> Any:
     if "linear" in parts:
         svm = _part(parts["linear"], "LinearSVM")
         scorers.append(LinearScorer(svm, values, parts["linear_weights"]))
-    views = ["words"] * len(scorers)
-    panel = Panel(scorers, views, parts["label_share"], parts["known_words"], tokens)
+    views: list[Any] = ["words"] * len(scorers)
+    proposer = AllLabels(len(attributes["classes_"]))
+    panel = Panel(proposer, scorers, views, parts["label_share"], parts["known_words"], tokens)
     terms = Terms(old.low_, old.high_, old.mean_, old.spread_, old.knots_, curved_scale=0.3)
     [intercept] = old.intercept_.tolist()
     stage = DecisionStage(terms, old.coef_, intercept, old.label_changes_, least_probability=1e-12)
-    return Stack(panel, stage, attributes.pop("thresholds_"))
+    return Stack(panel, stage, DecisionRule(attributes.pop("thresholds_")))
 
 
 def _part(model: Any, name: str) -> Any:

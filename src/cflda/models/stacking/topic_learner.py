@@ -1,19 +1,60 @@
-"""Choosing Dependency-LDA's priors on held-out training documents."""
+"""Training Dependency-LDA for a stack, with priors chosen on held-out documents."""
+
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.base import clone
 
+from cflda.features.tfidf import recounted
+from cflda.features.weights import Weighting
 from cflda.metrics.f1 import micro_f1
+from cflda.models.stacking.scorer import Learner
+from cflda.models.stacking.topic_scorer import TopicScorer
 from cflda.models.thresholds import best_cut, held_out_folds
 from cflda.models.topics.dependency_lda import DependencyLDA
 
+MOST_TOPICS = 48
+# Chosen once, for all corpora, on documents held out of training parts.
+SETTINGS = {
+    "inference": "expected",
+    "n_sweeps": 4,
+    "n_test_sweeps": 8,
+    "n_topic_sweeps": 32,
+    "n_topic_chains": 1,
+    "topic_label_prior": 0.1,
+    "test_topic_prior_sum": 1.0,
+    "test_label_prior_sum": 3.0,
+    "threshold": 0.5,
+}
 ENOUGH_HELD_OUT = 1000
 # The first of each is the start, and wins ties.
 GRIDS = {
     "label_word_prior": (0.03, 0.003, 0.01, 0.1, 0.3),
     "test_prior_strength": (30.0, 10.0, 100.0),
 }
+
+
+@dataclass(frozen=True, eq=False)
+class TopicLearner(Learner):
+    """Searches the priors that aren't given, and trains with few sweeps."""
+
+    weighting: Weighting
+    counting: str
+    priors: dict[str, float]
+
+    def tuned(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
+        model, tokens = self._model(Y, seed, n_jobs), recounted(X, self.counting)
+        return replace(self, priors=search_priors(model, tokens, Y, self.priors, seed))
+
+    def fit(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> TopicScorer:
+        model = self._model(Y, seed, n_jobs).fit(recounted(X, self.counting), Y)
+        return TopicScorer(model.set_params(n_jobs=None), self.counting)
+
+    def _model(self, Y: csr_matrix, seed: int, n_jobs: int | None) -> DependencyLDA:
+        model = DependencyLDA(weighting=self.weighting, random_state=seed, n_jobs=n_jobs)
+        return model.set_params(n_topics=min(Y.shape[1], MOST_TOPICS), **SETTINGS, **self.priors)
 
 
 def search_priors(

@@ -1,0 +1,1 @@
+"""What only the files, pickles and programs of earlier releases need."""

@@ -1,0 +1,101 @@
+"""The many forms in which a tagger takes texts and labels, as a corpus or as batches."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+from cflda.errors import InputError
+from cflda.features.collect import collect
+from cflda.features.corpus import Corpus
+from cflda.features.counting import Counting
+from cflda.formats.data_file import DataFile, reported
+from cflda.formats.documents import Documents
+from cflda.formats.memory import from_texts
+from cflda.formats.options import LabelUse
+from cflda.formats.tables.frames import frame_columns
+from cflda.tagging.batches import EVERY_DOCUMENT, Batch, Selection, corpus_batches, document_batches
+from cflda.tagging.model import TextModel
+from cflda.tagging.target_form import TargetForm, as_matrix, named_rows
+
+# Either may also be an array, a series or a data frame.
+Texts = Iterable[str] | Corpus | DataFile | Any
+LabelSets = Iterable[Iterable[str]] | Any
+
+
+def training_corpus(
+    texts: Texts,
+    labels: LabelSets | None,
+    separator: str | None,
+    counting: Counting,
+    changes: dict[str, Any],
+) -> tuple[Corpus, TargetForm]:
+    """Count the texts, with any `changes` to the way of counting. A matrix's labels are 0, 1, …"""
+    texts = _with_labels(texts, labels, separator)
+    counting = Counting.of("fit", vars(counting) | changes)
+    if isinstance(texts, Corpus):
+        if changes:
+            raise InputError(f"Give {', '.join(changes)} to load_corpus, which counts words.")
+        return texts, TargetForm()
+    labels = list(labels) if isinstance(labels, Iterator) else labels
+    with _open(texts, labels, separator, "required", None) as documents:
+        corpus = collect(documents, counting)
+    return corpus, TargetForm.of(labels, corpus.Y)
+
+
+def text_batches(
+    model: TextModel, texts: Texts, selection: Selection = EVERY_DOCUMENT
+) -> Iterator[Batch]:
+    """Documents to tag. Any labels that they have are not read."""
+    return _batches(model, texts, None, None, "ignored", selection)
+
+
+def labelled_batches(
+    model: TextModel, texts: Texts, labels: LabelSets | None, separator: str | None
+) -> Iterator[Batch]:
+    texts = _with_labels(texts, labels, separator)
+    return _batches(model, texts, labels, separator, "required", EVERY_DOCUMENT)
+
+
+def _batches(
+    model: TextModel,
+    texts: Texts,
+    labels: LabelSets | None,
+    separator: str | None,
+    use: LabelUse,
+    selection: Selection,
+) -> Iterator[Batch]:
+    if isinstance(texts, Corpus):
+        yield from corpus_batches(model, texts, selection)
+    else:
+        with _open(texts, labels, separator, use, model) as documents:
+            yield from document_batches(model, documents, selection)
+
+
+def _with_labels(texts: Texts, labels: LabelSets | None, separator: str | None) -> Texts:
+    """The texts, once it is sure that they come with labels in just one way."""
+    if labels is None and (columns := frame_columns(texts)) is not None:
+        return DataFile(columns, label_separator=separator)
+    has_labels = isinstance(texts, Corpus | DataFile)
+    if has_labels != (labels is None):
+        raise InputError("Give texts and their labels, or a frame, a Corpus or a DataFile alone.")
+    if has_labels and separator is not None:
+        raise InputError("Give label_separator to load_corpus or DataFile, which read the labels.")
+    return texts
+
+
+def _open(
+    texts: Texts,
+    labels: LabelSets | None,
+    separator: str | None,
+    use: LabelUse,
+    model: TextModel | None,
+) -> AbstractContextManager[Documents]:
+    known = model.labels if model else []
+    if isinstance(texts, DataFile):
+        return texts.open(use, known, trained_on=model.text_columns if model else ())
+    if labels is None or (matrix := as_matrix(labels)) is None:
+        return reported(from_texts(texts, labels, separator, known))
+    names = known or [str(column) for column in range(matrix.shape[1])]
+    documents = from_texts(texts, named_rows(matrix, names), separator, known)
+    documents.label_names = names
+    return reported(documents)

@@ -1,0 +1,50 @@
+"""From a model's scores to each document's named tags."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cflda.checks import check_number
+from cflda.metrics import cutoffs
+from cflda.models.stacking.decision_rule import Scored
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """What a caller puts in place of the model's decision rule, if anything."""
+
+    top_k: int | None = None
+    threshold: float | None = None
+
+    def __post_init__(self) -> None:
+        if self.top_k is not None:
+            check_number("top_k", self.top_k, whole=True, least=1)
+        if self.threshold is not None:
+            check_number("threshold", self.threshold)
+
+
+def name_tags(labels: list[str], scored: Scored, cutoff: Cutoff) -> list[dict[str, float]]:
+    """Each document's labels with their scores, best first."""
+    scores, _, given, candidates = scored
+    if cutoff.top_k is not None:
+        given = cutoffs.top_k(scores, cutoff.top_k)
+    if cutoff.threshold is not None:
+        given = (scores > cutoff.threshold) & (given | (cutoff.top_k is None))
+    rows, places = given.nonzero()
+    entries = zip(
+        rows.tolist(),
+        candidates.labels_at(rows, places).tolist(),
+        scores[rows, places].tolist(),
+        strict=True,
+    )
+    tags: list[dict[str, float]] = [{} for _ in range(len(scores))]
+    for row, column, score in sorted(entries, key=lambda entry: -entry[2]):
+        tags[row][labels[column]] = score
+    return tags
+
+
+def best_named(scores: np.ndarray, names: Sequence[str], n: int | None = None) -> dict[str, float]:
+    """The names of the `n` highest positive scores, best first."""
+    best = np.argsort(-scores, kind="stable")[:n]
+    return {names[index]: float(scores[index]) for index in best if scores[index] > 0}
