@@ -25,6 +25,7 @@ from benchmarks import (
     release,
     reuters,
     scale,
+    serving,
     tables,
     text,
     threads,
@@ -70,6 +71,7 @@ BENCHMARKS = {
     "trust": Benchmark(text.measure_trust, text.trust_table),
     "many-labels": Benchmark(many_labels.measure, many_labels.table),
     "latency": Benchmark(latency.measure, latency.table),
+    "serving": Benchmark(serving.measure, serving.table),
     "calibration": Benchmark(reuters.measure_calibration, None, plots.reliability),
 }
 

@@ -35,7 +35,8 @@ def test_a_pages_examples(page):
     run_page(page.read_text(), page.name, names)
 
 
-@pytest.mark.parametrize("verb", VERBS)
+# `serve` never returns. tests/serve runs it.
+@pytest.mark.parametrize("verb", [verb for verb in VERBS if verb != "serve"])
 def test_the_examples_in_help(verb, model):
     pytest.importorskip("matplotlib")
     shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
@@ -45,7 +46,8 @@ def test_the_examples_in_help(verb, model):
 
 
 def test_the_docs_name_every_option():
-    guide = "".join((ROOT / "docs" / name).read_text() for name in ("guide.md", "formats.md"))
+    pages = "guide.md", "formats.md", "deployment.md"
+    guide = "".join((ROOT / "docs" / name).read_text() for name in pages)
     options = [
         param.opts + param.secondary_opts for verb in VERBS.values() for param in verb.params
     ]

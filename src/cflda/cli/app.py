@@ -7,6 +7,8 @@ import typer
 
 from cflda import __version__
 from cflda.cli.options import (
+    MAX_BYTES,
+    MAX_QUEUE,
     Data,
     Jobs,
     Json,
@@ -217,6 +219,30 @@ def review(
     from cflda.cli.commands.review import Outputs, show_review
 
     show_review(model, data, reading, Outputs(html, csv, json), limit, training, jobs)
+
+
+@_verb(
+    "cflda serve tickets.cflda",
+    "CFLDA_TOKEN=$(cat token) cflda serve tickets.cflda --host 0.0.0.0 --port 8080",
+)
+def serve(
+    model: Model,
+    *,
+    host: Annotated[str, option("The address to listen on.", metavar="ADDRESS")] = "127.0.0.1",
+    port: Annotated[int, option("0 takes any free one.", metavar="N", min=0, max=65535)] = 8000,
+    max_bytes: Annotated[int, option("The largest request.", metavar="N", min=1)] = MAX_BYTES,
+    max_queue: Annotated[
+        int, option("The most requests that may wait for a route.", metavar="N", min=1)
+    ] = MAX_QUEUE,
+    jobs: Jobs = None,
+) -> None:
+    """Tag and explain over HTTP, with a page to try texts on.
+
+    A new MODEL file is taken up while it runs. If CFLDA_TOKEN is set, requests need that token.
+    """
+    from cflda.cli.commands.serve import serve_model
+
+    serve_model(model, host, port, jobs, max_bytes=max_bytes, max_queue=max_queue)
 
 
 @_verb("cflda topics tickets.cflda", "cflda topics tickets.cflda --words 20 --json")

@@ -10,6 +10,9 @@ from typer import Argument, Option
 
 from cflda.formats.options import FORMATS
 
+# The service's limits, on a request and on the requests that wait for one route.
+MAX_BYTES, MAX_QUEUE = 2_000_000, 128
+
 
 def option(help: str, *names: str, metavar: str | None = None, **settings: Any) -> Any:
     """Declare an option, help first."""

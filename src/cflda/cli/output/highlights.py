@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -93,7 +94,14 @@ def denial(withheld: Withheld) -> str:
 
 def write_page(stream: TextIO, name: str, data: list[str], **contents: object) -> None:
     """Write a page that needs no script and no other file, one document at a time."""
-    environment = Environment(
+    source = ", ".join("standard input" if name == "-" else Path(name).name for name in data)
+    helpers = {"pieces": pieces, "denial": denial, "source": source}
+    stream.writelines(_environment().get_template(name).generate(contents | helpers))
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
         loader=PackageLoader("cflda.cli.output", "templates"),
         autoescape=True,
         finalize=_visible,
@@ -102,9 +110,6 @@ def write_page(stream: TextIO, name: str, data: list[str], **contents: object) -
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    source = ", ".join("standard input" if name == "-" else Path(name).name for name in data)
-    helpers = {"pieces": pieces, "denial": denial, "source": source}
-    stream.writelines(environment.get_template(name).generate(contents | helpers))
 
 
 def _visible(value: object) -> object:

@@ -54,6 +54,11 @@ def listed(names: list[str], most: int = 5) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
+def tags_object(id: str | int, tags: dict[str, float]) -> dict[str, Any]:
+    """One document's tags, as `predict` and the service give them."""
+    return {"id": id, "labels": list(tags), "scores": rounded(tags)}
+
+
 def rounded(scores: dict[str, float]) -> dict[str, float]:
     """Six significant digits are more than any score deserves."""
     return {name: float(f"{score:.6g}") for name, score in scores.items()}

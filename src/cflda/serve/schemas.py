@@ -1,0 +1,134 @@
+"""What requests and answers hold. They check the former, and describe both in OpenAPI."""
+
+import json
+from typing import Annotated, Any, Self, TypeVar
+from urllib.parse import parse_qsl
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from starlette.exceptions import HTTPException
+
+MOST_TAGGED, MOST_EXPLAINED = 1000, 100
+JSON, FORM = "application/json", "application/x-www-form-urlencoded"
+Body = TypeVar("Body", bound=BaseModel)
+
+
+class TagRequest(BaseModel):
+    """Give `text` or `texts`. With no `top_k` or `threshold`, the model's own thresholds decide."""
+
+    model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
+
+    text: str | None = None
+    texts: Annotated[list[str], Field(max_length=MOST_TAGGED)] | None = None
+    top_k: int | None = Field(None, ge=1, le=10**6, description="Give so many best labels.")
+    threshold: float | None = Field(None, description="Give the labels that score above this.")
+
+    @model_validator(mode="after")
+    def _has_texts_in_one_way(self) -> Self:
+        if (self.text is None) == (self.texts is None):
+            raise ValueError('give either "text" or "texts"')
+        return self
+
+    @property
+    def all_texts(self) -> list[str]:
+        return self.texts or [] if self.text is None else [self.text]
+
+
+class ExplainRequest(TagRequest):
+    """As for `/tag`, with the options of `cflda explain`."""
+
+    texts: Annotated[list[str], Field(max_length=MOST_EXPLAINED)] | None = None
+    words: int = Field(6, ge=1, le=10**6, description="Words to list for each label.")
+    why_not: list[str] = Field([], max_length=100, description="Explain these, given or not.")
+
+
+class TextForm(BaseModel):
+    """A text, and the most labels to suggest. Other fields are ignored."""
+
+    text: str
+    limit: int = Field(10, ge=1, le=10**6)
+
+
+class Tags(BaseModel):
+    """A line of `cflda predict`."""
+
+    id: int = Field(description="The text's place in the request, from 1.")
+    labels: list[str] = Field(description="Best first.")
+    scores: dict[str, float]
+
+
+class Reasons(Tags):
+    """A line of `cflda explain --json`."""
+
+    words: dict[str, dict[str, float]] = Field(description="For each label, the words for it.")
+    against: dict[str, dict[str, float]] = Field(description="And the words against it.")
+    withheld: dict[str, dict[str, float | None]] = Field(
+        description="The `score` and the `threshold` of each label in `why_not` that isn't given."
+    )
+    spans: list[dict[str, float | str]] = Field(
+        description="Highlights: `start` and `end` in code points, `label` and `strength`."
+    )
+
+
+class Suggestion(BaseModel):
+    uri: str
+    label: str
+    score: float
+
+
+class TagAnswer(BaseModel):
+    results: list[Tags]
+
+
+class ExplainAnswer(BaseModel):
+    results: list[Reasons]
+
+
+class AnnifAnswer(BaseModel):
+    results: list[Suggestion]
+
+
+class Refusal(BaseModel):
+    error: str
+
+
+def described(body: type[BaseModel], media_type: str, answer: type[BaseModel]) -> dict[str, Any]:
+    """The OpenAPI settings of a route that reads its own body."""
+    content = {media_type: {"schema": body.model_json_schema()}}
+    return {
+        "openapi_extra": {"requestBody": {"required": True, "content": content}},
+        "responses": {
+            200: {"model": answer},
+            "4XX": {"model": Refusal, "description": "The request is wrong, or too large"},
+            503: {"model": Refusal, "description": "Too many requests are waiting"},
+        },
+    }
+
+
+def from_json(kind: type[Body], body: bytes) -> Body:
+    """Whatever its Content-Type says, since curl calls everything a form."""
+    try:
+        fields = json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise HTTPException(400, f"The body is not valid JSON: {error}.") from None
+    if not isinstance(fields, dict):
+        raise HTTPException(422, 'The body must be an object, such as {"text": "..."}.')
+    return _checked(kind, fields)
+
+
+def from_form(body: bytes) -> TextForm:
+    try:
+        fields = parse_qsl(body.decode(), True, errors="strict", max_num_fields=100)
+    except ValueError:
+        raise HTTPException(400, "The body is not a form of a few fields, in UTF-8.") from None
+    return _checked(TextForm, dict(fields))
+
+
+def _checked(kind: type[Body], fields: dict[str, Any]) -> Body:
+    try:
+        return kind.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors(include_input=False, include_url=False)[0]
+        place = ".".join(map(str, first["loc"]))[:100] or "The body"
+        raise HTTPException(
+            422, f"{place}: {first['msg'].removeprefix('Value error, ')}."
+        ) from None
