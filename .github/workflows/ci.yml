@@ -33,3 +33,20 @@ jobs:
         env:
           CFLDA_DATA_MIRROR: ${{ github.workspace }}/results/ci/downloads
           CFLDA_REFERENCE_DATA: ${{ github.workspace }}/results/ci/reference
+
+  lower-bounds:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - name: Install the oldest releases that pyproject.toml allows
+        run: |
+          pip install uv
+          uv venv
+          uv pip install --resolution lowest-direct --editable ".[excel,parquet,serve,study]"
+          uv pip install pytest pytest-xdist
+      - name: Train, tag and serve with them
+        run: .venv/bin/pytest tests/serve tests/native/test_cache.py tests/cli/test_verbs.py tests/cli/test_predict.py
