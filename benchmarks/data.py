@@ -56,9 +56,9 @@ def corpus(dataset: str) -> Corpus:
     if not path.exists():
         files = {}
         for role in {"data", "xml"} & set(entry):
-            url = entry[role]["url"]
-            files[role] = WORK / url.rsplit("/", 1)[1]
-            download(url, f"sha256:{entry[role]['sha256']}", files[role], f"skip={dataset}")
+            urls = entry[role]["url"]
+            files[role] = WORK / urls[0].rsplit("/", 1)[1]
+            download(urls, f"sha256:{entry[role]['sha256']}", files[role])
         prepare(entry, config()["seed"], path, **files)
     return read_corpus(path)
 

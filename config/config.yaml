@@ -5,33 +5,48 @@ seed: 2018
 splits: 10
 train_share: 0.66
 
+# A file's second address is Software Heritage's, by its hash. Whether that archive has it is untried.
 datasets:
   yahoo-arts:
     data:
-      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_arts.rda
+      url:
+        - https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_arts.rda
+        - https://archive.softwareheritage.org/api/1/content/sha256:d8f68d6c1f78bcc60dbdd5c954e39007afb7254bc20e5f9a1104db64e1298ed1/raw/
       sha256: d8f68d6c1f78bcc60dbdd5c954e39007afb7254bc20e5f9a1104db64e1298ed1
   yahoo-health:
     data:
-      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_health.rda
+      url:
+        - https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_health.rda
+        - https://archive.softwareheritage.org/api/1/content/sha256:727f3c20adfb582c8ba7b3008c791bf80d90728a9501be69566674fac1aac852/raw/
       sha256: 727f3c20adfb582c8ba7b3008c791bf80d90728a9501be69566674fac1aac852
   medical:
     data:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.arff
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.arff
+        - https://archive.softwareheritage.org/api/1/content/sha256:ad0630a9a409ed0023c3bb56a0be7610b635c1ca185c6035e3b198b01167aac4/raw/
       sha256: ad0630a9a409ed0023c3bb56a0be7610b635c1ca185c6035e3b198b01167aac4
     xml:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.xml
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/medical/medical.xml
+        - https://archive.softwareheritage.org/api/1/content/sha256:51fa9d5c09e48caff3f0a0c75db1c9aa85944f8e35451f3ad8bd56fc422286ce/raw/
       sha256: 51fa9d5c09e48caff3f0a0c75db1c9aa85944f8e35451f3ad8bd56fc422286ce
   enron:
     data:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.arff
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.arff
+        - https://archive.softwareheritage.org/api/1/content/sha256:d0889ef0576d4e7b5ec0df3b3e4760e476ac11a6e7d7ddeee4c4a34470dedf97/raw/
       sha256: d0889ef0576d4e7b5ec0df3b3e4760e476ac11a6e7d7ddeee4c4a34470dedf97
     xml:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.xml
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/enron/enron.xml
+        - https://archive.softwareheritage.org/api/1/content/sha256:ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b/raw/
       sha256: ed40c92d7f613eed51714912cab10dddc4ce456262137d8fef230d44c7f4457b
     drop_empty: true
   rcv1subset1:
     data: &rcv1
-      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/rcv1sub1.rda
+      url:
+        - https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/rcv1sub1.rda
+        - https://archive.softwareheritage.org/api/1/content/sha256:6a1d636e37f96d4c145237798ab8fad3e483dab30b80beb9bcf1d2a88c2e9419/raw/
       sha256: 6a1d636e37f96d4c145237798ab8fad3e483dab30b80beb9bcf1d2a88c2e9419
     values: tfidf
   # In the file's last 3,000 documents every label stands one column too far left.
@@ -42,44 +57,60 @@ datasets:
     main_only: true
   bibtex:
     data:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex.arff
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex.arff
+        - https://archive.softwareheritage.org/api/1/content/sha256:a282a6d1fb3cdaf39bde3f81cd4e6079850a7a538a6bc44f8b4ed95dfe1e5014/raw/
       sha256: a282a6d1fb3cdaf39bde3f81cd4e6079850a7a538a6bc44f8b4ed95dfe1e5014
     xml:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex.xml
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bibtex/bibtex.xml
+        - https://archive.softwareheritage.org/api/1/content/sha256:08fe20013c1e75dcf1888c185f5187c95e76495b8518ce289b4d3afce38d1232/raw/
       sha256: 08fe20013c1e75dcf1888c185f5187c95e76495b8518ce289b4d3afce38d1232
   bookmarks:
     data:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bookmarks/bookmarks.arff
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bookmarks/bookmarks.arff
+        - https://archive.softwareheritage.org/api/1/content/sha1_git:a48113203c301a7ee4ff55865a66b57b96be9873/raw/
       git_blob: a48113203c301a7ee4ff55865a66b57b96be9873
     xml:
-      url: https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bookmarks/bookmarks.xml
+      url:
+        - https://raw.githubusercontent.com/tsoumakas/mulan/43f6389095ad71984264db4387a8074b22bc7d4a/data/multi-label/bookmarks/bookmarks.xml
+        - https://archive.softwareheritage.org/api/1/content/sha256:710acecc1aa359f357df8766e9359190e2788c05e4927bc73dc280d3b80c9d97/raw/
       sha256: 710acecc1aa359f357df8766e9359190e2788c05e4927bc73dc280d3b80c9d97
     sample: 15000
   # Not the paper's. Nothing in this project was chosen on them: keep them so.
   ohsumed:
     data:
-      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/ohsumed.rda
+      url:
+        - https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/ohsumed.rda
+        - https://archive.softwareheritage.org/api/1/content/sha256:5cc43e853635eac5aad6371310710e60aa126c24c46ef19946e90797dd8886f6/raw/
       sha256: 5cc43e853635eac5aad6371310710e60aa126c24c46ef19946e90797dd8886f6
     fresh: true
     main_only: true
     skip_methods: [rakel]
   yahoo-business:
     data:
-      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_business.rda
+      url:
+        - https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_business.rda
+        - https://archive.softwareheritage.org/api/1/content/sha256:95e3758f514bff7e3661c87b017ff845fc4ade15511f472d580d5bcf9cd30f1b/raw/
       sha256: 95e3758f514bff7e3661c87b017ff845fc4ade15511f472d580d5bcf9cd30f1b
     fresh: true
     main_only: true
     skip_methods: [rakel]
   yahoo-science:
     data:
-      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_science.rda
+      url:
+        - https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/yahoo_science.rda
+        - https://archive.softwareheritage.org/api/1/content/sha256:4feb1c340a894abf045b04c46f77edf0701219dec60ccc70dde079a5e0e0083f/raw/
       sha256: 4feb1c340a894abf045b04c46f77edf0701219dec60ccc70dde079a5e0e0083f
     fresh: true
     main_only: true
     skip_methods: [rakel]
   stackex-cs:
     data:
-      url: https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/stackex_cs.rda
+      url:
+        - https://raw.githubusercontent.com/fcharte/mldr.datasets/1d02ce80e19a789a23228383be4fbf1e9f46ee7f/additional-data/stackex_cs.rda
+        - https://archive.softwareheritage.org/api/1/content/sha256:8aa39f3b47978deb5b866220f3108991954a35fe392d8da622e2fe1a02b31fc8/raw/
       sha256: 8aa39f3b47978deb5b866220f3108991954a35fe392d8da622e2fe1a02b31fc8
     fresh: true
     main_only: true

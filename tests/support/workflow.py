@@ -22,7 +22,8 @@ def environment(folder, *, root=ROOT, server=None, **variables):
     mirror = "" if server else str(folder / "no-mirror")
     if server:
         config = read_config(DEFAULT_CONFIG, folder / "mine.yaml")
-        assert all(item.url.startswith(server.url) for item in Study(config).downloads.values())
+        urls = [url for item in Study(config).downloads.values() for url in item.urls]
+        assert all(url.startswith(server.url) for url in urls)
     own = {"CFLDA_DATA_MIRROR": mirror, "no_proxy": "127.0.0.1", "PYTHONPATH": str(root / "src")}
     # Snakemake keeps a cache in the user's home.
     return inherited | own | {"XDG_CACHE_HOME": str(folder / ".cache")} | variables

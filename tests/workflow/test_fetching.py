@@ -2,13 +2,17 @@
 
 import hashlib
 import json
+import re
+from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy.sparse import csr_matrix
 from support.loopback import file_server
-from support.workflow import launch, mulan_files, read_rows, write_yaml
+from support.workflow import launch, mulan_files, read_rows, scheduled, write_yaml
 
 from cflda.features.corpus import Corpus
+from cflda.study.jobs.supervisor import skipping
 
 TINY = {"documents": 30, "words": 20, "labels": 3, "cardinality": 1, "length": 5}
 
@@ -56,18 +60,47 @@ def test_a_file_of_bookmarks_shape_goes_from_its_address_to_scores(tmp_path):
     assert stages["prepare"]["peak_mb"] < 1000  # the dense matrix alone would take 1,580 MB
 
 
-def test_a_failed_download_stops_the_workflow_before_any_training(tmp_path):
+def test_the_study_goes_on_without_the_sets_that_it_cannot_get_or_read(tmp_path):
+    arff, xml = mulan_files(bookmarks_shaped(documents=60, words=20, labels=2))
+    (tmp_path / "broken.arff").write_text("@relation broken\n@attribute")
+    command = ["paper", "--configfile", "mine.yaml", "--config", "splits=2"]
     with file_server() as server:
-        server.files |= {"bookmarks.arff": b"something else", "bookmarks.xml": b"<labels/>"}
-        config = {"only_datasets": "tiny,bookmarks", "only_methods": "svm"}
-        entry = bookmarks_at(server, b"expected", b"<labels/>")
-        config["datasets"] = {"tiny": {"generate": TINY}, "bookmarks": entry}
+        server.files |= {"bookmarks.arff": b"something else", "bookmarks.xml": xml}
+        config = {"only_datasets": "tiny,bookmarks,broken", "only_methods": "svm"}
+        config["datasets"] = {
+            "tiny": {"generate": TINY},
+            "bookmarks": bookmarks_at(server, arff, xml) | {"sample": 50},
+            "broken": {"data": "broken.arff", "n_labels": 1},
+        }
         write_yaml(tmp_path / "mine.yaml", config)
-        output = launch(tmp_path, "--configfile", "mine.yaml", server=server, succeeds=False)
-    last_words = "\n".join(output.splitlines()[-12:])
-    assert "Could not get bookmarks.arff: the download has the wrong checksum" in last_words
-    assert "./run --config skip_datasets=bookmarks" in last_words
-    assert "Traceback" not in output
-    assert "Preparing" not in output
-    assert "Training" not in output
-    assert not (tmp_path / "results/downloads/bookmarks.arff").exists()
+        output = launch(tmp_path, *command, server=server, succeeds=False)
+        assert output.index("Going on without bookmarks.") < output.index("(Rule: compile)")
+        assert "Traceback" not in output
+        assert not (tmp_path / "results/downloads/bookmarks.arff").exists()
+        assert {r["dataset"] for r in read_rows(tmp_path / "results/report/scores.csv")} == {"tiny"}
+        report = (tmp_path / "results/report/README.md").read_text()
+        assert "could not be downloaded or read: bookmarks and broken" in report
+
+        last_words = output[output.index("Not run, for want of the data: bookmarks, broken.") :]
+        assert "the download has the wrong checksum" in last_words
+        assert "broken.arff" in last_words
+        assert f"left:  ./run {' '.join(command)}\n" in last_words
+        assert "mine.yaml --config skip_datasets=bookmarks,broken splits=2\n" in last_words
+
+        # Both pieces of advice work, and need no mirror for the other files.
+        (own := Path(re.search("save it as (.*)", last_words)[1])).parent.mkdir()
+        own.write_bytes(arff)
+        output = launch(tmp_path, *command, "skip_datasets=broken", server=server)
+    assert scheduled(output)[1] == {("svm", "bookmarks")}
+    assert "could not be" not in (tmp_path / "results/report/README.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("typed", "advised"),
+    [
+        ("./run paper -n", "./run paper -n --config skip_datasets=a,b"),
+        ("./run -C splits=2 skip_datasets=a -k", "./run -C skip_datasets=a,b splits=2 -k"),
+    ],
+)
+def test_the_advice_is_the_users_command_with_one_config_option(typed, advised):
+    assert skipping(typed.split(), ["a", "b"]) == advised.split()

@@ -42,7 +42,9 @@ def taught(tmp_path_factory):
     run(folder, *shlex.split(init, comments=True)[1:])
     study = folder / "my-study"
     with (study / "mine.py").open("a") as file:
-        file.write("\n\n" + block("python")[0])
+        file.write("\n\n" + block("python")[0] + "\n\nimport helper\n")
+    (study / "lib").mkdir()
+    (study / "lib/helper.py").write_text("FLOOR = 0.01\n")
     config = yaml.safe_load((study / "study.yaml").read_text())
     for key, entries in yaml.safe_load(block("yaml")[0]).items():
         config[key] |= entries
@@ -50,7 +52,7 @@ def taught(tmp_path_factory):
     write_jsonl(study / "a.jsonl", rows[:80]), write_jsonl(study / "b.jsonl", rows[80:])
     config["datasets"]["fixed"] = {"data": "a.jsonl", "test": "b.jsonl", "label_columns": "kinds"}
     config["comparisons"]["baseline"] = {"better": "logistic", "than": "svm", "datasets": ["fixed"]}
-    write_yaml(study / "study.yaml", config)
+    write_yaml(study / "study.yaml", config | {"code_folders": ["lib"]})
     (study / "output.txt").write_text(run(folder, *shlex.split(start, comments=True)[1:]))
     return study
 
@@ -109,6 +111,12 @@ def test_an_edit_to_their_module_reruns_its_jobs_and_no_others(study):
     assert not rules & {"prepare", "split"}
 
 
+def test_an_edit_to_a_module_in_another_code_folder_reruns_them_too(study):
+    replace_in(study / "lib/helper.py", "FLOOR = 0.01", "FLOOR = 0.02")
+    _, runs = scheduled(run(study, "study", "run", "study.yaml", "-n"))
+    assert {name for name, _ in runs} == {"logistic", "entropy-lda", "rarity-lda"}
+
+
 def test_a_mistake_stops_the_study_before_any_training(study):
     replace_in(study / "mine.py", "1.01 -", "-1 -")
     output = run(study, "study", "run", "study.yaml", succeeds=False)
@@ -120,6 +128,7 @@ def test_the_same_keys_work_over_the_papers_config_in_a_clone(taught, tmp_path):
     (tmp_path / "elsewhere").mkdir()
     shutil.copy(taught / "mine.py", tmp_path / "elsewhere")
     shutil.copy(TICKETS, tmp_path)
+    shutil.copytree(taught / "lib", tmp_path / "lib")
     config = yaml.safe_load((taught / "study.yaml").read_text())
     config |= {"datasets": {"tickets": {"data": "tickets.csv"}}, "only_datasets": "tickets"}
     config["comparisons"] = {"entropy-helps": config["comparisons"]["entropy-helps"]}

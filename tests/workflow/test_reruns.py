@@ -56,7 +56,9 @@ def test_new_times_comments_models_and_text_readers_rerun_nothing(study, clone):
         with (package / name).open("a") as file:
             file.write("\nADDED = 1\n")
     (study / "data/mine.arff").touch()
-    assert "Nothing to be done" in dry_run(study, clone)
+    # Past this size, Snakemake would go by a file's time alone.
+    options = ["--dry-run", "--max-checksum-file-size=1", "--configfile", "mine.yaml"]
+    assert "Nothing to be done" in launch(study, *options, root=clone)
 
 
 def test_a_parameter_reruns_its_method_and_the_reports(study):
@@ -124,9 +126,11 @@ def test_a_new_data_set_or_variant_trains_only_itself(study):
     assert ("rakel", "medical") in runs
 
 
-def test_an_edited_data_file_reruns_everything_made_from_it(study):
-    with (study / "data/mine.arff").open("a") as file:
-        file.write("{0 1,80 1}\n")
+def test_a_changed_data_file_reruns_everything_made_from_it_even_if_it_is_older(study):
+    older = study / "older.arff"
+    older.write_bytes((study / "data/mine.arff").read_bytes() + b"{0 1,80 1}\n")
+    os.utime(older, (0, 0))
+    older.replace(study / "data/mine.arff")
     rules, runs = scheduled(dry_run(study))
     assert {"prepare", "split", "class_frequency"} < rules
     assert len(runs) == 8

@@ -6,11 +6,12 @@ import sys
 from snakemake.settings.types import DeploymentMethod
 
 from cflda.errors import CfldaError
-from cflda.study.plan.config import check_unique_keys
+from cflda.study.plan.config import check_unique_keys, picks
 from cflda.study.plan.fingerprint import code_hash, data_hash
 from cflda.study.jobs.invocation import Invocation, show_results
 from cflda.study.jobs.conda import portable_environment
-from cflda.study.jobs.progress import WATCHED_VARIABLE, announce
+from cflda.study.jobs.progress import ProgressDisplay
+from cflda.study.jobs.supervisor import WATCHED_VARIABLE, missing_data, reply
 from cflda.study.plan.own_code import code_folders, look_in
 from cflda.study.plan.study import Study
 from cflda.study.plan.runs import AVERAGED
@@ -21,7 +22,7 @@ try:
         check_unique_keys(path)
     beside = [Path(path).parent for path in reversed(workflow.configfiles)]
     look_in([*config.get("code_folders", []), *beside])
-    STUDY = Study(config)
+    STUDY = Study(config, missing_data())
     PUBLISHED = str(ROOT / "config" / "published.csv")
     TARGETS = STUDY.reconstruction.targets(Path(PUBLISHED))
     uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
@@ -35,6 +36,7 @@ RECONSTRUCTION = STUDY.reconstruction
 READ = [dataset for dataset in DATASETS if STUDY.readings[dataset]]  # under other readings too
 RESULTS = STUDY.results
 INVOCATION = Invocation(RESULTS)
+DISPLAYS = []  # on a terminal, the one of progress
 
 LOGS = f"{RESULTS}/logs"
 DOWNLOAD = f"{RESULTS}/downloads/{{file}}"
@@ -125,7 +127,8 @@ def run_files(dataset):
 
 
 def data_files(role, dataset=None):
-    return lambda wildcards: STUDY.files(dataset or wildcards.dataset)[role]
+    """Their times count for nothing. The rule has their contents among its parameters."""
+    return lambda wildcards: [*map(ancient, STUDY.files(dataset or wildcards.dataset)[role])]
 
 
 def prepare_step(wildcards):
@@ -187,6 +190,8 @@ def study_facts():
             }
             for cell in cells
         }
+    if missing := list(missing_data()):
+        facts["missing"] = missing
     return facts | {
         "datasets": listed,
         "generated": generated,
@@ -201,18 +206,30 @@ def begin_invocation():
         INVOCATION.begin(None if workflow.non_local_exec else workflow.cores)
     except CfldaError as error:
         sys.exit(str(error))
-    fits = ("train", "train_readings", "smoothing", "confirm_protocols")
-    jobs = workflow.dag.needrun_jobs()
-    costs = [(workflow.dag.jobid(j), j.priority if j.rule.name in fits else None) for j in jobs]
-    announce(costs, Path(LOGS, "run.log"))
+    if os.environ.get(WATCHED_VARIABLE):
+        fits = ("train", "train_readings", "smoothing", "confirm_protocols")
+        jobs = workflow.dag.needrun_jobs()
+        costs = {workflow.dag.jobid(j): j.priority if j.rule.name in fits else None for j in jobs}
+        DISPLAYS.append(ProgressDisplay(costs, Path(LOGS, "run.log")))
 
 
 def show_summary():
+    for display in DISPLAYS:
+        display.close()
     summary = Path(REPORT, "summary.txt")
     if summary.exists() and summary.stat().st_mtime >= INVOCATION.started:
         show_results(summary)
 
 
 def show_failures():
-    stream = sys.stdout if os.environ.get(WATCHED_VARIABLE) else sys.stderr
-    print(f"\n{INVOCATION.failures()}\n", file=stream)
+    """Each thing once. If only data were wanting, the study can go on without them."""
+    for display in DISPLAYS:
+        display.close()
+    failures = INVOCATION.failures()
+    missing = {name: each["error"] for each in failures for name in STUDY.unavailable(each)}
+    if missing and all(map(STUDY.unavailable, failures)):
+        others_left = len(missing) < len(DATASETS)
+        if reply(missing, others_left=others_left, skipped=picks(config, "skip_datasets")):
+            return
+    errors = [each["error"] for each in failures] or [e for d in DISPLAYS for e in d.errors]
+    print("", *dict.fromkeys(errors), sep="\n", end="\n\n", file=sys.stderr)

@@ -14,10 +14,9 @@ rule download:
     params:
         # The checksum says all about the file: a new address or downloader changes nothing.
         checksum=lambda wildcards: STUDY.downloads[wildcards.file].checksum,
-        url=untracked(lambda wildcards: STUDY.downloads[wildcards.file].url),
-        skip=untracked(lambda wildcards: STUDY.skip_option(wildcards.file)),
+        urls=untracked(lambda wildcards: json.dumps(STUDY.downloads[wildcards.file].urls)),
     message:
         "Fetching {wildcards.file}"
     shell:
-        "python -m cflda.study.steps.download --url {params.url:q} --checksum {params.checksum}"
-        " --skip-option {params.skip} --output {output:q} 2> {log:q}"
+        "python -m cflda.study.steps.download --urls {params.urls:q} --checksum {params.checksum}"
+        " --output {output:q} 2> {log:q}"

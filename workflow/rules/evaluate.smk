@@ -95,7 +95,7 @@ rule collect:
         protocols=protocol_files(),
         corpora=expand(CORPUS, dataset=DATASETS),
         frequencies=expand(FREQUENCY, dataset=DATASETS),
-        files=source_files(),
+        files=[*map(ancient, source_files())],
     output:
         scores=SCORES,
         readings=READINGS,
@@ -114,6 +114,7 @@ rule collect:
         mem_mb=500,
     params:
         study=lambda _: json.dumps(study_facts()),
+        contents=lambda _: as_json(STUDY.contents),
         code=code_hash("cflda.study.steps.collect"),
         timed=untracked(lambda _: timed_files()),
         records=untracked(lambda _: str(INVOCATION.records)),

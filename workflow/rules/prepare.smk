@@ -16,6 +16,7 @@ rule prepare:
         turn=1,
     params:
         options=lambda wildcards: as_json(STUDY.preparation(wildcards.dataset)),
+        contents=lambda wildcards: as_json(STUDY.contents[wildcards.dataset]),
         seed=config["seed"],
         step=prepare_step,
         test=lambda wildcards: [] if STUDY.holds_plain_counts(wildcards.dataset) else ["--test"],

@@ -18,6 +18,7 @@ rule check_code:
     params:
         runs=lambda _: as_json(STUDY.own_runs),
         options=lambda _: as_json(STUDY.preparation(DATASETS[0])),
+        contents=lambda _: as_json(STUDY.contents[DATASETS[0]]),
         seed=config["seed"],
         code=lambda _: sorted({run.code for run in STUDY.own_runs}),
     message:

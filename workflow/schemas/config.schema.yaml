@@ -121,6 +121,11 @@ $defs:
 
   columns: {type: [string, integer, array], items: {type: [string, integer]}}
 
+  named_address:
+    description: an address starts with http:// or https:// and ends in the file's name
+    type: string
+    pattern: "^https?://[^/]+/([^?#]*/)?[A-Za-z0-9_][A-Za-z0-9_.+-]*(\\?.*)?$"
+
   file:
     type: [string, array, object]
     minLength: 1
@@ -130,9 +135,15 @@ $defs:
     required: [url]
     properties:
       url:
-        description: an address starts with http:// or https:// and ends in the file's name
-        type: string
-        pattern: "^https?://[^/]+/([^?#]*/)?[A-Za-z0-9_][A-Za-z0-9_.+-]*(\\?.*)?$"
+        type: [string, array]
+        minItems: 1
+        prefixItems: [{$ref: "#/$defs/named_address"}]
+        items:
+          description: an address starts with http:// or https://
+          type: string
+          pattern: "^https?://[^/]+/"
+        if: {type: string}
+        then: {$ref: "#/$defs/named_address"}
       sha256:
         description: a SHA-256 is 64 hexadecimal digits
         type: string

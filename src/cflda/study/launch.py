@@ -2,33 +2,30 @@
 
 import argparse
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import NoReturn
 
 from cflda.errors import CfldaError
-from cflda.study.jobs.progress import watch
+from cflda.study.jobs.supervisor import supervise
 from cflda.study.project import ROOT
 
 REPORTS = Path("reports")
 DEMO_CONFIG = ROOT / "config" / "demo.yaml"
 PAPER_CONFIG = ROOT / "config" / "paper.yaml"
-RECONSTRUCT_CONFIG = ROOT / "config" / "reconstruct.yaml"
+PARTS = {"paper": PAPER_CONFIG, "reconstruct": ROOT / "config" / "reconstruct.yaml"}
 STANDALONE_CONFIG = ROOT / "config" / "standalone.yaml"
 MAX_TEST_WORKERS = 8
-SNAKEMAKE = ("-m", "snakemake", "--snakefile", str(ROOT / "Snakefile"))
 
 
 def main(arguments: list[str]) -> None:
     """Run a command, or hand everything to Snakemake."""
     command, options = (arguments[0], arguments[1:]) if arguments else ("", [])
+    typed = ["./run", *arguments]
     if command == "demo":
-        _demo(options)
-    elif command == "paper":
-        _snakemake(_with_config_file(options, PAPER_CONFIG))
-    elif command == "reconstruct":
-        _snakemake(_with_config_file(options, RECONSTRUCT_CONFIG))
+        _demo(options, typed)
+    elif command in PARTS:
+        sys.exit(supervise(_with_config_file(options, PARTS[command]), typed))
     elif command == "test":
         _test(options)
     elif command == "bench":
@@ -38,44 +35,30 @@ def main(arguments: list[str]) -> None:
     elif command == "verify":
         _verify(options)
     else:
-        _snakemake(arguments)
+        sys.exit(supervise(arguments, typed))
 
 
 def run_standalone(file: Path, options: list[str]) -> NoReturn:
     """Run only what a config names, in its own folder."""
     if not file.is_file():
         raise CfldaError(f"{file}: there is no such file. cflda study init writes one.")
+    typed = ["cflda", "study", "run", str(file), *options]
     options = _with_config_file(_with_config_file(options, file.resolve()), STANDALONE_CONFIG)
     os.chdir(file.resolve().parent)
-    _snakemake(options)
+    sys.exit(supervise(options, typed))
 
 
-def _demo(options: list[str]) -> None:
+def _demo(options: list[str], typed: list[str]) -> None:
     from cflda.study.jobs.invocation import show_results
     from cflda.study.plan.config import read_config
 
-    arguments = _with_config_file(options, DEMO_CONFIG)
     summary = Path(read_config(DEMO_CONFIG)["results"], "report", "summary.txt")
-    if options or not summary.exists():
-        _snakemake(arguments)
+    written = summary.stat().st_mtime if summary.exists() and not options else None
+    status = supervise(_with_config_file(options, DEMO_CONFIG), typed)
     # With nothing to do, Snakemake wouldn't show the results again.
-    written, command = summary.stat().st_mtime, [sys.executable, *SNAKEMAKE, *arguments]
-    status = watch(command) if _is_watched(arguments) else subprocess.call(command)
-    if status == 0 and summary.stat().st_mtime == written:
+    if status == 0 and written and summary.stat().st_mtime == written:
         show_results(summary)
     sys.exit(status)
-
-
-def _snakemake(arguments: list[str]) -> NoReturn:
-    if _is_watched(arguments):
-        sys.exit(watch([sys.executable, *SNAKEMAKE, *arguments]))
-    _become_python(*SNAKEMAKE, *arguments)
-
-
-def _is_watched(arguments: list[str]) -> bool:
-    """On a terminal, unless the user has chosen what Snakemake says."""
-    chosen = ("-q", "--quiet", "--verbose", "-p", "--printshellcmds", "--logger", "--debug")
-    return sys.stderr.isatty() and not any(option.startswith(chosen) for option in arguments)
 
 
 def _test(options: list[str]) -> None:
@@ -91,10 +74,12 @@ def _publish(options: list[str]) -> None:
 
     parser = argparse.ArgumentParser("./run publish", description="Publish a finished study.")
     parser.add_argument("results", nargs="?", type=Path, help="default: the config's folder")
-    parser.add_argument("--replace", action="store_true", help="keep no published data set")
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--replace", action="store_true", help="keep no published data set")
+    how.add_argument("--add", action="store_true", help="keep each published run that it lacks")
     given = parser.parse_args(options)
     results = given.results or Path(read_config(DEFAULT_CONFIG)["results"])
-    kept = publish(results, REPORTS, replace=given.replace)
+    kept = publish(results, REPORTS, replace=given.replace, add=given.add)
     beside = f", beside the published {', '.join(kept)}" if kept else ""
     print(f"Copied {results / 'report'} to {REPORTS}{beside}.")
 

@@ -59,3 +59,19 @@ def test_the_hashed_modules_are_those_that_python_loads():
     ours = {name for name in loaded if name.startswith("cflda.")} - fingerprint.NEUTRAL
     assert "cflda.models.topics.kernels.gibbs_training" in ours
     assert ours <= fingerprint.imported_modules(*modules)
+
+
+@pytest.mark.parametrize("edited", ["lib/helper.py", "lib/deep/__init__.py", "lib/deep/part.py"])
+def test_their_code_is_followed_through_every_code_folder(tmp_path, monkeypatch, edited):
+    files = {"mine.py": "import helper", "lib/helper.py": "from deep.part import x"}
+    files |= {"lib/deep/__init__.py": "", "lib/deep/part.py": "x = 1", "lib/unused.py": ""}
+    (tmp_path / "lib/deep").mkdir(parents=True)
+    monkeypatch.setenv("CFLDA_CODE_FOLDERS", f"{tmp_path / 'lib'}:{tmp_path}")
+
+    def hashed(name):
+        for path, text in files.items():
+            (tmp_path / path).write_text(text + "\nADDED = 1" * (path == name))
+        fingerprint._read.cache_clear()
+        return fingerprint.own_code_hash("mine:f")
+
+    assert hashed("") == hashed("lib/unused.py") != hashed(edited)

@@ -67,9 +67,17 @@ def test_a_variant_can_keep_to_some_data_sets(plan):
     assert study.runs("enron")["svm.v"].grid == [{"cost": 0.1}]
 
 
-def test_the_advice_leaves_out_every_set_that_needs_the_file(plan):
-    advice = plan("skip_datasets: bookmarks").skip_option("rcv1sub1.rda")
-    assert advice == "skip_datasets=bookmarks,rcv1subset1,rcv1subset1-repaired"
+def test_a_failed_download_costs_every_set_that_needs_the_file_and_a_failed_fit_none(plan):
+    study, output = plan("skip_datasets: bookmarks"), "results/downloads/rcv1sub1.rda"
+    lost = study.unavailable({"stage": "download", "output": output})
+    assert lost == ["rcv1subset1", "rcv1subset1-repaired"]
+    assert not study.unavailable({"stage": "train", "output": "results/runs/enron/svm.npz"})
+
+
+def test_each_of_our_files_has_a_second_address_by_its_checksum(plan):
+    for name, (urls, checksum) in plan("{}").downloads.items():
+        assert urls[0].endswith(f"/{name}")
+        assert urls[1].endswith(f"/content/{checksum.replace('git_blob', 'sha1_git')}/raw/")
 
 
 @pytest.mark.parametrize(
@@ -86,6 +94,7 @@ def test_the_advice_leaves_out_every_set_that_needs_the_file(plan):
         ("datasets: {a: {data: nowhere.arff}}", "at datasets.a.data: there is no file"),
         ("datasets: {a: {data: {url: 'http://127.0.0.1/a.arff'}}}", "give one checksum"),
         ("datasets: {enron: {data: {sha256: abc}}}", "64 hexadecimal digits"),
+        ("datasets: {enron: {data: {url: ['http://127.0.0.1/raw/']}}}", "ends in the file's name"),
         ("datasets: {enron: {data: {url: 'http://127.0.0.1/medical.arff'}}}", "a different file"),
         ("datasets: {../a: {data: a.arff}}", "a name starts with a letter"),
         ("methods: {wd_lda: {}}", "no model 'wd_lda'. Did you mean 'wd-lda'?"),
@@ -124,7 +133,10 @@ def test_the_paper_alone_has_the_published_cells_and_the_whole_studys_jobs():
     paper, whole = (Study(read_config(DEFAULT_CONFIG, *more)) for more in ([PAPER_CONFIG], []))
     planned = {(d, c.method, c.eta) for d, cells in paper.cells.items() for c in cells}
     rows = read_rows(ROOT / "config" / "published.csv")
-    assert planned == {(row["dataset"], row["method"], row["eta"]) for row in rows}
+    assert planned == {(row["dataset"], row["method"], row["eta"]) for row in rows} | {
+        (row["dataset"], "l-lda-v", "") for row in rows
+    }
+    assert not paper.reconstruction.datasets
     for dataset in paper.datasets:
         assert all(whole.runs(dataset)[name] == run for name, run in paper.runs(dataset).items())
         assert not paper.readings[dataset]
@@ -133,6 +145,7 @@ def test_the_paper_alone_has_the_published_cells_and_the_whole_studys_jobs():
 def test_each_reading_is_fitted_once_and_the_headline_never_again(plan):
     fits = {method: job.fits for method, job in plan().readings["medical"].items()}
     counts = {method: len(own) for method, own in fits.items()}
+    assert counts.pop("l-lda-v") == 1
     assert counts == {"wl-lda-v": 3, "wl-lda-g": 7, "l-lda": 3, "wd-lda": 7, "dep-lda": 3}
     assert fits["l-lda"] == [
         ("e", 1, ["1", "2", "4", "8", "16"]),

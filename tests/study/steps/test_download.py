@@ -29,11 +29,10 @@ def server(monkeypatch):
 def failure(url, folder):
     """The message of a download that must fail, leave nothing, and say what to do."""
     with pytest.raises(DownloadError) as caught:
-        download(url, CHECKSUM, folder / "out/a.arff", "skip_datasets=a")
+        download([url], CHECKSUM, folder / "out/a.arff")
     message = str(caught.value)
-    for part in ("a.arff", url, "CFLDA_DATA_MIRROR", "--config skip_datasets=a", "./run demo"):
+    for part in ("Could not get a.arff", url, f"save it as {folder / 'out/by-hand/a.arff'}"):
         assert part in message
-    assert len(message.splitlines()) == 5
     assert not list(folder.glob("out/*"))
     return message
 
@@ -41,7 +40,7 @@ def failure(url, folder):
 @pytest.mark.parametrize("faults", [[], ["cut"], [503, "cut"], [429]])
 def test_it_tries_again(server, tmp_path, faults):
     server.faults["a.arff"] = list(faults)
-    download(f"{server.url}/a.arff", CHECKSUM, tmp_path / "a.arff", "")
+    download([f"{server.url}/a.arff"], CHECKSUM, tmp_path / "a.arff")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [CONTENT]
     assert server.requests["a.arff"] == len(faults) + 1
 
@@ -80,9 +79,30 @@ def test_a_mirror_replaces_the_address_under_the_same_checksum(server, tmp_path,
     (tmp_path / "a.arff").write_bytes(CONTENT[:-1])
     assert "wrong checksum" in failure(url, tmp_path)
     (tmp_path / "a.arff").write_bytes(CONTENT)
-    download(url, CHECKSUM, tmp_path / "out/a.arff", "")
+    download([url], CHECKSUM, tmp_path / "out/a.arff")
     assert (tmp_path / "out/a.arff").read_bytes() == CONTENT
     assert not server.requests
+
+
+def test_the_addresses_are_tried_in_turn_under_the_one_checksum(server, tmp_path):
+    server.files |= {"a.arff": b"changed", "by-hash/raw/": CONTENT, "last": CONTENT}
+    urls = [f"{server.url}/{name}" for name in ("gone", "a.arff", "by-hash/raw/", "last")]
+    download(urls, CHECKSUM, tmp_path / "a.arff")
+    assert (tmp_path / "a.arff").read_bytes() == CONTENT
+    assert list(server.requests) == ["gone", "a.arff", "by-hash/raw/"]
+    with pytest.raises(DownloadError, match=r"gone: .* 404\n.*a\.arff: .* wrong checksum"):
+        download(urls[:2], CHECKSUM, tmp_path / "a.arff")
+
+
+def test_a_copy_in_the_advised_place_is_taken_if_it_is_the_right_one(server, tmp_path):
+    (own := tmp_path / "by-hand/a.arff").parent.mkdir()
+    own.write_bytes(b"another")
+    with pytest.raises(DownloadError, match=r"by-hand/a\.arff: a\.arff has the wrong checksum"):
+        download([f"{server.url}/gone"], CHECKSUM, tmp_path / "a.arff")
+    own.write_bytes(CONTENT)
+    download([f"{server.url}/gone"], CHECKSUM, tmp_path / "a.arff")
+    assert (tmp_path / "a.arff").read_bytes() == CONTENT
+    assert server.requests["gone"] == 1
 
 
 def test_the_blob_id_is_gits(tmp_path):
@@ -102,7 +122,7 @@ def waits(monkeypatch):
 def test_it_is_patient_and_waits_as_long_as_it_is_asked_to(server, waits, tmp_path):
     in_two_minutes = formatdate(time.time() + 120, usegmt=True)
     server.faults["a.arff"] = [(429, "45"), (503, in_two_minutes), (503, "soon"), 502, "cut", 504]
-    download(f"{server.url}/a.arff", CHECKSUM, tmp_path / "a.arff", "")
+    download([f"{server.url}/a.arff"], CHECKSUM, tmp_path / "a.arff")
     assert waits == [45, pytest.approx(120, abs=30), 4, 8, 16, 30]
     assert min(step.TIMEOUTS) >= 30
 

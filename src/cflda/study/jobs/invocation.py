@@ -11,7 +11,7 @@ from cflda.atomic import write_text
 from cflda.errors import CfldaError
 from cflda.study.jobs.fork_server import start_server
 from cflda.study.jobs.job import RECORDS_VARIABLE, process_age
-from cflda.study.jobs.timing import INVOCATION, read_records
+from cflda.study.jobs.timing import INVOCATION, Record, read_records
 
 
 def show_results(summary: Path) -> None:
@@ -49,7 +49,8 @@ class Invocation:
         record = {"stage": INVOCATION, "ended": self.started, "cores": cores}
         write_text(self.records / f"{INVOCATION}-{self.started:.3f}.json", json.dumps(record))
 
-    def failures(self) -> str:
-        """What the jobs that failed had to say, each thing once."""
-        records = [r for r in read_records(self.records) if r["ended"] >= self.started]
-        return "\n\n".join(dict.fromkeys(r["error"] for r in records if "error" in r))
+    def failures(self) -> list[Record]:
+        """The records of its jobs that failed."""
+        return [
+            r for r in read_records(self.records) if "error" in r and r["ended"] >= self.started
+        ]

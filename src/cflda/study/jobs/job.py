@@ -17,7 +17,7 @@ from typing import Any, get_args, get_origin
 import psutil
 
 from cflda.atomic import write_text
-from cflda.errors import CfldaError
+from cflda.errors import CfldaError, DataError
 from cflda.models.registry import RECIPES, make_model
 
 # Names the folder where each job leaves its record. The workflow sets it.
@@ -36,7 +36,7 @@ def run_job(stage: str, step: Callable[..., None]) -> None:
             began = time.perf_counter()
             step(**arguments)
     except CfldaError as error:
-        _leave(record | {"error": str(error)})
+        _leave(record | {"error": str(error), "in_data": isinstance(error, DataError)})
         sys.exit(str(error))
     except Exception as error:
         _leave(record | {"error": f"The {stage} step failed on {record['output']}: {error!r}"})

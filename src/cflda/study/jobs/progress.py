@@ -1,96 +1,64 @@
 """One progress display in place of Snakemake's pages of job blocks, which go to a log."""
 
-import json
-import os
-import re
-import signal
-import subprocess
+import logging
 import sys
-import tempfile
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+from snakemake.logging import logger
+from snakemake_interface_logger_plugins.common import LogEvent
 
 from cflda.escaping import terminal_text
 
-WATCHED_VARIABLE = "CFLDA_WATCHED"
-_PLAN = "cflda plan: "
-_STARTED = re.compile(r"Job \d+: (.*)")
-_FINISHED = re.compile(r"Finished jobid: (\d+)")
 # Beside a fit, in the units of a run's cost.
 _SMALL_JOB = 0.3
-_LAST_LINES = 25
 
 
-def announce(jobs: Iterable[tuple[int, float | None]], log: Path) -> None:
-    """From within the workflow: tell a watcher each job's number and cost, and where to log."""
-    if os.environ.get(WATCHED_VARIABLE):
-        costs = {number: cost or _SMALL_JOB for number, cost in jobs}
-        print(_PLAN + json.dumps([costs, str(log)]), file=sys.stderr, flush=True)
+class ProgressDisplay(logging.Handler):
+    """Follows the events that Snakemake gives its logger plugins, until it is closed."""
 
+    def __init__(self, costs: Mapping[int, float | None], log: Path) -> None:
+        """`costs` has each job that is to run, by its number."""
+        super().__init__()
+        self._costs = {number: cost or _SMALL_JOB for number, cost in costs.items()}
+        self._done: set[int] = set()
+        self._doing, self._began, self._log = "", time.monotonic(), log
+        self.errors: list[str] = []
+        [self._terminal] = [each for each in logger.handlers if each.name == "DefaultStreamHandler"]
+        file = logging.FileHandler(log, "w", encoding="utf-8")
+        file.formatter, file.filters = self._terminal.formatter, self._terminal.filters
+        logger.removeHandler(self._terminal)
+        logger.addHandler(file)
+        logger.addHandler(self)
+        columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
+        console = Console(stderr=True)
+        self._bar = Progress(*columns, console=console, transient=True, refresh_per_second=2)
+        self._task = self._bar.add_task("Starting", total=1)
+        self._bar.start()
 
-def watch(command: list[str]) -> int:
-    """Run Snakemake under a progress bar, and return its status.
+    def emit(self, record: logging.LogRecord) -> None:
+        facts = vars(record)
+        if facts.get("event") == LogEvent.JOB_INFO:
+            self._doing = terminal_text(facts["rule_msg"] or "")
+        elif facts.get("event") == LogEvent.JOB_FINISHED:
+            self._done.add(facts["job_id"])
+        elif record.levelno >= logging.ERROR:
+            self.errors.append(self._terminal.format(record))
+        share = sum(self._costs.get(number, 0) for number in self._done) / sum(self._costs.values())
+        left = time_left(share, time.monotonic() - self._began)
+        description = f"{len(self._done)} of {len(self._costs)} jobs, {left}. {self._doing}"
+        self._bar.update(self._task, completed=share, description=description)
 
-    If it starts no jobs, as in a dry run or after a mistake, all that it said is shown.
-    """
-    console, environment = Console(stderr=True), os.environ | {WATCHED_VARIABLE: "1"}
-    columns = BarColumn(20), TimeElapsedColumn(), TextColumn("{task.description}", markup=False)
-    with (
-        tempfile.TemporaryFile("w+") as last_words,
-        subprocess.Popen(
-            command,
-            stdout=last_words,
-            stderr=subprocess.PIPE,
-            text=True,
-            errors="replace",
-            env=environment,
-        ) as process,
-    ):
-        signal.signal(signal.SIGINT, lambda *_: None)  # the terminal sends it to Snakemake too
-        signal.signal(signal.SIGTERM, lambda number, _: process.send_signal(number))
-        with Progress(*columns, console=console, transient=True, refresh_per_second=2) as progress:
-            said, log = _follow(iter(process.stderr or ()), progress)
-        status = process.wait()
-        last_words.seek(0)
-        words = last_words.read()
-    if log is None or (status and not words.strip()):
-        sys.stderr.writelines(said if log is None else said[-_LAST_LINES:])
-    print(words, end="", flush=True)
-    if log:
-        print(f"The log is {log}", file=sys.stderr)
-    return status if status >= 0 else 128 - status
-
-
-def _follow(lines: Iterator[str], progress: Any) -> tuple[list[str], Path | None]:
-    task, said = progress.add_task("Planning", total=None), []
-    for line in lines:
-        if line.startswith(_PLAN):
-            break
-        said.append(line)
-    else:
-        return said, None
-    costs, log = json.loads(line.removeprefix(_PLAN))
-    done, began, doing = set(), time.monotonic(), ""
-    with Path(log).open("w", encoding="utf-8", buffering=1) as file:
-        file.writelines(said)
-        for line in lines:
-            file.write(line)
-            said.append(line)
-            if started := _STARTED.match(line):
-                doing = terminal_text(started[1])
-            elif finished := _FINISHED.match(line):
-                done.add(finished[1])
-            share = sum(costs.get(number, 0) for number in done) / sum(costs.values())
-            left = time_left(share, time.monotonic() - began)
-            description = f"{len(done)} of {len(costs)} jobs, {left}. {doing}"
-            progress.update(task, total=1, completed=share, description=description)
-    return said, Path(log)
+    def close(self) -> None:
+        if self._bar.live.is_started:
+            self._bar.refresh()
+            self._bar.stop()
+            print(f"The log is {self._log}", file=sys.stderr)
+        super().close()
 
 
 def time_left(share_done: float, seconds: float) -> str:

@@ -33,7 +33,7 @@ def code_hash(*modules: str, without: Collection[str] = ()) -> str:
     """Hash `modules` and all of the package that they import, but for comments and layout."""
     digest = hashlib.sha256()
     for module in sorted(imported_modules(*modules, without=without)):
-        digest.update(f"{module}\0{_read(module, SOURCE)[0]}\0".encode())
+        digest.update(f"{module}\0{_read(module, (SOURCE,))[0]}\0".encode())
     return digest.hexdigest()[:16]
 
 
@@ -52,10 +52,10 @@ def own_code_hash(reference: str) -> str:
     root = Path(str(next(iter(places)))).parent
     if root.name.endswith("-packages") or top in sys.stdlib_module_names:
         return ",".join(f"{name}=={version(name)}" for name in _distributions().get(top, []))
-    digest = hashlib.sha256()
+    digest, roots = hashlib.sha256(), tuple(dict.fromkeys([*map(Path, code_folders()), root]))
     try:
-        for name in sorted(imported_modules(module, root=root)):
-            digest.update(f"{name}\0{_read(name, root)[0]}\0".encode())
+        for name in sorted(imported_modules(module, roots=roots)):
+            digest.update(f"{name}\0{_read(name, roots)[0]}\0".encode())
     except (SyntaxError, ModuleNotFoundError) as error:
         raise OwnCodeError(f"Error in {reference}: {error}") from None
     return digest.hexdigest()[:16]
@@ -68,48 +68,51 @@ def data_hash(*paths: str | os.PathLike[str]) -> str:
     """Hash the bytes of files. Unlike their times, these are the same in every checkout."""
     digest = hashlib.sha256()
     for path in sorted(map(Path, paths)):
-        digest.update(hashlib.sha256(path.read_bytes()).digest())
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:16]
 
 
 def imported_modules(
-    *modules: str, without: Collection[str] = (), root: Path | None = None
+    *modules: str, without: Collection[str] = (), roots: tuple[Path, ...] = ()
 ) -> set[str]:
-    """`modules` and all that they import, directly or not, under `root`: by default ours."""
+    """`modules` and all that they import, directly or not, under `roots`: by default ours."""
     found: set[str] = set()
     waiting = list(modules)
     while waiting:
         module = waiting.pop()
         if module not in found and module not in NEUTRAL and module not in without:
             found.add(module)
-            waiting.extend(_read(module, root or SOURCE)[1])
+            waiting.extend(_read(module, roots or (SOURCE,))[1])
     return found
 
 
-def _source_file(module: str, root: Path) -> Path | None:
-    stem = root.joinpath(*module.split("."))
-    for path in (stem.with_suffix(".py"), stem / "__init__.py"):
-        # The listing tells `Corpus` from `corpus` on file systems that ignore case.
-        if path.is_file() and path in path.parent.iterdir():
-            return path
+def _source_file(module: str, roots: tuple[Path, ...]) -> Path | None:
+    for stem in (root.joinpath(*module.split(".")) for root in roots):
+        for path in (stem.with_suffix(".py"), stem / "__init__.py"):
+            # The listing tells `Corpus` from `corpus` on file systems that ignore case.
+            if path.is_file() and path in path.parent.iterdir():
+                return path
     return None
 
 
 @cache
-def _read(module: str, root: Path) -> tuple[str, frozenset[str]]:
-    """A module's code in a normal form, and the modules under `root` that it imports."""
-    path = _source_file(module, root)
+def _read(module: str, roots: tuple[Path, ...]) -> tuple[str, frozenset[str]]:
+    """A module's code in a normal form, and the modules under `roots` that it imports."""
+    path = _source_file(module, roots)
     if path is None:
         raise ModuleNotFoundError(f"No module named {module!r}")
     tree = _Normaliser().visit(ast.parse(path.read_bytes(), path))
-    package = ".".join(path.relative_to(root).parts[:-1])
-    imports = {name for name in _imports(tree, package, root) if _source_file(name, root)}
-    # An installed cflda lies among all the other packages.
-    imports = {name for name in imports if root != SOURCE or name.split(".")[0] == "cflda"}
-    return ast.unparse(tree), frozenset(imports)
+    parent = module.rpartition(".")[0]
+    imports = set(_imports(tree, module if path.stem == "__init__" else parent, roots))
+    if roots == (SOURCE,):  # an installed cflda lies among all the other packages
+        imports = {name for name in imports if name.split(".")[0] == "cflda"}
+    elif parent:  # a package of theirs runs before its modules do; ours hold no code
+        imports.add(parent)
+    return ast.unparse(tree), frozenset(name for name in imports if _source_file(name, roots))
 
 
-def _imports(tree: ast.AST, package: str, root: Path) -> Iterator[str]:
+def _imports(tree: ast.AST, package: str, roots: tuple[Path, ...]) -> Iterator[str]:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
@@ -118,7 +121,7 @@ def _imports(tree: ast.AST, package: str, root: Path) -> Iterator[str]:
             home = ".".join(base + ([node.module] if node.module else []))
             for alias in node.names:
                 member = f"{home}.{alias.name}"
-                yield member if _source_file(member, root) else home
+                yield member if _source_file(member, roots) else home
 
 
 class _Normaliser(ast.NodeTransformer):

@@ -1,8 +1,8 @@
 """What a config asks for: the files to fetch, the models to train and the rows to report."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import fields
-from functools import cache
+from functools import cache, cached_property
 from glob import glob
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
@@ -35,9 +35,9 @@ PAPER_ETAS = range(1, 9)
 
 
 class Download(NamedTuple):
-    """A file at an address. `checksum` is "sha256:…" or "git_blob:…"."""
+    """A file at some addresses. `checksum` is "sha256:…" or "git_blob:…"."""
 
-    url: str
+    urls: list[str]
     checksum: str
 
 
@@ -53,9 +53,9 @@ class Cell(NamedTuple):
 
 
 class Study:
-    """A checked config, narrowed to the data sets and methods that it picks."""
+    """A checked config, narrowed to the data sets and methods that it picks, but for `missing`."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, missing: Collection[str] = ()) -> None:
         check_config(config)
         self.config = config
         self.results = Path(config["results"]).expanduser().as_posix()
@@ -63,7 +63,7 @@ class Study:
         self.datasets: dict[str, Config] = {
             name: entry
             for name, entry in config["datasets"].items()
-            if name in wanted and name not in picks(config, "skip_datasets")
+            if name in wanted and name not in (*picks(config, "skip_datasets"), *missing)
         }
         wanted = picks(config, "only_methods") or config["methods"]
         self.methods: dict[str, Config] = {
@@ -149,18 +149,26 @@ class Study:
             if dataset in comparison["datasets"] and cutoffs.keys() >= set(sides(comparison))
         ]
 
-    def skip_option(self, file_name: str) -> str:
-        """The --config entry that also leaves out the data sets that need a download."""
-        needing = [
-            dataset
+    @cached_property
+    def contents(self) -> dict[str, list[str]]:
+        """Checksums of each data set's files. Their times can't tell whether they have changed."""
+        fetched = {f"{self.results}/downloads/{n}": d.checksum for n, d in self.downloads.items()}
+        return {
+            dataset: [fetched.get(path) or data_hash(path) for path in self.all_files(dataset)]
             for dataset in self.datasets
-            if f"{self.results}/downloads/{file_name}" in self.all_files(dataset)
-        ]
-        return "skip_datasets=" + ",".join([*picks(self.config, "skip_datasets"), *needing])
+        }
+
+    def unavailable(self, failure: dict[str, Any]) -> list[str]:
+        """The data sets that can't be had or read, if that is why a job with this record failed."""
+        if failure["stage"] == "download":
+            return [name for name in self.datasets if failure["output"] in self.all_files(name)]
+        if failure["stage"] == "check":  # which reads the first set
+            return list(self.datasets)[:1] if failure.get("in_data") else []
+        return [Path(failure["output"]).stem] if failure["stage"] in ("prepare", "split") else []
 
     def _paths(self, dataset: str, role: str) -> list[str]:
         if isinstance(source := self.datasets[dataset][role], dict):
-            return [f"{self.results}/downloads/{_file_name(source['url'])}"]
+            return [f"{self.results}/downloads/{_file_name(source)}"]
         paths = []
         for name in [source] if isinstance(source, str) else source:
             path = Path(name).expanduser()
@@ -251,8 +259,8 @@ class Study:
             for role in ROLES:
                 if isinstance(source := entry.get(role), dict):
                     kind = "sha256" if "sha256" in source else "git_blob"
-                    name = _file_name(source["url"])
-                    download = Download(source["url"], f"{kind}:{source[kind].lower()}")
+                    name = _file_name(source)
+                    download = Download(_urls(source), f"{kind}:{source[kind].lower()}")
                     if downloads.setdefault(name, download).checksum != download.checksum:
                         cause = f"another data set downloads a different file named {name}."
                         raise ConfigError(f"datasets.{dataset}.{role}", cause)
@@ -279,5 +287,9 @@ def _defaults(model: str) -> dict[str, Any]:
     return {} if is_reference(model) else make_model(model).get_params(deep=False)
 
 
-def _file_name(url: str) -> str:
-    return PurePosixPath(urlsplit(url).path).name
+def _urls(source: Config) -> list[str]:
+    return [source["url"]] if isinstance(source["url"], str) else source["url"]
+
+
+def _file_name(source: Config) -> str:
+    return PurePosixPath(urlsplit(_urls(source)[0]).path).name

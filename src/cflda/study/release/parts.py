@@ -1,4 +1,4 @@
-"""Joining the stored files of studies that ran different data sets."""
+"""Joining the stored files of studies that ran different data sets or methods."""
 
 import csv
 import json
@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from cflda.atomic import write_text
+from cflda.study.plan.config import Config
 from cflda.study.report import csv_files
 from cflda.study.steps.collect import CHECKED, sha256
 from cflda.study.steps.evaluate import write_csv
@@ -14,6 +15,7 @@ Provenance = dict[str, Any]
 
 # What a provenance says of one machine's work, and not of the whole study.
 _MACHINE = ("python", "packages", "hardware")
+_RUN = ("dataset", "method", "variant", "eta")
 _TIMES = ("stages", "invocations", "wall_seconds", "overhead_share")
 
 
@@ -36,17 +38,25 @@ def published_datasets(folder: Path) -> list[str]:
     return [row["dataset"] for row in read_rows(folder / "datasets.csv")]
 
 
-def merge_parts(old: Path, new: Path, order: list[str], out: Path) -> None:
-    """Write to `out` the stored files of `new`, with the rows of the other data sets of `old`."""
-    replaced = published_datasets(new)
+def merge_parts(old: Path, new: Path, config: Config, out: Path, *, add: bool = False) -> None:
+    """Write to `out` the stored files of `new`, with the rows of the other data sets of `old`.
+
+    With `add`, each run that `new` lacks stays too.
+    """
+    order, methods = list(config["datasets"]), list(config["methods"])
+    replaced = [] if add else published_datasets(new)
     evidence = {
         f"evidence/{path.name}" for part in (old, new) for path in part.glob("evidence/*.csv")
     }
     for name in ("datasets.csv", *CHECKED, *sorted(evidence)):
         # The evidence on rcv1subset1's labels once had no column for its data set.
         rows = [{"dataset": "rcv1subset1"} | row for row in read_rows(old / name)]
-        rows = read_rows(new / name) + [row for row in rows if row["dataset"] not in replaced]
-        columns = list(dict.fromkeys(column for row in rows for column in row))
+        newer = read_rows(new / name)
+        runs = set(map(_run_of, newer))
+        rows = [r for r in rows if r["dataset"] not in replaced and _run_of(r) not in runs] + newer
+        columns = list(dict.fromkeys(column for row in reversed(rows) for column in row))
+        if name in ("scores.csv", "readings.csv"):  # as one whole study would have them
+            rows.sort(key=lambda row: [*methods, row["method"]].index(row["method"]))
         rows.sort(key=lambda row: order.index(row["dataset"]))
         if rows:
             write_csv(out / name, columns, [[row.get(key, "") for key in columns] for row in rows])
@@ -61,17 +71,31 @@ def merge_parts(old: Path, new: Path, order: list[str], out: Path) -> None:
             stale = _TIMES if kept != part["datasets"] else ()
             parts.append({key: part[key] for key in part if key not in stale} | {"datasets": kept})
     merged = {key: value for key, value in later.items() if key not in _TIMES}
-    merged["parts"] = parts + _parts(later, new)
+    added = {"added": _contents(new)} if add else {}
+    merged["parts"] = parts + [part | added for part in _parts(later, new)]
     for key in ("checksums", "mean_weights"):
         merged[key] = earlier[key] | later[key]
     for key in ("datasets", "fresh"):
         merged[key] = [name for name in order if name in earlier.get(key, []) + later[key]]
-    merged["paper_only"] = earlier.get("paper_only", False) and later["paper_only"]
+    merged["paper_only"] = earlier.get("paper_only", False) and (
+        later["paper_only"] or not read_rows(new / "scores.csv")
+    )
     merged["article"] = bool(read_rows(out / "readings.csv")) and (
         earlier.get("article", False) or later["article"]
     )
     merged |= {key: sha256(out / name) for name, key in CHECKED.items()}
     write_text(out / "provenance.json", json.dumps(merged, indent=2) + "\n")
+
+
+def _run_of(row: dict[str, str]) -> tuple[str | None, ...]:
+    return tuple(map(row.get, _RUN))
+
+
+def _contents(folder: Path) -> list[str]:
+    """The runs that a part has scores of, and its tables of the search for the paper's figures."""
+    runs = (f"{r['method']}.{r['variant']}".rstrip(".") for r in read_rows(folder / "scores.csv"))
+    searched = [name for name in ("smoothing", "protocols") if read_rows(folder / f"{name}.csv")]
+    return [*dict.fromkeys(runs), *searched]
 
 
 def _parts(provenance: Provenance, folder: Path) -> list[Provenance]:

@@ -8,7 +8,8 @@ import tempfile
 from pathlib import Path
 
 from cflda.errors import CfldaError
-from cflda.study.plan.config import DEFAULT_CONFIG, ROOT, Config, overlaid, read_config
+from cflda.study.jobs.supervisor import SNAKEMAKE
+from cflda.study.plan.config import DEFAULT_CONFIG, Config, overlaid, read_config
 from cflda.study.plan.own_code import look_in
 from cflda.study.release.parts import merge_parts, published_datasets, read_provenance
 from cflda.study.release.verify import PUBLISHED, check_checksums, check_training, listed
@@ -17,16 +18,21 @@ from cflda.study.report.render import ARTICLE, ARTICLE_SOURCE, render, typeset
 KEPT = "benchmarks"  # `./run bench` writes this folder
 UP_TO_DATE = "Nothing to be done"
 # These pick a part of a study, and so must not narrow what the other parts are checked with.
-PICKS = ("only_datasets", "skip_datasets", "only_methods", "main_only", "paper_only")
+PICKS = (
+    *("only_datasets", "skip_datasets", "only_methods"),
+    *("main_only", "paper_only", "reconstruction_only"),
+)
 
 
-def publish(results: Path, reports: Path, *, replace: bool = False) -> list[str]:
+def publish(results: Path, reports: Path, *, replace: bool = False, add: bool = False) -> list[str]:
     """Publish a finished and up-to-date study, and keep the data sets that it didn't run.
 
-    Those must still verify. Return their names.
+    With `add`, keep every run that it lacks. What is kept must still verify. Return its data sets.
     """
     config, report = _finished_config(results), results / "report"
-    new = published_datasets(report)
+    # Such a study has no scores, which mustn't replace those that are there.
+    add = add or bool(config.get("reconstruction_only"))
+    new = [] if add else published_datasets(report)
     kept = [] if replace else [name for name in published_datasets(reports) if name not in new]
     if kept:
         _check_kept(reports, kept, config)
@@ -34,7 +40,7 @@ def publish(results: Path, reports: Path, *, replace: bool = False) -> list[str]
     with tempfile.TemporaryDirectory(dir=reports.parent, prefix=".publish-") as scratch:
         staged = Path(scratch, "new")
         if kept:
-            merge_parts(reports, report, list(config["datasets"]), staged)
+            merge_parts(reports, report, config, staged, add=add)
             if Path(ARTICLE_SOURCE) in render(staged, PUBLISHED, staged, figures=True):
                 typeset(staged, staged / ARTICLE)
         else:
@@ -81,7 +87,7 @@ def _finished_config(results: Path) -> Config:
     with tempfile.NamedTemporaryFile("w", suffix=".json") as config:
         json.dump(options | {"results": results.as_posix()}, config)
         config.flush()
-        snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(ROOT / "Snakefile")]
+        snakemake = [sys.executable, *SNAKEMAKE]
         dry_run = subprocess.run(
             [*snakemake, "--dry-run", "--quiet", "rules", "host", "--configfile", config.name],
             stdout=subprocess.PIPE,

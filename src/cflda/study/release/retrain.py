@@ -1,6 +1,7 @@
 """Training a part of the study afresh, by the workflow's own steps but with none of its results."""
 
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +9,10 @@ from joblib import Parallel, delayed
 
 from cflda.study.plan.runs import AVERAGED, NATURAL, Fit, ReadingRun, Run
 from cflda.study.plan.study import Cell, Study
+from cflda.study.reconstruction.fits import Data, Method, Row, protocol_rows
+from cflda.study.reconstruction.protocols import F1S, METHODS, SMOOTHED, SMOOTHING_METRICS, Protocol
+from cflda.study.reconstruction.search import search_rows
+from cflda.study.reconstruction.smoothing import smoothing_rows
 from cflda.study.steps.collect import read_mean_weight
 from cflda.study.steps.download import DownloadError, copy_checked, download
 from cflda.study.steps.frequency import count_frequencies
@@ -21,17 +26,20 @@ from cflda.study.steps.train_readings import score_reading
 
 Figures = dict[tuple[str, ...], dict[str, float]]
 Wanted = dict[str, list[tuple[str, int]]]  # each data set's pairs of a method and a split
+Kept = dict[str, Protocol]  # by stage
+Reconstructed = dict[tuple[str, int], Kept]  # by data set and split
 
 
 class Retrained(NamedTuple):
-    """The mean weight of each data set, and rows of scores.csv and readings.csv by their keys."""
+    """The mean weight of each data set, and the rows of each table of scores by their keys."""
 
     mean_weights: dict[str, float]
-    scores: Figures
-    readings: Figures
+    tables: dict[str, Figures]
 
 
-def retrain(study: Study, wanted: Wanted, readings: Wanted, n_jobs: int = -1) -> Retrained:
+def retrain(
+    study: Study, wanted: Wanted, readings: Wanted, reconstructed: Reconstructed, n_jobs: int = -1
+) -> Retrained:
     """Train these main runs, and all readings of those. A method with only variants takes turns."""
     with tempfile.TemporaryDirectory() as scratch, Parallel(n_jobs) as parallel:
         folders = {dataset: Path(scratch, "sets", dataset) for dataset in wanted}
@@ -57,10 +65,22 @@ def retrain(study: Study, wanted: Wanted, readings: Wanted, n_jobs: int = -1) ->
             for method, index in pairs
             if (job := study.readings[dataset].get(method))
         )
-    tables = [
-        {key: row for part in parts for key, row in part.items()} for parts in (results, read)
-    ]
-    return Retrained(dict(zip(wanted, weights, strict=True)), *tables)
+        smoothed = parallel(
+            delayed(_smooth)(study, dataset, folders[dataset], method, index)
+            for dataset, index in reconstructed
+            for method in SMOOTHED
+        )
+        searched = parallel(
+            delayed(_search)(study, dataset, folders[dataset], method, kept, index)
+            for (dataset, index), kept in reconstructed.items()
+            for method in METHODS
+        )
+    found = {"scores": results, "readings": read, "smoothing": smoothed, "protocols": searched}
+    tables = {
+        name: {key: row for part in parts for key, row in part.items()}
+        for name, parts in found.items()
+    }
+    return Retrained(dict(zip(wanted, weights, strict=True)), tables)
 
 
 def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, list[Path]]:
@@ -69,13 +89,13 @@ def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, list[Path]]:
     for role, paths in files.items():
         if isinstance(study.datasets[dataset].get(role), dict):
             [path] = paths
-            url, checksum = study.downloads[path.name]
+            urls, checksum = study.downloads[path.name]
             paths[0] = scratch / "downloads" / path.name
             try:
                 copy_checked(path, checksum, paths[0])
             except DownloadError:
                 if not paths[0].exists():
-                    download(url, checksum, paths[0], study.skip_option(path.name))
+                    download(urls, checksum, paths[0], path.parent)
     return files
 
 
@@ -115,6 +135,39 @@ def _read(
                     (*key, cutoff, str(index)): row for cutoff, row in truth.measure(scores)
                 }
     return figures
+
+
+def _smooth(study: Study, dataset: str, folder: Path, method: str, index: int) -> Figures:
+    plan, part = study.reconstruction, read_split(_paths(folder)[1], index)
+    data, run = _data(study, dataset, folder), Method(*plan.method(method))
+    rows = smoothing_rows(data, run, plan.settings["smoothing"], part, index)
+    return _by_key(rows, SMOOTHING_METRICS)
+
+
+def _search(
+    study: Study, dataset: str, folder: Path, method: str, kept: Kept, index: int
+) -> Figures:
+    plan = study.reconstruction
+    data, run = _data(study, dataset, folder), Method(*plan.method(method))
+    splits = [index] if index < plan.settings["search_splits"] else []
+    searched = search_rows(data, [run], plan.settings["protocols"], splits)
+    return _by_key([*searched, *protocol_rows(data, run, kept.items(), [index])], F1S)
+
+
+def _data(study: Study, dataset: str, folder: Path) -> Data:
+    values = study.datasets[dataset].get("values", "counts")
+    return Data(dataset, read_corpus(_paths(folder)[0]), values, study.config["seed"])
+
+
+def _by_key(rows: Iterable[Row], metrics: tuple[str, ...]) -> Figures:
+    """Rows end in their figures, some of which may be blank."""
+    n = len(metrics)
+    return {
+        tuple(map(str, row[:-n])): {
+            m: float(v) for m, v in zip(metrics, row[-n:], strict=True) if v
+        }
+        for row in rows
+    }
 
 
 def _fold(

@@ -2,23 +2,29 @@
 
 import math
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from statistics import fmean
 
 from cflda.errors import CfldaError
 from cflda.study.plan.config import ROOT, Config, ConfigError
 from cflda.study.plan.study import Study
+from cflda.study.reconstruction.protocols import (
+    ALL_SETS,
+    FITTED,
+    OWN_SET,
+    SMOOTHING_METRICS,
+    protocol_of,
+)
 from cflda.study.release.differences import first_difference
 from cflda.study.release.parts import Provenance, published_datasets, read_provenance, read_rows
-from cflda.study.release.retrain import Figures, retrain
+from cflda.study.release.retrain import Figures, Kept, retrain
 from cflda.study.report.render import ARTICLE, ARTICLE_SOURCE, draw_figures, render, typeset
-from cflda.study.steps import evaluate, evaluate_readings
-from cflda.study.steps.collect import CHECKED, sha256
+from cflda.study.steps.collect import CHECKED, TABLES, sha256
 from cflda.study.steps.download import DownloadError
 
 PUBLISHED = ROOT / "config" / "published.csv"
-COMPARED = ("micro_f1", "macro_f1", "average_precision", "ranking_loss", "macro_auc", "ceiling")
+COMPARED = (*SMOOTHING_METRICS, "average_precision", "ranking_loss", "macro_auc", "ceiling")
 WEIGHT_TOLERANCE = 1e-9  # relative; no sampling is involved
 SHOWN = 20
 
@@ -80,9 +86,8 @@ def check_training(
     if "verify" not in config:
         raise ConfigError("", "it has no verify section.")
     published = {
-        tuple(row[key] for key in step.KEYS): row
-        for name, step in (("scores.csv", evaluate), ("readings.csv", evaluate_readings))
-        for row in read_rows(reports / name)
+        name: {tuple(row[key] for key in keys): row for row in read_rows(reports / f"{name}.csv")}
+        for name, (keys, _) in TABLES.items()
     }
     problems = [
         f"The study has {key} {provenance[key]}, but the config has {config[key]}."
@@ -90,8 +95,7 @@ def check_training(
         if provenance[key] != config[key]
     ]
     study, settings = Study(config), config["verify"]
-    ran = {key[:2] for key in published}
-    read = {key[:2] for key, row in published.items() if "samples" in row}
+    ran, read = ({key[:2] for key in published[name]} for name in ("scores", "readings"))
     wanted, readings = {}, {}
     for dataset in datasets:
         if dataset not in study.datasets:
@@ -107,12 +111,28 @@ def check_training(
         ]
         readings[dataset] = [(m, s) for m in methods if (dataset, m) in read for s in splits]
 
-    retrained = retrain(study, wanted, readings)
+    reconstructed = {
+        (dataset, split): kept
+        for dataset, splits in settings.get("reconstruction", {}).items()
+        if dataset in wanted and (kept := _kept_protocols(published["protocols"].values(), dataset))
+        for split in splits
+        if split < provenance["splits"] and dataset in study.reconstruction.datasets
+    }
+
+    retrained = retrain(study, wanted, readings, reconstructed)
     problems += _weight_problems(retrained.mean_weights, provenance["mean_weights"])
-    problems += _score_problems("scores", retrained.scores, published, settings)
-    if retrained.readings:
-        problems += _score_problems("readings", retrained.readings, published, settings)
+    for name in [name for name, rows in retrained.tables.items() if rows] or ["scores"]:
+        problems += _score_problems(name, retrained.tables[name], published[name], settings)
     return problems
+
+
+def _kept_protocols(rows: Iterable[dict[str, str]], dataset: str) -> Kept:
+    return {
+        row["stage"]: protocol_of(row)
+        for row in rows
+        if (row["dataset"], row["method"]) == (dataset, FITTED[0])
+        and row["stage"] in (ALL_SETS, OWN_SET)
+    }
 
 
 def listed(problems: list[str]) -> str:
@@ -142,7 +162,7 @@ def _score_problems(
         if key not in published:
             problems.append(f"{place}: {table}.csv has no such row.")
             continue
-        for metric in COMPARED:
+        for metric in filter(figures.__contains__, COMPARED):
             now, then = round(figures[metric], 6), float(published[key].get(metric) or "inf")
             # An older table lacks some columns, and a measure can be undefined both times.
             if then == math.inf or (math.isnan(now) and math.isnan(then)):
@@ -153,17 +173,24 @@ def _score_problems(
     if not gaps:
         return [*problems, "No score was compared. See the config's verify section."]
     print(
-        f"  {len(gaps)} {table} compared. Largest difference {max(gaps):.4f} (allowed: "
-        f"{settings['tolerance']}), mean {fmean(gaps):.4f} ({settings['mean_tolerance']})."
+        f"  {len(gaps)} figures of {table}.csv compared. Largest difference {max(gaps):.4f} "
+        f"(allowed: {settings['tolerance']}), "
+        f"mean {fmean(gaps):.4f} ({settings['mean_tolerance']})."
     )
     if not fmean(gaps) <= settings["mean_tolerance"]:
-        problems.append(f"The {table} differ by {fmean(gaps):.4f} on average.")
+        problems.append(f"The figures of {table}.csv differ by {fmean(gaps):.4f} on average.")
     return problems
 
 
 def _place(table: str, key: tuple[str, ...]) -> str:
     if table == "scores":
         dataset, method, detail, _, split, cutoff = key
+    elif table == "smoothing":
+        (dataset, method, beta, split), cutoff = key, "proportional"
+        detail = f"(β {beta})"
+    elif table == "protocols":
+        dataset, method, stage, training, beta, prior, cutoff, split = key
+        detail = f"({stage}: {training}, β {beta}, β′ {prior})"
     else:
         dataset, method, samples, log_base, min_documents, cutoff, split = key
         detail = f"(samples {samples}, base {log_base}, min_documents {min_documents})"

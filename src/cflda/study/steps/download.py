@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,6 +16,7 @@ from cflda.errors import CfldaError
 from cflda.study.jobs.job import run_job
 
 MIRROR_VARIABLE = "CFLDA_DATA_MIRROR"
+OWN_COPIES = "by-hand"
 PAUSES: tuple[float, ...] = (1, 2, 4, 8, 16, 30)  # seconds between tries
 LONGEST_PAUSE = 600  # that a server may ask for
 QUICK_TRIES = 2  # after a failure that waiting is unlikely to mend
@@ -25,22 +27,28 @@ class DownloadError(CfldaError):
     """A file that can't be had, or isn't the one that its checksum names."""
 
 
-def download(url: str, checksum: str, output: Path, skip_option: str) -> None:
-    """Put the file at `output`. `skip_option` is the config entry that does without it."""
-    mirror = os.environ.get(MIRROR_VARIABLE)
-    try:
-        if mirror:
-            copy_checked(Path(mirror).expanduser() / output.name, checksum, output)
-        else:
-            fetch(url, checksum, output)
-    except DownloadError as error:
-        raise DownloadError(
-            f"Could not get {output.name}: {error}.\n"
-            f"Its address is {url}\n"
-            f"  To use your own copy, put it in a folder and set {MIRROR_VARIABLE} to that.\n"
-            f"  To leave its data set out:  ./run --config {skip_option}\n"
-            f"  To try without any data:    ./run demo"
-        ) from None
+def download(urls: list[str], checksum: str, output: Path, downloads: Path | None = None) -> None:
+    """Put the file at `output`: the user's own copy, or that of the first address that works.
+
+    That copy is looked for under `downloads`, by default the folder of `output`. A mirror takes the
+    place of every address.
+    """
+    own = (downloads or output.parent) / OWN_COPIES / output.name
+    sources = {url: partial(fetch, url) for url in urls}
+    if mirror := os.environ.get(MIRROR_VARIABLE):
+        sources = {mirror: partial(copy_checked, Path(mirror).expanduser() / output.name)}
+    if own.is_file():
+        sources = {str(own): partial(copy_checked, own)} | sources
+    causes = {}
+    for name, get in sources.items():
+        try:
+            return get(checksum, output)
+        except DownloadError as error:
+            causes[name] = str(error)
+    causes |= {url: "not tried" for url in urls if url not in causes}
+    tried = [f"  {name}: {cause}" for name, cause in causes.items()]
+    advice = f"  If you can get the file in another way, save it as {own.absolute()}"
+    raise DownloadError("\n".join([f"Could not get {output.name}.", *tried, advice]))
 
 
 class _Failure(NamedTuple):
@@ -108,10 +116,10 @@ def _asked_wait(header: str | None) -> float:
 def copy_checked(source: Path, checksum: str, output: Path) -> None:
     """Copy a local file under the same test as a download."""
     if not source.is_file():
-        raise DownloadError(f"the mirror {source.parent} has no such file")
+        raise DownloadError("the mirror has no such file")
     with atomic_path(output) as temporary:
         shutil.copyfile(source, temporary)
-        check_file(temporary, checksum, str(source))
+        check_file(temporary, checksum, source.name)
 
 
 def check_file(path: Path, checksum: str, name: str) -> None:
