@@ -30,10 +30,12 @@ SIZES = {row["dataset"]: row for row in read_csv(PUBLISHED.with_name("published-
 SIX_SETS = [name for name in SIZES if name != "bookmarks"]
 ETA_SETS = ("yahoo-arts", "enron", "rcv1subset1", "bookmarks")
 WEIGHTED = ("wl-lda-v", "wl-lda-g", "wd-lda")
-PROPORTIONAL = (*WEIGHTED, "l-lda", "dep-lda", "chi-lda")
+PROPORTIONAL = (*WEIGHTED, "l-lda", "l-lda-v", "dep-lda", "chi-lda")
 MAIN_RUNS = [(m, "", "") for m in (*WEIGHTED, "l-lda", "dep-lda", "svm", "rakel")]
 ALL_RUNS = [
     *MAIN_RUNS,
+    ("l-lda-v", "", ""),
+    ("dep-lda", "uniform-topics", ""),
     *((m, f"weights-in-{stage}", "") for m in WEIGHTED for stage in ("training", "testing")),
     *((m, "", eta) for m in WEIGHTED for eta in range(1, 9)),
     *(
@@ -119,7 +121,7 @@ def add_readings(folder, level=lambda **_: 0.5):
     rows, ties, traces, longer = [], [], [], []
     for dataset, method, split in mains:
         run = {"dataset": dataset, "method": method}
-        sizes = ["averaged"] if method == "wl-lda-v" else ["averaged", "1", "4"]
+        sizes = ["averaged"] if method.endswith("-v") else ["averaged", "1", "4"]
         bases = ["e", "10"] if method in WEIGHTED else ["e"]
         for choice in itertools.product(sizes, bases, "15", CUTOFFS):
             keys = run | dict(zip(Reading._fields, choice, strict=True))

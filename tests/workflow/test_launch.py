@@ -22,7 +22,7 @@ def test_the_demo_has_all_seven_methods_and_no_download(tmp_path):
     write_yaml(tmp_path / "mine.yaml", {"results": "elsewhere"})
     output = launch(tmp_path, "demo", "--configfile", "mine.yaml", "--dry-run")
     rules, runs = scheduled(output)
-    assert {"tables", "figures"} < rules
+    assert {"tables", "figures", "smoothing", "search_protocols", "confirm_protocols"} < rules
     assert "download" not in rules
     assert {(m, d) for m in PAPERS_METHODS for d in ("demo-few", "demo-many")} < runs
     assert "elsewhere/report/index.html" in output

@@ -8,14 +8,20 @@ import joblib
 import numpy as np
 import pytest
 import yaml
-from support.report_folder import MAIN_RUNS, add_readings, write_study
-from support.workflow import launch, read_rows, replace_in, write_yaml
+from support.report_folder import MAIN_RUNS, add_readings, write_csv, write_study
+from support.workflow import launch, read_rows, replace_in, scheduled, write_yaml
 
 from cflda.errors import CfldaError
 from cflda.study.plan.config import DEFAULT_CONFIG, read_config
-from cflda.study.release.parts import published_datasets, read_provenance
+from cflda.study.release.parts import merge_parts, published_datasets, read_provenance
 from cflda.study.release.publish import publish
-from cflda.study.release.verify import PUBLISHED, check_checksums, check_rendering, verify
+from cflda.study.release.verify import (
+    PUBLISHED,
+    check_checksums,
+    check_rendering,
+    check_training,
+    verify,
+)
 from cflda.study.report.render import render, typeset
 from cflda.study.steps.collect import sha256
 
@@ -65,8 +71,8 @@ def test_a_published_study_verifies(study):
     shutil.rmtree(study / "results")
     output = launch(study, "verify", "--configfile", "mine.yaml", CI="true")
     assert "Rendering the report again: passed" in output
-    assert "180 scores compared. Largest difference 0.0000" in output
-    assert "288 readings compared. Largest difference 0.0000" in output
+    assert "180 figures of scores.csv compared. Largest difference 0.0000" in output
+    assert "288 figures of readings.csv compared. Largest difference 0.0000" in output
 
 
 def test_an_edited_table_fails(reports, check):
@@ -110,6 +116,76 @@ def test_an_edited_reading_fails_even_with_a_report_to_match(reports, check):
     assert not passed
     assert "Rendering the report again: passed" in output
     assert "(samples 4, base e, min_documents 1) on mine, split 1, proportional: macro_f1" in output
+
+
+@pytest.fixture(scope="module")
+def reconstructed(finished, tmp_path_factory):
+    """The finished study, published, with `./run reconstruct` on a generated set added to it."""
+    folder = shutil.copytree(finished, tmp_path_factory.mktemp("reconstructed") / "study")
+    shutil.copytree(folder / "results/report", folder / "reports")
+    config = yaml.safe_load((folder / "mine.yaml").read_text())
+    # A real set's name and published figures, on the generated file.
+    config["datasets"]["medical"] = {"data": "data/mine.arff", "xml": "data/mine.xml"}
+    config["reconstruction"] = {"smoothing": {"beta": [0.01, 1]}, "search_splits": 1}
+    config["reconstruction"]["protocols"] = {"training": ["random-66", "first-50"], "beta": [1]}
+    config["verify"] |= {"every_method": {"mine": [], "medical": []}, "readings": {"mine": []}}
+    config["verify"]["readings"]["medical"] = []
+    del config["only_methods"], config["only_datasets"]
+    write_yaml(folder / "mine.yaml", config)
+    options = ["--configfile", "mine.yaml", "--config", "only_datasets=medical"]
+    rules, runs = scheduled(launch(folder, "reconstruct", *options))
+    assert not runs
+    assert not rules & {"train_readings", "evaluate", "weight_evidence", "article"}
+    launch(folder, "publish")
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("table", "stage", "place"),
+    [
+        ("smoothing", None, "wd-lda (β 0.01) on medical, split 0"),
+        ("protocols", "search", "dep-lda (search: random-66, β 1, β′ each) on medical, split 0"),
+        ("protocols", "own-set", "rakel (own-set: "),
+    ],
+)
+def test_an_edit_to_the_search_for_the_papers_figures_fails(
+    reconstructed, tmp_path, monkeypatch, table, stage, place
+):
+    reports = shutil.copytree(reconstructed / "reports", tmp_path / "reports")
+    monkeypatch.chdir(reconstructed)
+    config, path = (
+        read_config(DEFAULT_CONFIG, reconstructed / "mine.yaml"),
+        reports / f"{table}.csv",
+    )
+    wanted = (place.split()[0], stage)
+    row = next(row for row in read_rows(path) if (row["method"], row.get("stage")) == wanted)
+    edited = row | {"micro_f1": f"{float(row['micro_f1']) - 0.05:.6f}"}
+    replace_in(path, ",".join(row.values()), ",".join(edited.values()))
+    provenance = read_provenance(reports)
+    assert f"{table}.csv is not the file" in check_checksums(reports, provenance)[0]
+    with joblib.parallel_config("sequential"):
+        [problem] = check_training(reports, provenance, config, ["medical"])
+    assert place in problem
+
+
+def test_the_search_is_published_beside_the_scores_and_rendered_from_its_tables(
+    reconstructed, finished
+):
+    reports = reconstructed / "reports"
+    assert read_rows(reports / "scores.csv") == read_rows(finished / "results/report/scores.csv")
+    assert read_provenance(reports)["parts"][1]["added"] == ["smoothing", "protocols"]
+    assert "## The published figures" in (reports / "README.md").read_text("utf-8")
+    assert check_checksums(reports, read_provenance(reports)) + check_rendering(reports) == []
+
+
+def test_a_method_is_added_to_a_published_data_set(study, reports, tmp_path):
+    new = shutil.copytree(reports, tmp_path / "new")
+    whole = read_rows(reports / "scores.csv")
+    write_csv(reports / "scores.csv", [row for row in whole if row["method"] != "svm"])
+    write_csv(new / "scores.csv", [row for row in whole if row["method"] in ("svm", "rakel")])
+    config = read_config(DEFAULT_CONFIG, study / "mine.yaml")
+    merge_parts(reports, new, config, tmp_path / "both", add=True)
+    assert read_rows(tmp_path / "both/scores.csv") == whole
 
 
 def test_an_edited_number_in_the_article_or_a_figure_fails(tmp_path):

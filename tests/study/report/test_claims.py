@@ -47,13 +47,25 @@ def test_equal_methods_show_nothing_but_that_they_are_competitive(tmp_path):
 def test_the_papers_wins_are_those_that_it_counts_itself(tmp_path):
     study = write_study(tmp_path, datasets=list(SIZES), splits=1)
     wins = {claim.name: claim.judge(study).published_wins for claim in CLAIMS}
-    assert wins["weight-helps-l-lda"] == 28  # "on all the datasets"
+    assert wins["wl-lda-beats-l-lda"] == 28  # "on all the datasets"
+    assert wins["weight-helps-l-lda"] == 14
     assert wins["weight-helps-dep-lda"] == 14
     assert wins["variational-beats-gibbs"] == 6  # "6/7 datasets"
     assert wins["wd-lda-beats-baselines"] == 24  # "12/14", twice
     assert wins["weight-helps-rare-labels"] is None
     assert CLAIM["weight-helps-l-lda"].judge(study).verdict == Verdict.UNTESTED
     assert CLAIM["best-eta"].judge(study).verdict == Verdict.NOT_RUN
+
+
+def test_a_claim_about_the_weight_is_blind_to_the_kind_of_inference(tmp_path):
+    def level(method, **_):
+        return 0.4 if method.endswith("-v") else 0.5
+
+    study = write_study(tmp_path, level, datasets=["medical", "enron"], runs=ALL_RUNS)
+    for name in ("weight-helps-l-lda", "weight-helps-rare-labels"):
+        assert "WL-LDA_V − L-LDA_V" in CLAIM[name].judge(study).titles
+        assert CLAIM[name].judge(study).verdict == Verdict.NOT_SHOWN
+    assert CLAIM["wl-lda-beats-l-lda"].judge(study).worse == 4
 
 
 def test_only_the_papers_own_real_sets_enter_a_verdict(tmp_path):
@@ -124,6 +136,7 @@ def test_a_verdict_is_firm_only_on_more_than_half_of_its_cells(tmp_path, n_worse
     study = write_study(tmp_path, level, datasets=FIVE_SETS[:4])
     family = CLAIM["weight-helps-dep-lda"].judge(study)
     assert (family.verdict, family.worse, family.firmness) == (Verdict.FAILS, 2 * n_worse, expected)
+    assert family.finding == ["Little evidence", "Leans against", "Does not hold"][n_worse - 1]
 
 
 def test_more_labels_is_not_testable_without_bookmarks_but_keeps_its_differences(tmp_path):

@@ -50,6 +50,7 @@ def test_a_verdict_has_the_share_of_the_readings_that_agree(planted):
     rows = {row["claim"]: row for row in read_csv(planted[0].folder / "tables/verdicts.csv")}
     found = {name: (row["readings"], row["readings_share"]) for name, row in rows.items()}
     assert found["weight-helps-dep-lda"] == ("48", "0.666667")
+    assert rows["weight-helps-dep-lda"]["readings_firm"] == "32"
     assert found["variational-beats-gibbs"][0] == "16"
     assert (
         found["best-eta"] == found["large-eta-hurts"] == found["more-labels-more-gain"] == ("", "")
@@ -96,13 +97,13 @@ def test_published_figures_are_placed_against_the_range_and_the_ceiling(planted)
 @pytest.mark.parametrize(
     "finding",
     [
-        "in 4 of 4 cells (on medical and enron) and lowers it in 0.",
+        "in 4 of 4 comparisons (on medical and enron) and lowers it in 0.",
         "falls significantly in 4 of 4 cells and rises in 0. That fits the guess",
         "gains +0.010, and breaking them by the true labels +0.020.",
         "better in 0 of 18 cells and worse in 18. With one sample it is better in 12 of 12",
         "and changes sign in 4 of 4 cells.",
-        "within the range of the chains in 0 of 10 traces",
-        "within the range of the chains in 10 of 10 traces",
+        "within the range of the chains in 0 of 12 traces",
+        "within the range of the chains in 12 of 12 traces",
     ],
 )
 def test_the_report_says_a_finding_once_and_the_article_says_the_same(planted, finding):

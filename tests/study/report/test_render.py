@@ -163,9 +163,20 @@ def test_a_verdict_that_moves_is_named(tmp_path):
     assert (
         "| Holds (2/0) | same (2/0) | same (2/0) | **Does not hold (0/2)** | same (2/0) |" in text
     )
-    assert "of its 10 claims, 2 firmly hold and 8 were not run." in text
+    assert "reading, 2 firmly hold and 9 were not run." in text
     assert "stays the same throughout for 0 of 2." in text
     assert "Beyond the paper" not in text
+
+
+def test_what_the_headline_cutoff_hides_is_named(tmp_path):
+    def level(dataset, variant, cutoff, **_):
+        return 0.5 - 0.2 * (
+            variant == "uniform-topics" and (cutoff == "top-k" or dataset == "bibtex")
+        )
+
+    runs = [("dep-lda", "", ""), ("dep-lda", "uniform-topics", "")]
+    text = rendered(tmp_path, level, datasets=["medical", "bibtex"], runs=runs)
+    assert re.search(r"On medical they add nothing .* first, and \+0.(20|19)", text)
 
 
 def test_tables_2_and_3_say_where_they_differ_from_the_paper(tmp_path):

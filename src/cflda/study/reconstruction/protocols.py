@@ -42,7 +42,7 @@ PROTOCOL_COLUMNS = (*PROTOCOL_KEYS, *F1S)
 
 def combinations(choices: Mapping[str, list[Any]]) -> list[Protocol]:
     """Every protocol with these values of `training`, `beta` and `topic_label_prior`."""
-    values = [choices[name] for name in Protocol._fields[:-1]]
+    values: list[Any] = [choices[name] for name in Protocol._fields[:-1]]
     return [Protocol(*each) for each in product(*values, CUTOFFS)]
 
 

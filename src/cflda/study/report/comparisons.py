@@ -30,6 +30,8 @@ from cflda.study.report.wording import run_title
 
 WEIGHTED = ("wl-lda-v", "wl-lda-g", "wd-lda")
 BOTH = (MICRO, MACRO)
+LITTLE_EVIDENCE, LEANS_AGAINST = "Little evidence", "Leans against"
+FEW_CELLS = 0.25  # of a claim's cells
 
 
 class Variation(NamedTuple):
@@ -152,6 +154,17 @@ class Family:
     @property
     def firmness(self) -> str:
         return firmness(self.verdict, self.better, self.worse, len(self))
+
+    @property
+    def finding(self) -> str:
+        """The verdict in words that say no more than the evidence. One cell can fail a claim."""
+        if self.verdict != Verdict.FAILS or self.firmness == "firm":
+            return self.verdict
+        return LITTLE_EVIDENCE if self.worse <= FEW_CELLS * len(self) else LEANS_AGAINST
+
+    @property
+    def published_count(self) -> int:
+        return sum(cell.published is not None for cell in self.cells)
 
 
 def paired(a: Series, b: Series) -> Series:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from cflda.escaping import terminal_text
 from cflda.study.report.claims import CLAIMS
 from cflda.study.report.comparisons import BOTH, Family
+from cflda.study.report.findings import protocols
 from cflda.study.report.findings.verdicts import own_judgements
 from cflda.study.report.scores import Run
 from cflda.study.report.study import Study
@@ -14,6 +15,8 @@ _DATASETS_ACROSS = 3  # what fits in 80 columns
 
 
 def summary(study: Study) -> str:
+    if not study.scores.runs:
+        return _search_summary(study)
     splits = counted(study.scores.n_splits, "split")
     is_fixed = set(study.run) <= set(study.provenance.get("fixed", []))
     parts = [
@@ -26,12 +29,22 @@ def summary(study: Study) -> str:
         rows = [[run_title(run), *(_entry(study, name, run) for name in names)] for run in methods]
         parts.append(_aligned([header, *rows]))
     if study.judged:
-        parts.append(_aligned([[c.statement, _verdict(c.judge(study))] for c in CLAIMS]))
+        parts.append(_aligned([[c.statement, _finding(c.judge(study))] for c in CLAIMS]))
     if judged := own_judgements(study):
         parts.append(
             _aligned([[j.claim.name, j.claim.statement, _verdict(j.family)] for j in judged])
         )
     return "\n\n".join(parts) + "\n"
+
+
+def _search_summary(study: Study) -> str:
+    """Of `./run reconstruct`, which has no other scores."""
+    rows = [row[:3] for row in protocols.findings(study)["nearest"].rows]
+    return _aligned([["Post hoc", "The nearest protocol", "Its distance"], *rows]) + "\n"
+
+
+def _finding(family: Family) -> str:
+    return _verdict(family).replace(family.verdict, family.finding)
 
 
 def _verdict(family: Family) -> str:

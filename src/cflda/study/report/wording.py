@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from cflda.study.reconstruction.protocols import Protocol
 from cflda.study.report.scores import MACRO, MICRO, RANKING, RARE, Run
 from cflda.study.report.significance import Verdict
 
@@ -30,6 +31,8 @@ CHOICES = {
 }
 _METHODS = PAPER_METHODS | {
     "l-lda-v": "L-LDA_V",
+    "l-lda-flat": "L-LDA with a flat weight",
+    "dep-lda-flat": "Dep-LDA with a flat weight",
     "svm-selected": "SVM with selection",
     "rakel-selected": "RAkEL with selection",
 }
@@ -41,6 +44,20 @@ def run_title(run: Run) -> str:
     if run.eta is not None:
         details.append(f"η = {run.eta:g}")
     return f"{title} ({', '.join(details)})" if details else title
+
+
+def protocol_title(protocol: Protocol) -> str:
+    """Its choices that aren't the headline's."""
+    kind, _, size = protocol.training.partition("-")
+    trainings = {"random": f"a random {size}%", "first": f"the first {size}%"}
+    words = (
+        trainings.get(kind, f"{int(size):,} documents"),
+        f"β = {protocol.beta:g}",
+        "β′ as a total",
+        protocol.cutoff,
+    )
+    changed = [text for text, a, b in zip(words, protocol, Protocol(), strict=True) if a != b]
+    return ", ".join(changed) or "the headline's"
 
 
 def score(value: float | None) -> str:

@@ -3,26 +3,30 @@
 import re
 from collections.abc import Callable, Iterable
 from importlib.resources import files
+from types import ModuleType
 from typing import Any
 
 import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from cflda.escaping import markdown_text
-from cflda.study.report import claims, markup, wording
+from cflda.study.report import claims, comparisons, markup, wording
 from cflda.study.report.document import Figure, Table
 from cflda.study.report.evidence import definitions
 from cflda.study.report.findings import (
     beyond,
     label_fault,
+    label_topics,
     other_runs,
     own,
+    protocols,
     provenance,
     ranges,
     rankings,
     results,
     sampling,
     setup,
+    smoothing,
     specifications,
     verdicts,
     weight,
@@ -31,8 +35,9 @@ from cflda.study.report.scores import Run
 from cflda.study.report.significance import LEVEL, Verdict
 from cflda.study.report.study import Study
 
-SUBJECTS = (
+SUBJECTS: tuple[ModuleType, ...] = (
     *(verdicts, specifications, sampling, results, ranges, rankings),
+    *(smoothing, protocols, label_topics),
     *(weight, label_fault, beyond, other_runs, setup, own, provenance),
 )
 _FILTERS: dict[str, Callable[..., Any]] = {
@@ -40,6 +45,8 @@ _FILTERS: dict[str, Callable[..., Any]] = {
         name: getattr(wording, name)
         for name in ("counted", "listing", "percent", "score", "signed", "span")
     },
+    "plain": "{:g}".format,
+    "protocol": wording.protocol_title,
     "text": markdown_text,
     "method": lambda name: wording.run_title(Run(name)),
     "metric": wording.METRICS.__getitem__,
@@ -47,9 +54,14 @@ _FILTERS: dict[str, Callable[..., Any]] = {
 }
 _CONSTANTS = {
     **{name: value for name, value in vars(definitions).items() if name.isupper()},
+    "BOTH": comparisons.BOTH,
     "CHOICES": wording.CHOICES,
     "CLOSE": results.CLOSE,
     "COMPETITIVE_MARGIN": claims.COMPETITIVE_MARGIN,
+    "DECOYS": protocols.DECOYS,
+    "DECOY_REACH": protocols.DECOY_REACH,
+    "LEANS_AGAINST": comparisons.LEANS_AGAINST,
+    "LITTLE_EVIDENCE": comparisons.LITTLE_EVIDENCE,
     "LEVEL": LEVEL,
     "MANY_LABELS": claims.MANY_LABELS,
     "Verdict": Verdict,
@@ -70,8 +82,12 @@ class Writer:
         )
         self._jinja.filters |= _FILTERS | {"names": _names}
         self._jinja.globals |= _CONSTANTS | {"study": study, "say": self.say}
-        self._layout = "own.md" if study.provenance.get("own") else "report.md"
-        for subject in (own, provenance) if study.provenance.get("own") else SUBJECTS:
+        self._layout, subjects = "report.md", SUBJECTS
+        if study.provenance.get("own"):
+            self._layout, subjects = "own.md", (own, provenance)
+        elif not study.scores.runs:
+            self._layout, subjects = "reconstruction.md", (smoothing, protocols, provenance)
+        for subject in subjects:
             self._jinja.globals[subject.__name__.rpartition(".")[2]] = subject.findings(study)
         n_splits = study.scores.n_splits
         spread = (

@@ -36,6 +36,7 @@ def _described(part: Record) -> dict[str, str]:
     software = {"Python": part["python"]} | part.get("packages", {})
     items = {
         "Data sets": ", ".join(part["datasets"]),
+        **({"Only": ", ".join(part["added"])} if "added" in part else {}),
         "Software": ", ".join(f"{name} {version}" for name, version in software.items()),
     }
     if machine := part.get("hardware"):

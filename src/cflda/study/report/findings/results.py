@@ -7,7 +7,7 @@ from statistics import fmean
 
 from scipy.stats import rankdata
 
-from cflda.study.report.claims import ETAS, WEIGHT_PAIRS
+from cflda.study.report.claims import ETAS
 from cflda.study.report.comparisons import BOTH, WEIGHTED
 from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Figure, Findings, Table
@@ -70,15 +70,10 @@ def _agreement(study: Study, records: list[Record]) -> Findings:
         lead = METRICS[metric] if dataset == study.judged[0] else ""
         rows.append([lead, dataset, *(entry.replace("0.", ".") for entry in entries)])
     by_method = {
-        method: fmean(differences)
+        method: fmean(map(abs, differences))
         for method in PAPER_METHODS
         if (differences := [r["difference"] for r in compared if r["method"] == method])
     }
-    pairs = [
-        (by_method[weighted.method], by_method[plain.method])
-        for weighted, plain in WEIGHT_PAIRS
-        if {weighted.method, plain.method} <= set(by_method)
-    ]
     return {
         "count": len(gaps),
         "close": sum(abs(gap) <= CLOSE for gap in gaps),
@@ -87,8 +82,6 @@ def _agreement(study: Study, records: list[Record]) -> Findings:
         "mean_gap": fmean(map(abs, gaps)),
         "widest": max(compared, key=lambda record: abs(record["difference"])),
         "by_method": by_method,
-        "plain_differ_more": bool(pairs)
-        and all(plain > abs(weighted) for weighted, plain in pairs),
         "table": Table(["", "Data set", *PAPER_METHODS.values()], rows, 2, "beside-published"),
         "figure": Figure("ours-against-published", partial(figures.against_published, compared)),
     }

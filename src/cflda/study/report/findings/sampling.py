@@ -87,6 +87,7 @@ def _noise(study: Study) -> Findings:
     return {
         "one": curve[ONE],
         "helped": [name for name in study.main if curve[ONE].where(dataset=name).better],
+        "hurt": [name for name in study.main if curve[ONE].where(dataset=name).worse],
         "averaged": curve[AVERAGED],
         "falls": falls,
         "plain_gains": sorted(gain for _, run in GIBBS_PAIRS for gain in gain_by_averaging(run)),

@@ -29,6 +29,12 @@ class Judgement(NamedTuple):
     def agreeing(self) -> int:
         return sum(other.verdict == self.family.verdict for other in self.readings.values())
 
+    @property
+    def firm(self) -> int:
+        """The readings that agree, and do so firmly."""
+        wanted = (self.family.verdict, "firm")
+        return sum((other.verdict, other.firmness) == wanted for other in self.readings.values())
+
 
 def findings(study: Study) -> Findings:
     judged = [
@@ -40,7 +46,10 @@ def findings(study: Study) -> Findings:
     draw = partial(intervals, study, Family(cells), "F1 with the weight − F1 without")
     return {
         "claims": {each.claim.name: each for each in judged},
-        "tally": Counter((each.family.verdict, each.family.firmness) for each in judged),
+        "tally": Counter((each.family.finding, each.family.firmness) for each in judged),
+        "weight": Family(
+            [c for each in weighted for c in (each.family if study.judged else each.outside).cells]
+        ),
         "table": verdict_table([*(judged if study.judged else []), *own_judgements(study)]),
         "figure": Figure("weight-effect", draw) if cells else None,
         "differences": [
@@ -85,34 +94,43 @@ def _counts(family: Family) -> Record:
 
 def verdict_table(judged: list[Judgement]) -> Table:
     """Without any of the paper's claims, it shows no column about the paper."""
-    rows: list[list[Entry]] = []
     records: list[Record] = []
     for each in judged:
         claim, family, n_readings = each.claim, each.family, len(each.readings)
-        verdict, papers = family.verdict, family.published_wins
-        rows.append(
-            [
-                claim.statement,
-                Strong(verdict, MARKS[verdict]) if verdict in MARKS else verdict,
-                family.firmness if family.tested else NOTHING,
-                f"{each.agreeing} of {n_readings}" if n_readings else NOTHING,
-                signed(family.mean),
-                f"{family.better} / {family.worse} / {len(family)}" if family else NOTHING,
-                f"{family.wins} / {NOTHING if papers is None else papers}" if family else NOTHING,
-            ]
-        )
         records.append(
-            {"claim": claim.name, "statement": claim.statement, "verdict": verdict}
-            | {"mean_difference": family.mean, **_counts(family), "published_wins": papers}
+            {"claim": claim.name, "statement": claim.statement, "verdict": family.verdict}
+            | {"mean_difference": family.mean, **_counts(family)}
+            | {"published_wins": family.published_wins}
             | {"firmness": family.firmness, "readings": n_readings or None}
             | {"readings_share": each.agreeing / n_readings if n_readings else None}
+            | {"readings_firm": each.firm if n_readings else None, "finding": family.finding}
         )
-    header = ["Claim", "Verdict", "Evidence", "Readings that agree", "Mean F1 gap"]
-    header += ["For / against / of", "Wins, ours / paper"]
-    if any(each.claim in CLAIMS for each in judged):
-        return Table(header, rows, 3, "verdicts", records)
-    rows = [[*row[:3], *row[4:6]] for row in rows]
-    return Table([*header[:3], *header[4:6]], rows, 3, "verdicts", records, "own-verdicts")
+    header = ["Claim", "Verdict", "Evidence", "Mean gap", "Cells", "For", "Against"]
+    rows = [_verdict_row(each) for each in judged]
+    if not any(each.claim in CLAIMS for each in judged):
+        rows = [row[: len(header)] for row in rows]
+        return Table(header, rows, 3, "verdicts", records, "own-verdicts")
+    header += ["Wins here", "Wins in the paper", "Readings that agree", "Firmly"]
+    return Table(header, rows, 3, "verdicts", records)
+
+
+def _verdict_row(each: Judgement) -> list[Entry]:
+    def share(part: int | None, whole: int) -> str:
+        return f"{part} of {whole}" if whole else NOTHING
+
+    family, n_readings = each.family, len(each.readings)
+    verdict = family.finding if each.claim in CLAIMS else family.verdict
+    return [
+        each.claim.statement,
+        Strong(verdict, MARKS[family.verdict]) if verdict in MARKS else verdict,
+        family.firmness if family.tested else NOTHING,
+        signed(family.mean),
+        *(str(n) if family else NOTHING for n in (len(family), family.better, family.worse)),
+        share(family.wins, len(family)),
+        share(family.published_wins, family.published_count),
+        share(each.agreeing, n_readings),
+        share(each.firm, n_readings),
+    ]
 
 
 def _sensitivity(study: Study, judged: list[Judgement]) -> Findings:

@@ -2,16 +2,23 @@
 # of plain text. `spread` and `best` end the captions of tables of scores.
 
 verdicts: >-
-  The paper's claims. A cell is one comparison, in one metric, on one data set; for and against count the significant
-  ones, and wins those whose mean gap is positive. A claim holds if most cells are for it and none
-  against, and does not hold if more are against it than for it. The evidence is firm if more than
-  half of the cells are significant in the verdict's direction.
+  The paper's claims. For and against count the significant cells, and wins those whose mean gap is
+  positive. By our rule a claim holds if most cells are for it and none against, and does not hold if more
+  are against it than for it. That is firm if more than half of the cells are significant in its
+  direction. Where it does not hold but only weakly, the table says "leans against" or, if at most a quarter
+  of the cells are against it, "little evidence". The last two columns count the readings that give the
+  same verdict by the rule, and those that give it firmly. The claims about the weight compare models that
+  differ in nothing else. "WL-LDA beats L-LDA" is the paper's own comparison, half of which also changes the
+  inference.
 weight-effect.svg: >-
   The class-frequency weight's effect under the headline reading. Each point is a weighted model's F1
   less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after
   Holm's correction, which is stricter than one interval.
   {% if study.judged and study.extra %} Data sets marked † aren't the paper's. {% endif %}
-claim-weight-helps-l-lda: Both forms of WL-LDA against L-LDA. WL-LDA_G differs from it in the weight alone.
+claim-weight-helps-l-lda: Each form of WL-LDA against the same model without the weight.
+claim-wl-lda-beats-l-lda: >-
+  The paper's own comparison: both forms of WL-LDA against the Gibbs L-LDA. WL-LDA_V differs from it in the
+  inference as well as the weight.
 claim-weight-helps-dep-lda: WD-LDA against Dependency-LDA.
 claim-weight-helps-rare-labels: >-
   Each weighted model against its plain one, on the half of the labels with the fewest training
@@ -86,6 +93,35 @@ published-ranges.svg: >-
   ceiling is the best Micro-F1 that a threshold for each label can give when it is chosen on the test
   labels, under the reading that allows most. It doesn't bound the top-k and true-count cutoffs.
 published-ranges: Each published figure and our range. One that is above the ceiling is in bold.
+
+effect-by-beta.svg: >-
+  The weight against the smoothing β, post hoc. Above are the means of L-LDA and Dep-LDA over the data sets, with and
+  without the weight. Beneath is the weight's gain on each set and, in black, on the mean.
+effect-by-beta: >-
+  Means over L-LDA, Dep-LDA and the data sets, by β. Wins are cells whose mean gain is positive.
+  Significance is after Holm's correction over the cells of one β. A flat weight gives every word the
+  mean of Eq. (2).
+chosen-beta-differences: The weight's gain when each model chooses its β within the training part.
+chosen-beta: The median over the splits of the β that was best on held-out training documents.
+expected-against-sampler: >-
+  The gap in mean F1 between the two kinds of inference, over models and data sets; the weight's mean gain
+  under each; and the cells in which the two gains have the same sign.
+protocol-counts: >-
+  The cells within {{ CLOSE }} of the {{ "published" if study.judged else "planted" }} figure, and the mean absolute
+  gap. The fitted cells are L-LDA's and Dep-LDA's; under the headline, nothing was fitted. The last column
+  counts the comparisons of WL-LDA_G with L-LDA, and of WD-LDA with Dep-LDA.
+gaps-by-protocol.svg: >-
+  The gap to each {{ "published" if study.judged else "planted" }} figure, in both F1 measures. The grey band is
+  within {{ CLOSE }}. Only the hollow points played a part in choosing a protocol.
+nearest-protocols: >-
+  Each set's nearest protocol, by its choices that aren't the headline's; true-count reads the test labels.
+  Beside its distance in the search are the median distance to made-up figures, and the share of those that the search
+  comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits.
+protocols-by-method: Each method's mean absolute gap, and its cells within {{ CLOSE }}.
+protocol-cells: Our mean under each protocol. Bold is within {{ CLOSE }}.
+label-topics: >-
+  Dep-LDA's Micro-F1 less that of the same model with uniform topics, under each cutoff. Bold is significant,
+  with Holm's correction within a column.
 
 ranking-effect: >-
   The weight's mean gain over the data sets, and on how many of them it is significant either way. A

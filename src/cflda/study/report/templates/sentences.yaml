@@ -6,7 +6,8 @@ tally: >-
     (Verdict.HOLDS, "firm", "firmly holds", "firmly hold"),
     (Verdict.HOLDS, "weak", "weakly holds", "weakly hold"),
     (Verdict.FAILS, "firm", "firmly fails", "firmly fail"),
-    (Verdict.FAILS, "weak", "weakly fails", "weakly fail"),
+    (LEANS_AGAINST, "weak", "has weak evidence against it", "have weak evidence against them"),
+    (LITTLE_EVIDENCE, "weak", "has little evidence either way", "have little evidence either way"),
     (Verdict.MIXED, "weak", "is mixed", "are mixed"),
     (Verdict.NOT_SHOWN, "weak", "is not shown", "are not shown"),
     (Verdict.NOT_TESTABLE, "not testable", "is not testable", "are not testable"),
@@ -18,8 +19,189 @@ tally: >-
   {% set n = verdicts.tally[verdict, firmness] %}
   {% set _ = parts.append(n ~ " " ~ (several if n > 1 else one)) %}
   {% endfor %}
-  Under our headline reading of the paper, of its {{ verdicts.claims | length }} claims,
+  We draw {{ verdicts.claims | length }} claims from the paper. Under our headline reading,
   {{ parts | listing }}.
+
+weight-answer: >-
+  {% set family = verdicts.weight %}
+  {% if not family.tested %} One split is too few to tell.
+  {% elif family.worse > family.better %} Not at the paper's settings, as we read them.
+  {% elif family.better > family.worse %} At the paper's settings it does, more often than not.
+  {% else %} At the paper's settings there is no clear answer. {% endif %}
+  We compare each weighted model with the same model without the weight. In
+  {{ family | length | counted("such comparison") }}, the weight changes F1 by {{ family.mean | signed }} on
+  the mean {%- if family.tested %}. It is significantly better in {{ family.better or "none" }}, and worse in
+  {{ family.worse or "none" }}{% endif %}.
+
+smoothing-answer: >-
+  {% set heavy, chosen = smoothing.heavy, smoothing.chosen.effect %}
+  {% if heavy %}
+  With β at 1, and not at the paper's 0.01, the weight changes
+  {% for name in BOTH %}
+  {{ "and" if not loop.first }} {{ name | metric }} by {{ heavy.effect.where(metric=name).mean | signed }}
+  {% endfor %}.
+  {% if heavy.plain.macro_f1 < heavy.weighted.macro_f1 < smoothing.chosen.plain.macro_f1 %}
+  It only wins back part of what so much smoothing loses.
+  {% endif %}
+  {% endif %}
+  When each model chooses its β on training documents, which is the fair test, the weight changes F1 by
+  {{ chosen.mean | signed }} {%- if chosen.tested %}: significantly up in {{ chosen.better or "none" }} of
+  {{ chosen | length | counted("comparison") }}, and down in {{ chosen.worse or "none" }}{% endif %}.
+
+why: >-
+  We can only guess, and these guesses came after our results.
+  {% set heavy, noise = smoothing and smoothing.heavy, sampling and sampling.noise %}
+  {% set guesses = [] %}
+  {% if noise and noise.one.better > noise.averaged.better %}
+  {% set _ = guesses.append("a single sample") %}
+  {% endif %}
+  {% if heavy and heavy.effect.mean > 0 %}
+  {% set _ = guesses.append("more smoothing than it states") %}
+  {% endif %}
+  {% if guesses %}
+  A program with {{ guesses | join(" or with ") }} would have seen gains on some data sets.
+  {% else %} Nothing that we varied brings a gain. {% endif %}
+  {% if heavy and smoothing.paper %}
+  With β = 1 our plain models score {{ heavy.plain.values() | map("score") | join(" Micro-F1 and ") }}
+  Macro-F1 on the mean, where the paper's score {{ smoothing.paper.plain.values() | map("score") | listing }}.
+  {% set wins = smoothing.curve.values() | map(attribute="effect.wins") | max %}
+  {% set paper = smoothing.paper.effect %}
+  {% if wins < paper.wins %}
+  But the paper has the weight ahead in {{ paper.wins }} of {{ paper | length }} comparisons of these models, and
+  no β gives us more than {{ wins }}.
+  {% endif %}
+  {% endif %}
+
+protocols-answer: >-
+  {% set best, own = protocols.fits.get("all-sets"), protocols.fits["own-set"] %}
+  A post hoc search over {{ protocols.count }} ways to run the experiment
+  {% if best %} brings that to {{ best.all.close }} with one way for all data sets, and to
+  {% else %} brings that to {% endif %}
+  {{ own.all.close }} with the best way for each set. Of those, {{ own.fitted.close }} are figures that the
+  search aimed at.
+
+post-hoc: >-
+  This part looks for settings that give the paper's figures, so it is the one place where we aim at
+  them. It is post hoc, it enters no verdict, and it can't show what the authors did: a setting that fits
+  is one possibility among many, and the difference may as well lie in our own programs.
+
+beta: >-
+  The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs-trained models at
+  {{ smoothing.curve | length }} values of it.
+
+heavy-smoothing: >-
+  {% set light, heavy = smoothing.light, smoothing.heavy %}
+  {% if light and heavy %}
+  {% for name in BOTH %}
+  {% set before, after = light.effect.where(metric=name), heavy.effect.where(metric=name) %}
+  {{ "From β = 0.01 to 1, the weight's" if loop.first else "Its" }} mean gain in {{ name | metric }} goes from
+  {{ before.mean | signed }} to {{ after.mean | signed }}
+  {% if smoothing.paper %} (the paper has {{ smoothing.paper.effect.where(metric=name).mean | signed }}){% endif %},
+  while the plain models go from {{ light.plain[name] | score }} to {{ heavy.plain[name] | score }}
+  {% if smoothing.paper %} ({{ smoothing.paper.plain[name] | score }}){% endif %}.
+  {% endfor %}
+  {% endif %}
+
+flat-weight: >-
+  {% if smoothing.heavy %}
+  {% set shaped, flat = smoothing.heavy.effect.where(metric="macro_f1"), smoothing.heavy.flat.where(metric="macro_f1") %}
+  Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β = 1
+  that flat weight gains {{ flat.mean | signed }} in Macro-F1
+  {%- if shaped.mean > 0 %}, so most of the weight's gain comes from
+  {{ "its size" if flat.mean > shaped.mean / 2 else "which words it favours, and not from its size" }}{% endif %}.
+  {% endif %}
+
+chosen-beta: >-
+  {% set chosen = smoothing.chosen.effect %}
+  The fair test of the weight lets each model choose β on held-out training documents.
+  {% for name in BOTH %}
+  {% set family = chosen.where(metric=name) %}
+  {{ "The weight then" if loop.first else "It" }} changes {{ name | metric }} by {{ family.mean | signed }}
+  {%- if family.tested %}, with a significant gain in {{ family.better }} of
+  {{ family | length | counted("cell") }} and a loss in {{ family.worse }}{% endif %}.
+  {% endfor %}
+
+expected-counts: >-
+  {% set found = smoothing.agreement %}
+  These runs find θ by expected counts, which is quicker than sampling. At β =
+  {{ found.betas | map("plain") | listing }} the sampler also scored the same fits. The two differ by
+  {{ found.mean_gap | score }} in a mean F1 on average, and by {{ found.widest_gap | score }} at most. The
+  weight's mean gain differs between them by {{ found.gain_gap | score }} at most.
+
+protocol: >-
+  A protocol is one way in which the experiment may have been run: a choice of the training documents, of
+  β, of whether Dep-LDA's prior β′ is for each label or a total, and of the cutoff. We ranked
+  {{ protocols.count }} protocols by their distance, the mean absolute gap to the figures of L-LDA and Dep-LDA
+  alone. Those figures are fitted. We then ran all seven methods under the nearest protocols, so the
+  other five methods are a test of the choice.
+
+protocol-counts: >-
+  {% set ways = {
+    "headline": "Under the headline reading",
+    "all-sets": "Under the one best protocol for all sets (" ~ protocols.best | protocol ~ ")",
+    "own-set": "Under each set's own best",
+  } %}
+  {% for stage, fit in protocols.fits.items() %}
+  {{ ways[stage] }}, {{ fit.all.close }}
+  {% if loop.first %} of {{ fit.all.count }} cells are within {{ CLOSE }} of the
+  {{ "paper's" if study.judged else "planted ones" }}: {{ fit.fitted.close }} of the {{ fit.fitted.count }} that
+  the search fits, and {{ fit.unfitted.close }} of the other {{ fit.unfitted.count }}.
+  {% else %} are: {{ fit.fitted.close }} fitted, and {{ fit.unfitted.close }} not. {% endif %}
+  {% endfor %}
+
+nearest-protocols: >-
+  Four figures are easy to fit with {{ protocols.count }} protocols. So for each set we also gave the search
+  {{ DECOYS | counted("made-up target") }}, drawn within {{ DECOY_REACH }} of the real one.
+  {% set special = protocols.sets | selectattr("made_up_as_near", "lt", LEVEL) | map(attribute="dataset") | list %}
+  {% set easy = protocols.sets | rejectattr("dataset", "in", special) | map(attribute="dataset") | list %}
+  {% if special %}
+  On {{ special | names }}, it comes nearer to the real figures than to {{ (1 - LEVEL) | percent }} of those.
+  {% endif %}
+  {% if easy %}
+  On {{ easy | names }}, it comes as near to {{ LEVEL | percent }} or more of them, so a close fit there says little.
+  {% endif %}
+
+other-methods: >-
+  {% set before, after = protocols.fits.get("headline"), protocols.fits["own-set"] %}
+  Under each set's best protocol, the mean gap of the five methods that weren't fitted is
+  {{ after.unfitted.gap | score }} {% if before %} (under the headline, {{ before.unfitted.gap | score }}){% endif %}.
+  The weighted models move with their plain forms, so SVM and RAkEL are the harder test. Their gap is
+  {{ after.baselines.gap | score }}
+  {% if before and before.baselines.count %} ({{ before.baselines.gap | score }}){% endif %}.
+
+unexplained: >-
+  {% set own = protocols.fits["own-set"] %}
+  {% if protocols.far %}
+  Even under each set's best protocol, {{ protocols.far.total() }} of {{ own.all.count }} figures stay more
+  than {{ CLOSE }} away, {{ protocols.far_baselines }} of them SVM's or RAkEL's. By data set, that is
+  {% for name, n in protocols.far.most_common() %}
+  {{ "and" if loop.last and not loop.first }} {{ n }} on {{ name | text }}{{ "," if loop.revindex > 2 }}
+  {% endfor %}.
+  {% set widest = protocols.widest %}
+  The widest gap is in {{ widest.method | method }}'s {{ widest.metric | metric }} on {{ widest.dataset | text }}:
+  {{ widest["own-set"] | score }} against {{ widest.published | score }}.
+  {% else %} Under each set's best protocol, every figure is within {{ CLOSE }}. {% endif %}
+  {% if study.judged %}
+  {% set whole = protocols.sets | selectattr("weight_wins", "eq", 4) | map(attribute="dataset") | list %}
+  There the weight is ahead in {{ own.weight.wins }} of {{ own.weight.count }} comparisons of the Gibbs-trained
+  models, and in all four on {{ whole | names if whole else "no data set" }}. The paper has it ahead in all.
+  {% if own.weight.wins < own.weight.count * 0.75 %}
+  So protocols that give the paper's level don't give its gain from the weight.
+  {% endif %}
+  {% endif %}
+
+label-topics: >-
+  {% set found = label_topics %}
+  Dep-LDA learns topics over the labels: which are common, and which occur together. To see what they add, we
+  made every topic uniform. Under the headline cutoff the learned topics are worth
+  {{ found.gains.proportional.mean | signed }} in Micro-F1 on the mean, and under top-k
+  {{ found.gains["top-k"].mean | signed }}.
+  {% if found.hidden %}
+  On {{ found.hidden | names }} they add nothing significant under the first, and
+  {{ found.hidden.values() | map(attribute="top-k") | sort | map("signed") | span }} under the second. The
+  headline cutoff gives each label as often as it occurs in training, so it hands every model the labels'
+  frequencies, and hides the worth of having learned them.
+  {% endif %}
 
 readings: >-
   {% for each in specifications.claims %}
@@ -40,11 +222,12 @@ readings: >-
 
 one-sample: >-
   {% set noise = sampling.noise %}
-  With θ from one sample, as the equations are printed, the weight raises Micro-F1 significantly in
-  {{ noise.one.better }} of {{ noise.one | length | counted("cell") }}
+  The paper's equations, as printed, take θ from one sample. The weight then raises Micro-F1 significantly in
+  {{ noise.one.better }} of {{ noise.one | length | counted("comparison") }}
   {% if noise.helped %} (on {{ noise.helped | names }}) {% endif %}
-  and lowers it in {{ noise.one.worse }}. With samples averaged, it raises it in
-  {{ noise.averaged.better }} and lowers it in {{ noise.averaged.worse }}.
+  and lowers it in {{ noise.one.worse }} {% if noise.hurt %} (on {{ noise.hurt | names }}){% endif %}.
+  With many samples averaged, as in our headline, it raises it in {{ noise.averaged.better or "none" }} and
+  lowers it in {{ noise.averaged.worse or "none" }}.
 
 noise: >-
   {% set noise = sampling.noise %}
@@ -98,23 +281,18 @@ traces: >-
 
 agreement: >-
   {% set found = results.main.agreement %}
-  Our scores are within {{ CLOSE }} of those in the paper's Tables 4 and 5 in {{ found.close }} of
-  {{ found.count }} cells, higher than that in {{ found.higher }} and lower in {{ found.lower }}.
+  Of the {{ found.count }} scores in the paper's Tables 4 and 5 that we ran, ours are more than {{ CLOSE }} higher
+  in {{ found.higher }}, more than that lower in {{ found.lower }}, and close in {{ found.close }}.
 
 gaps: >-
   {% set found = results.main.agreement %}
   The mean absolute gap to the paper's scores is {{ found.mean_gap | score }}. The widest is
   {{ found.widest.difference | signed }}, in {{ found.widest.method | method }}'s
-  {{ found.widest.metric | metric }} on {{ found.widest.dataset | text }}. By method, our mean less
-  the paper's is
+  {{ found.widest.metric | metric }} on {{ found.widest.dataset | text }}. By method, the mean absolute gap is
   {% for name, gap in found.by_method.items() %}
-  {{ "and" if loop.last and not loop.first }} {{ gap | signed }} for
+  {{ "and" if loop.last and not loop.first }} {{ gap | score }} for
   {{ name | method }}{{ "," if loop.revindex > 2 }}
   {% endfor %}.
-  {% if found.plain_differ_more %}
-  So on the mean we come closer to the paper's weighted models than to its plain ones, which score
-  higher for us.
-  {% endif %}
 
 cutoffs: >-
   {% set rules = {
@@ -216,7 +394,8 @@ label-fault: >-
   {{ found.within[1] | score }} within a part and {{ found.across[1] | score }} across.
   {% if found.mended %} So the later labels stand one column too far left in the file as distributed.
   {% else %} That is no sign of shifted labels. {% endif %}
-  The verdicts use the file as distributed; whether the paper's copy was the same is unknown.
+  That file is mldr.datasets' `rcv1sub1.rda`, which the verdicts use as it is. We have not seen Mulan's copy,
+  which the paper cites, and don't know whether it has the fault.
   {% if found.gains %}
   The move changes the methods' Micro-F1 by {{ found.gains | map("signed") | span }}.
   {% endif %}

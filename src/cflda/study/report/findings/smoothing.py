@@ -1,0 +1,175 @@
+"""The weight's effect against β, the smoothing of each label's words. It is post hoc."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from itertools import product
+from operator import itemgetter
+from statistics import fmean, median_low
+from typing import Any
+
+from cflda.study.reconstruction.protocols import FLAT, SMOOTHING_KEYS, SMOOTHING_METRICS
+from cflda.study.report.claims import GIBBS_PAIRS
+from cflda.study.report.comparisons import BOTH, Family, beats, compare
+from cflda.study.report.csv_files import Record, number, optional_score, read_records
+from cflda.study.report.document import Figure, Findings, Table
+from cflda.study.report.figures.reconstruction import effect_by_beta
+from cflda.study.report.scores import Run, Scores, Series
+from cflda.study.report.study import Study
+from cflda.study.report.tables import differences_table
+from cflda.study.report.wording import METRICS, NOTHING, run_title, score, signed
+
+PAPER_BETA, HEAVY_BETA = 0.01, 1.0
+WEIGHTED, PLAIN = zip(*GIBBS_PAIRS, strict=True)
+FLAT_PAIRS = [(Run(FLAT[weighted.method]), plain) for weighted, plain in GIBBS_PAIRS]
+_KEY = dict(zip(SMOOTHING_KEYS, (str, str, number, int), strict=True))
+
+
+def findings(study: Study) -> Findings:
+    path, columns = study.folder / "smoothing.csv", dict.fromkeys(SMOOTHING_METRICS, optional_score)
+    rows = read_records(path, _KEY | columns, key=list(_KEY)) if path.exists() else []
+    datasets = [name for name in study.main if any(row["dataset"] == name for row in rows)]
+    if not datasets:
+        return {}
+    rows = sorted((row for row in rows if row["dataset"] in datasets), key=lambda r: r["beta"])
+    by_beta = {
+        beta: _scores((row, metric) for row in rows if row["beta"] == beta for metric in BOTH)
+        for beta in dict.fromkeys(row["beta"] for row in rows)
+    }
+    curve = {beta: _summary(study, datasets, scores) for beta, scores in by_beta.items()}
+    picked = _picked(rows)
+    chosen = _summary(study, datasets, _scores(picked))
+    paper = _summary(study, datasets, study.published) if study.judged else {}
+    points = {f"β = {beta:g}": point for beta, point in curve.items()}
+    points |= {"Each model's own β": chosen} | ({"The paper": paper} if paper else {})
+    return {
+        "datasets": datasets,
+        "curve": curve,
+        "light": curve.get(PAPER_BETA),
+        "heavy": curve.get(HEAVY_BETA),
+        "chosen": chosen,
+        "paper": paper,
+        "agreement": _agreement(rows),
+        "table": _table(points, paper),
+        "figure": Figure("effect-by-beta", partial(effect_by_beta, study, curve, paper)),
+        "chosen_differences": differences_table(study, "chosen-beta-differences", chosen["effect"]),
+        "chosen_betas": _betas(study, picked),
+    }
+
+
+def _scores(entries: Iterable[tuple[Record, str]]) -> Scores:
+    series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
+    for row, metric in entries:
+        series[row["dataset"], Run(row["method"]), metric][row["split"]] = row[metric]
+    return Scores(series)
+
+
+def _picked(rows: list[Record]) -> list[tuple[Record, str]]:
+    """For each metric and fit, the row whose β is best within the training part."""
+    alternatives = defaultdict(list)
+    for row in rows:
+        if row["method"] not in FLAT.values():
+            alternatives[row["dataset"], row["method"], row["split"]].append(row)
+    return [
+        (max(own, key=itemgetter(f"held_out_{metric}")), metric)
+        for metric in BOTH
+        for own in alternatives.values()
+    ]
+
+
+def _summary(study: Study, datasets: list[str], scores: Scores) -> Findings:
+    def level(runs: Iterable[Run], metric: str) -> float:
+        return fmean(scores.mean(name, run, metric) or 0.0 for run in runs for name in datasets)
+
+    return {
+        "plain": {metric: level(PLAIN, metric) for metric in BOTH},
+        "weighted": {metric: level(WEIGHTED, metric) for metric in BOTH},
+        "effect": compare(study, beats(GIBBS_PAIRS), datasets, scores=scores),
+        "flat": compare(study, beats(FLAT_PAIRS), datasets, scores=scores),
+    }
+
+
+def _table(points: dict[str, Findings], paper: Findings) -> Table:
+    rows, records = [], []
+    for metric, (title, point) in product(BOTH, points.items()):
+        effect: Family = point["effect"].where(metric=metric)
+        flat = point["flat"].where(metric=metric).mean
+        counts: list[Any] = [None] * 2 if point is paper else [effect.better, effect.worse]
+        rows.append(
+            [
+                *(METRICS[metric] if title == next(iter(points)) else "", title),
+                *(score(point["plain"][metric]), score(point["weighted"][metric])),
+                *(signed(effect.mean), f"{effect.wins} of {len(effect)}"),
+                *(NOTHING if count is None else str(count) for count in counts),
+                signed(flat),
+            ]
+        )
+        records.append(
+            {"metric": metric, "smoothing": title}
+            | {side: point[side][metric] for side in ("plain", "weighted")}
+            | {"gain": effect.mean, "wins": effect.wins, "cells": len(effect)}
+            | {"significant_gains": counts[0], "significant_losses": counts[1], "flat_gain": flat}
+        )
+    header = ["", "Smoothing", "Plain models", "Weighted models", "The weight's gain", "Wins"]
+    header += ["Significant gains", "Significant losses", "A flat weight's gain"]
+    return Table(header, rows, 2, "effect-by-beta", records)
+
+
+def _betas(study: Study, picked: list[tuple[Record, str]]) -> Table:
+    betas = defaultdict(list)
+    for row, metric in picked:
+        betas[metric, row["dataset"], row["method"]].append(row["beta"])
+    runs = [run for pair in GIBBS_PAIRS for run in reversed(pair)]
+    records = [
+        {"metric": metric, "dataset": dataset}
+        | {run.method: median_low(betas[metric, dataset, run.method]) for run in runs}
+        for metric, dataset in product(BOTH, study.main)
+        if (metric, dataset, runs[0].method) in betas
+    ]
+    rows = [
+        [METRICS[r["metric"]], study.title_of(r["dataset"]), *(f"{r[m.method]:g}" for m in runs)]
+        for r in records
+    ]
+    return Table(["Chosen by", "Data set", *map(run_title, runs)], rows, 2, "chosen-beta", records)
+
+
+def _agreement(rows: list[Record]) -> Findings:
+    """Expected counts less the sampler, on the same fits: in the scores, and in the effect."""
+    found = defaultdict(list)
+    for row, metric in product(rows, BOTH):
+        if (sampled := row[f"sampler_{metric}"]) is not None:
+            found[row["beta"], metric, row["method"], row["dataset"]].append((row[metric], sampled))
+    means = {key: [*map(fmean, zip(*pairs, strict=True))] for key, pairs in found.items()}
+    if not means:
+        return {}
+    gains = defaultdict(list)
+    for (beta, metric, method, dataset), ours in means.items():
+        if plain := dict(GIBBS_PAIRS).get(Run(method)):
+            theirs = means[beta, metric, plain.method, dataset]
+            gains[beta, metric].append([a - b for a, b in zip(ours, theirs, strict=True)])
+    records = []
+    for (beta, metric), cells in gains.items():
+        gaps = [abs(a - b) for key, (a, b) in means.items() if key[:2] == (beta, metric)]
+        expected, sampled = map(fmean, zip(*cells, strict=True))
+        records.append(
+            {"beta": beta, "metric": metric, "mean_gap": fmean(gaps), "widest_gap": max(gaps)}
+            | {"gain_expected": expected, "gain_sampler": sampled}
+            | {"same_sign": sum(a * b > 0 for a, b in cells), "cells": len(cells)}
+        )
+    entries = [
+        [
+            *(f"{r['beta']:g}", METRICS[r["metric"]], score(r["mean_gap"]), score(r["widest_gap"])),
+            *(signed(r["gain_expected"]), signed(r["gain_sampler"])),
+            f"{r['same_sign']} of {r['cells']}",
+        ]
+        for r in records
+    ]
+    header = ["β", "Metric", "Mean gap", "Widest gap", "Gain by expected counts"]
+    header += ["Gain by the sampler", "Same sign"]
+    return {
+        "betas": list(dict.fromkeys(record["beta"] for record in records)),
+        "mean_gap": fmean(record["mean_gap"] for record in records),
+        "widest_gap": max(record["widest_gap"] for record in records),
+        "gain_gap": max(abs(r["gain_expected"] - r["gain_sampler"]) for r in records),
+        "table": Table(header, entries, 2, "expected-against-sampler", records),
+    }

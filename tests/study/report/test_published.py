@@ -1,0 +1,97 @@
+"""What the report makes of the study of smoothing and the search of protocols."""
+
+import itertools
+
+import pytest
+from support.report_folder import CUTOFFS, PUBLISHED, WEIGHTED, read_csv, write_csv, write_study
+
+from cflda import DependencyLDA, LabeledLDA
+from cflda.study.reconstruction.protocols import F1S, FITTED, METHODS, SMOOTHED
+from cflda.study.report.findings import protocols, smoothing
+from cflda.study.report.study import read_study
+from cflda.study.report.writer import Writer
+
+SETS, SPLITS = ["medical", "enron"], range(4)
+PAPER = {
+    (row["dataset"], row["method"], row["metric"]): float(row["mean"])
+    for row in read_csv(PUBLISHED)
+    if row["table"] in "45"
+}
+
+
+def smoothed(dataset, method, beta, split):
+    """On test documents β = 1 is best for the weighted models, and held out β = 0.01 is."""
+    gain = (0.05 if beta == 1 else -0.04) * (method in WEIGHTED)
+    tested = 0.5 - 0.02 * beta + gain + 0.001 * split * (method in WEIGHTED)
+    row = {"dataset": dataset, "method": method, "beta": beta, "split": split}
+    values = {"": tested, "held_out_": 0.5 - 0.1 * beta, "sampler_": tested + 0.01}
+    return row | {kind + metric: value for kind, value in values.items() for metric in F1S}
+
+
+def under(dataset, method, stage, beta, cutoff, split):
+    """β = 1 with top-k gives medical's plain figures, and with global enron's and its SVM's."""
+    own = beta == 1 and cutoff == {"medical": "top-k", "enron": "global"}[dataset]
+    fits = own and (method in FITTED or (dataset, method) == ("enron", "svm"))
+    gap = 0 if fits else 0.04 if cutoff == "global" and beta == 1 else 0.08
+    row = {"dataset": dataset, "method": method, "stage": stage, "training": "random-66"}
+    row |= {"beta": beta, "topic_label_prior": "each", "cutoff": cutoff, "split": split}
+    return row | {metric: PAPER[dataset, method, metric] + gap for metric in F1S}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("published")
+    write_study(folder, lambda **_: 0.9, datasets=SETS, splits=len(SPLITS))
+    keys = itertools.product(SETS, SMOOTHED, (0.01, 1), SPLITS)
+    write_csv(folder / "smoothing.csv", [smoothed(*key) for key in keys])
+    keys = [*itertools.product(SETS, FITTED, ["search"], (0.01, 1), CUTOFFS, [0])]
+    keys += itertools.product(SETS, METHODS, ["all-sets"], [1], ["global"], SPLITS)
+    for name, cutoff in {"medical": "top-k", "enron": "global"}.items():
+        keys += itertools.product([name], METHODS, ["own-set"], [1], [cutoff], SPLITS)
+    write_csv(folder / "protocols.csv", [under(*key) for key in keys])
+    return read_study(folder, PUBLISHED)
+
+
+def test_beta_is_chosen_on_held_out_documents_and_not_on_the_test_ones(study):
+    found = smoothing.findings(study)
+    assert found["heavy"]["effect"].mean == pytest.approx(0.0515)
+    assert found["chosen"]["effect"].mean == pytest.approx(-0.0385)
+    assert found["heavy"]["flat"].mean == 0
+    assert found["agreement"]["mean_gap"] == pytest.approx(0.01)
+    assert found["agreement"]["gain_gap"] == pytest.approx(0)
+
+
+def test_fitted_cells_are_counted_apart_under_each_protocol(study):
+    found = protocols.findings(study)
+    close = {
+        stage: [fit[group]["close"] for group in ("fitted", "unfitted")]
+        for stage, fit in found["fits"].items()
+    }
+    assert close == {"headline": [0, 0], "all-sets": [4, 2], "own-set": [8, 2]}
+    assert [(each["cutoff"], each["made_up_as_near"]) for each in found["sets"]] == [
+        ("top-k", 0),
+        ("global", 0),
+    ]
+    assert found["far"] == {"medical": 10, "enron": 8}
+
+
+def test_the_report_leads_with_the_weight_and_says_that_the_search_is_post_hoc(study):
+    text = Writer(study).markdown()
+    order = ["**Does the weight help?**", "**Why might the paper", "## Verdicts", "It is post hoc"]
+    assert sorted(order, key=text.index) == order
+    assert "(β = 1, global), 6 are: 4 fitted, and 2 not." in text
+    assert "A program with more smoothing than it states would have seen gains" in text
+
+
+def test_the_article_states_the_sweeps_and_chains_that_the_models_have(study):
+    article = " ".join(Writer(study).typst().split())
+    gibbs, variational, dep = LabeledLDA(), LabeledLDA(algorithm="variational"), DependencyLDA()
+    for sentence in (
+        "L-LDA takes {} training sweeps and {} test sweeps".format(*gibbs._default_sweeps()),
+        "and Dep-LDA {} and {}.".format(*dep._default_sweeps()),
+        "take {} training and {} test iterations".format(*variational._default_sweeps()),
+        f"run {gibbs.n_chains} training chains and {gibbs.n_test_chains} test chains",
+        f"run {dep.n_chains} training chains and {dep.n_test_chains} test chains",
+        f"take {dep.n_topic_sweeps} sweeps of {dep.n_topic_chains} chains",
+    ):
+        assert sentence in article
