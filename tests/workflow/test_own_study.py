@@ -14,6 +14,7 @@ import yaml
 from support.command import PROGRAM, TICKETS, read_sample, write_jsonl
 from support.workflow import environment, launch, read_rows, replace_in, scheduled, write_yaml
 
+from cflda.study.plan.config import overlaid, read_config
 from cflda.study.project import ROOT
 
 GUIDE = (ROOT / "config" / "README.md").read_text("utf-8").partition("\n## The config")[0]
@@ -36,7 +37,7 @@ def block(language):
 def taught(tmp_path_factory):
     """The folder after the page's steps, with a fixed split beside its random ones."""
     folder = tmp_path_factory.mktemp("own")
-    init, start = (
+    init, start = dict.fromkeys(
         line for text in block("sh") for line in text.splitlines() if line.startswith("cflda")
     )
     run(folder, *shlex.split(init, comments=True)[1:])
@@ -107,7 +108,7 @@ def test_an_edit_to_their_module_reruns_its_jobs_and_no_others(study):
     assert "Nothing to be done" in run(study, "study", "run", "study.yaml", "-n")
     replace_in(study / "mine.py", "1.01 -", "1.02 -")
     rules, runs = scheduled(run(study, "study", "run", "study.yaml", "-n"))
-    assert {name for name, _ in runs} == {"logistic", "entropy-lda", "rarity-lda"}
+    assert {name for name, _ in runs} == {"entropy-lda"}
     assert not rules & {"prepare", "split"}
 
 
@@ -115,6 +116,39 @@ def test_an_edit_to_a_module_in_another_code_folder_reruns_them_too(study):
     replace_in(study / "lib/helper.py", "FLOOR = 0.01", "FLOOR = 0.02")
     _, runs = scheduled(run(study, "study", "run", "study.yaml", "-n"))
     assert {name for name, _ in runs} == {"logistic", "entropy-lda", "rarity-lda"}
+
+
+def test_the_page_goes_on_to_a_results_section(study):
+    if not (mirror := os.environ.get("CFLDA_DATA_MIRROR")):
+        pytest.skip("CFLDA_DATA_MIRROR names no folder with medical.")
+    with (study / "mine.py").open("a") as file:
+        file.write("\n\n" + block("python")[1])
+    config = overlaid(read_config(study / "study.yaml"), yaml.safe_load(block("yaml")[1]))
+    del config["comparisons"]["baseline"]
+    write_yaml(study / "study.yaml", config)
+    output = run(study, "study", "run", "study.yaml", CFLDA_DATA_MIRROR=mirror)
+    assert {name for name, on in scheduled(output)[1] if on == "fixed"} == {"tuned", "tagger"}
+    assert re.search(r"tuning-helps .*different cutoffs: top-k against proportional", output)
+
+    tables = study / "results/report/tables"
+    cells = read_rows(tables / "comparison-tuning-helps.csv")
+    assert {(row["metric"], row["dataset"], row["splits"]) for row in cells} == {
+        (metric, *dataset)
+        for metric in ("average_precision", "precision_at_3", "jaccard")
+        for dataset in (("tickets", "5"), ("medical", "5"), ("fixed", "1"))
+    }
+    chosen = [row for row in read_rows(tables / "chosen.csv") if row["dataset"] == "medical"]
+    assert sum(int(row["splits"]) for row in chosen) == 5
+    tagger = next(r for r in read_rows(tables / "across-jaccard.csv") if r["method"] == "tagger")
+    assert float(tagger["tickets"]) > 0.5
+    assert not tagger["medical"]
+    assert "too few data sets" in (study / "results/report/README.md").read_text()
+
+    config["measures"]["hamming_loss"] = None
+    write_yaml(study / "study.yaml", config)
+    rules, runs = scheduled(run(study, "study", "run", "study.yaml", "-n"))
+    assert "evaluate" in rules
+    assert not runs
 
 
 def test_a_mistake_stops_the_study_before_any_training(study):

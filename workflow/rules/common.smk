@@ -6,8 +6,9 @@ import sys
 from snakemake.settings.types import DeploymentMethod
 
 from cflda.errors import CfldaError
+from cflda.models.registry import RECIPES
 from cflda.study.plan.config import check_unique_keys, picks
-from cflda.study.plan.fingerprint import code_hash, data_hash
+from cflda.study.plan.fingerprint import code_hash, data_hash, own_code_hash
 from cflda.study.jobs.invocation import Invocation, show_results
 from cflda.study.jobs.conda import portable_environment
 from cflda.study.jobs.progress import ProgressDisplay
@@ -36,6 +37,7 @@ RECONSTRUCTION = STUDY.reconstruction
 READ = [dataset for dataset in DATASETS if STUDY.readings[dataset]]  # under other readings too
 RESULTS = STUDY.results
 INVOCATION = Invocation(RESULTS)
+MEASURES_CODE = "".join(map(own_code_hash, filter(None, STUDY.measures.values())))
 DISPLAYS = []  # on a terminal, the one of progress
 
 LOGS = f"{RESULTS}/logs"
@@ -137,18 +139,20 @@ def prepare_step(wildcards):
 
 
 def compared_runs(wildcards):
-    runs = {run for pair in STUDY.pairs(wildcards.dataset) for run, _ in pair}
+    runs = {run for pair in STUDY.pairs(wildcards.dataset) for run, _ in pair[:2]}
     return expand(RUN, dataset=wildcards.dataset, run=sorted(runs))
 
 
 def our_runs():
     runs = STUDY.distinct_runs() or RECONSTRUCTION.runs.values()
-    return [run.without_own_code for run in runs if ":" not in run.model]
+    return [run for run in runs if run.model in RECIPES]
 
 
 def overrides():
     """With the folders of the researcher's code, which a copy of the config isn't beside."""
-    folders = {"code_folders": code_folders()} if STUDY.own_runs else {}
+    folders = (
+        {"code_folders": code_folders()} if STUDY.own_runs or any(STUDY.measures.values()) else {}
+    )
     return json.dumps(workflow.config_settings.overwrite_config | folders)
 
 
@@ -178,6 +182,12 @@ def study_facts():
         listed = [name for name in listed if name in DATASETS]
     if STUDY.comparisons or STUDY.fixed:
         facts |= {"comparisons": STUDY.comparisons, "fixed": STUDY.fixed}
+    if STUDY.measures:
+        facts["measures"] = list(STUDY.measures)
+    if config.get("folds"):
+        facts["folds"] = config["folds"]
+    if searches := {run.name: run.search for run in STUDY.distinct_runs() if run.search}:
+        facts["searches"] = {name: search._asdict() for name, search in searches.items()}
     if IS_OWN:
         listed = DATASETS
         cells = [cell for dataset in DATASETS for cell in STUDY.cells[dataset]]

@@ -17,13 +17,15 @@ rule evaluate:
         cells=lambda wildcards: as_json(
             [cell._replace(run=cell.run.name) for cell in STUDY.cells[wildcards.dataset]]
         ),
-        code=code_hash("cflda.study.steps.evaluate"),
+        measures=lambda _: json.dumps(STUDY.measures),
+        code=code_hash("cflda.study.steps.evaluate") + MEASURES_CODE,
     message:
         "Evaluating the runs on {wildcards.dataset}"
     shell:
         "python -m cflda.study.jobs.forks cflda.study.steps.evaluate"
         " --corpus {input.corpus:q} --splits {input.splits:q}"
-        " --runs {input.runs:q} --cells {params.cells:q} --output {output:q} 2> {log:q}"
+        " --runs {input.runs:q} --cells {params.cells:q} --measures {params.measures:q}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule evaluate_readings:
@@ -74,13 +76,15 @@ rule bootstrap:
     params:
         pairs=lambda wildcards: as_json(STUDY.pairs(wildcards.dataset)),
         seed=config["seed"],
-        code=code_hash("cflda.study.steps.bootstrap"),
+        measures=lambda _: json.dumps(STUDY.measures),
+        code=code_hash("cflda.study.steps.bootstrap") + MEASURES_CODE,
     message:
         "Resampling the test documents of {wildcards.dataset}"
     shell:
         "python -m cflda.study.jobs.forks cflda.study.steps.bootstrap"
         " --corpus {input.corpus:q} --splits {input.splits:q} --runs {input.runs:q}"
-        " --pairs {params.pairs:q} --seed {params.seed} --output {output:q} 2> {log:q}"
+        " --pairs {params.pairs:q} --measures {params.measures:q} --seed {params.seed}"
+        " --output {output:q} 2> {log:q}"
 
 
 rule collect:

@@ -45,7 +45,8 @@ rule split:
         turn=1,
     params:
         # One text, since Snakemake compares parameters as a set and would miss a swap.
-        options="--splits {splits} --train-share {train_share} --seed {seed}".format(**config),
+        options="--splits {splits} --train-share {train_share} --seed {seed}".format(**config)
+        + f" --folds {config.get('folds', 0)}",
         code=code_hash("cflda.study.steps.split"),
     message:
         "Splitting {wildcards.dataset}"

@@ -16,7 +16,7 @@ rule check_code:
         mem_mb=2000,
         turn=ALL_TURNS,
     params:
-        runs=lambda _: as_json(STUDY.own_runs),
+        runs=lambda _: as_json([[run.name, run.model, run.tried] for run in STUDY.own_runs]),
         options=lambda _: as_json(STUDY.preparation(DATASETS[0])),
         contents=lambda _: as_json(STUDY.contents[DATASETS[0]]),
         seed=config["seed"],
@@ -43,7 +43,7 @@ rule compile:
         mem_mb=2000,
         turn=ALL_TURNS,
     params:
-        runs=lambda _: as_json(our_runs()),
+        runs=lambda _: as_json([[run.name, run.model, run.without_own_code] for run in our_runs()]),
         code=lambda _: sorted({run.code for run in our_runs()}),
     message:
         "Compiling the kernels"
@@ -71,16 +71,19 @@ rule train:
         mem_mb=2000,
         turn=1,
     params:
+        step=lambda wildcards: "train_searched" if run_of(wildcards).search else "train",
         model=lambda wildcards: run_of(wildcards).model,
         grid=lambda wildcards: as_json(run_of(wildcards).grid),
+        # The order of a search's values settles its ties.
+        search=lambda w: ["--search", json.dumps(run_of(w).search)] if run_of(w).search else [],
         kind=kind_of_values,
         seed=config["seed"],
         code=lambda wildcards: run_of(wildcards).code,
     message:
         "Training {wildcards.run} on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.steps.train"
-        " --corpus {input.corpus:q} --splits {input.splits:q}"
+        "python -m cflda.study.jobs.forks cflda.study.steps.{params.step}"
+        " --corpus {input.corpus:q} --splits {input.splits:q} {params.search:q}"
         " --frequencies {input.frequencies:q} --model {params.model} --grid {params.grid:q}"
         " --values {params.kind} --seed {params.seed} --output {output:q} 2> {log:q}"
 

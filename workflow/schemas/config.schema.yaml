@@ -8,6 +8,7 @@ properties:
   results: {type: string, pattern: "^[^{}]+$"}
   seed: {type: integer, minimum: 0, maximum: 2147483647}
   splits: {type: integer, minimum: 1}
+  folds: {type: integer, minimum: 2}
   train_share: {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
   only_datasets: {$ref: "#/$defs/picks"}
   skip_datasets: {$ref: "#/$defs/picks"}
@@ -17,6 +18,16 @@ properties:
   reconstruction_only: {type: boolean}
   standalone: {type: boolean}
   code_folders: {type: array, items: {type: string}}
+  measures:
+    type: object
+    additionalProperties:
+      description: a measure is module:name, or nothing for one of cflda's
+      type: [string, "null"]
+      pattern: "^\\w+(\\.\\w+)*:\\w+(\\.\\w+)*$"
+    propertyNames:
+      description: a name starts with a letter, and has only letters, digits, "-", "_" and "@"
+      type: string
+      pattern: "^[A-Za-z][A-Za-z0-9_@-]*(?![\\s\\S])"
   comparisons:
     type: object
     propertyNames: {$ref: "#/$defs/name"}
@@ -28,7 +39,7 @@ properties:
         better: {type: string}
         than: {type: string}
         datasets: {$ref: "#/$defs/names"}
-        metrics: {type: array, minItems: 1, uniqueItems: true, items: {enum: [micro_f1, macro_f1]}}
+        metrics: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
   datasets:
     type: object
     minProperties: 1
@@ -117,7 +128,7 @@ $defs:
     pattern: "^((random|first)-[1-9][0-9]?|documents-[1-9][0-9]*)$"
   picks: {type: [string, array, "null"], items: {type: string}}
   params: {type: object, propertyNames: {type: string}}
-  headline: {enum: [native, proportional]}
+  headline: {enum: [native, proportional, global, top-k, true-count]}
 
   columns: {type: [string, integer, array], items: {type: [string, integer]}}
 
@@ -206,7 +217,7 @@ $defs:
   method:
     type: object
     additionalProperties: false
-    dependentRequired: {variants_only: [variants]}
+    dependentRequired: {variants_only: [variants], search_by: [search]}
     properties:
       model:
         description: a model is one of cflda's names, or module:name
@@ -214,6 +225,12 @@ $defs:
         pattern: "^([^:]*|\\w+(\\.\\w+)*:\\w+(\\.\\w+)*)$"
       params: {$ref: "#/$defs/params"}
       headline: {$ref: "#/$defs/headline"}
+      search:
+        type: object
+        minProperties: 1
+        propertyNames: {type: string}
+        additionalProperties: {type: array, minItems: 1}
+      search_by: {type: string}
       variants_only: {type: boolean}
       variants:
         type: object

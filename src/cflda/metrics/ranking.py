@@ -1,9 +1,10 @@
 """Measures of scores (documents × labels) that need no cutoff, and the best that cutoffs can do.
 
-The three measures treat ties and empty cases as scikit-learn does.
+The measures treat ties and empty cases as scikit-learn does.
 """
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,31 +29,45 @@ class Ranking:
         if self._true.shape != self._scores.shape:
             shapes = self._true.shape, self._scores.shape
             raise InputError("true has the shape {}, but scores has {}.".format(*shapes))
-        self._documents, labels = np.nonzero(self._true)
+        self._documents, self._labels = np.nonzero(self._true)
         self._n_true = self._true.sum(axis=1)
         # For each true pair: its document's labels that score no lower, and the true ones of those.
-        self._rank, self._true_rank = np.zeros((2, len(labels)))
-        height = max(PAIRS_PER_BLOCK // max(self._true.shape[1], 1), 1)
-        for start in range(0, len(labels), height):
-            block = slice(start, start + height)
-            rows = self._documents[block]
-            no_lower = self._scores[rows] >= self._scores[rows, labels[block], None]
+        self._rank, self._true_rank = np.zeros((2, len(self._labels)), np.int64)
+        for block, rows, own in self._blocks():
+            no_lower = self._scores[rows] >= own
             self._rank[block] = np.count_nonzero(no_lower, axis=1)
             self._true_rank[block] = np.count_nonzero(no_lower & self._true[rows], axis=1)
-        self._columns = list(self._sorted_columns())
 
     def average_precision(self) -> float:
         """The share of true labels at or above a true label, as a mean by document.
 
         A document with no label scores 1.
         """
+        return float(self.average_precisions().mean())
+
+    def average_precisions(self) -> np.ndarray:
+        """Each document's."""
         sums = self._by_document(self._true_rank / self._rank)
-        return float(np.where(self._n_true > 0, sums / self._n_true.clip(1), 1).mean())
+        return np.where(self._n_true > 0, sums / self._n_true.clip(1), 1)
 
     def ranking_loss(self) -> float:
         """The share of a document's pairs of a true and a false label that aren't in order."""
+        return float(self.ranking_losses().mean())
+
+    def ranking_losses(self) -> np.ndarray:
+        """Each document's."""
         n_pairs = self._n_true * (self._true.shape[1] - self._n_true)
-        return float((self._by_document(self._rank - self._true_rank) / n_pairs.clip(1)).mean())
+        return self._by_document(self._rank - self._true_rank) / n_pairs.clip(1)
+
+    def precisions(self, k: int) -> np.ndarray:
+        """Each document's P@k: the share of its best k labels that are true."""
+        return self._gains(np.arange(self._true.shape[1]) < k) / k
+
+    def ndcgs(self, k: int) -> np.ndarray:
+        """Each document's nDCG@k. One with no label scores 0."""
+        places = np.arange(self._true.shape[1])
+        worth = (places < k) / np.log2(places + 2)
+        return self._gains(worth) / np.append(1, worth.cumsum())[self._n_true]
 
     def macro_auc(self) -> float:
         """The mean area under ROC of the labels that some documents have and some don't, or NaN."""
@@ -85,10 +100,27 @@ class Ranking:
                 return best
             best = f1
 
+    def _gains(self, worth: np.ndarray) -> np.ndarray:
+        """The `worth` of the places of a document's true labels. Equal scores share theirs."""
+        higher = np.zeros_like(self._rank)
+        for block, rows, own in self._blocks():
+            higher[block] = np.count_nonzero(self._scores[rows] > own, axis=1)
+        through = np.append(0, worth.cumsum())
+        return self._by_document((through[self._rank] - through[higher]) / (self._rank - higher))
+
+    def _blocks(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+        """Some true pairs at a time, with their documents and their own scores."""
+        height = max(PAIRS_PER_BLOCK // max(self._true.shape[1], 1), 1)
+        for start in range(0, len(self._labels), height):
+            block = slice(start, start + height)
+            rows = self._documents[block]
+            yield block, rows, self._scores[rows, self._labels[block], None]
+
     def _by_document(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self._documents, values, len(self._true))
 
-    def _sorted_columns(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """For each label, all its scores and those of its true documents."""
-        for column, true in zip(self._scores.T, self._true.T, strict=True):
-            yield np.sort(column), np.sort(column[true])
+    @cached_property
+    def _columns(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """For each label, all its scores and those of its true documents, sorted."""
+        columns = zip(self._scores.T, self._true.T, strict=True)
+        return [(np.sort(column), np.sort(column[true])) for column, true in columns]

@@ -13,12 +13,13 @@ import cflda
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
 from cflda.study.plan.config import DEFAULT_CONFIG, read_config
+from cflda.study.plan.measures import F1_METRICS
 from cflda.study.plan.study import Study
 from cflda.study.steps import store
 from cflda.study.steps.evaluate_readings import break_ties
 from cflda.study.steps.frequency import count_frequencies
 from cflda.study.steps.generate import generate_corpus
-from cflda.study.steps.measures import F1_METRICS, Truth
+from cflda.study.steps.measures import Truth
 from cflda.study.steps.prepare import prepare
 from cflda.study.steps.repair import move_labels_right
 from cflda.study.steps.split import draw_split, split

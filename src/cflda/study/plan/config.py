@@ -16,11 +16,13 @@ from cflda.errors import CfldaError
 from cflda.models.registry import RECIPES
 from cflda.study.plan.own_code import is_reference
 from cflda.study.project import ROOT
+from cflda.study.steps.text_tagger import TAGGER
 
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 SCHEMA = ROOT / "workflow" / "schemas" / "config.schema.yaml"
 
 Config = dict[str, Any]
+_PAPERS_STUDY_ONLY = ("fresh", "main_only", "skip_methods")
 
 
 class ConfigError(CfldaError):
@@ -44,6 +46,8 @@ def check_config(config: Config) -> None:
 
     The config is completed in place.
     """
+    if config.get("standalone") and isinstance(config.get("datasets"), dict):
+        _add_our_datasets(config["datasets"])
     validator = jsonschema.Draft202012Validator(yaml.safe_load(SCHEMA.read_bytes()))
     for error in list(validator.iter_errors(config)):
         _read_as_typed(config, error)
@@ -55,8 +59,11 @@ def check_config(config: Config) -> None:
         _raise_readably(errors[0])
     if config.get("standalone"):
         _add_our_methods(config)
+    if folds := config.get("folds"):
+        # With this share, the corrected t-test is Bouckaert and Frank's for k folds.
+        config |= {"splits": folds, "train_share": (folds - 1) / folds}
     for place, kind, names in _references(config):
-        known = RECIPES if kind == "model" else config[kind.replace(" ", "") + "s"]
+        known = [*RECIPES, TAGGER] if kind == "model" else config[kind.replace(" ", "") + "s"]
         check_names(place, kind, names, known)
 
 
@@ -93,15 +100,15 @@ def picks(config: Config, key: str) -> list[str]:
 
 
 def typed_params(entry: Config) -> Config:
-    """An entry's `params`. YAML reads 1e-3 as text, and --config reads every nested value so."""
-    params = dict(entry.get("params", {}))
-    for name, value in params.items():
-        if isinstance(value, str):
-            try:
-                params[name] = json.loads(value)
-            except ValueError:
-                continue
-    return params
+    """An entry's `params`, each as `typed`."""
+    return {name: typed(value) for name, value in entry.get("params", {}).items()}
+
+
+def typed(value: Any) -> Any:
+    """YAML reads 1e-3 as text, and --config reads every nested value so."""
+    with suppress(ValueError):
+        return json.loads(value) if isinstance(value, str) else value
+    return value
 
 
 def sides(comparison: Config) -> tuple[str, str]:
@@ -115,6 +122,18 @@ def _read_as_typed(config: Any, error: jsonschema.ValidationError) -> None:
         *parents, key = error.absolute_path
         with suppress(ValueError):
             reduce(getitem, parents, config)[key] = json.loads(error.instance.lower())
+
+
+def _add_our_datasets(datasets: Config) -> None:
+    """An entry that names no data is one of ours, with its addresses, checksums and preparation."""
+    ours = read_config(DEFAULT_CONFIG)["datasets"]
+    for name, entry in datasets.items():
+        if not entry:
+            check_names("datasets", "data set of ours", [name], ours)
+        given = entry or {}
+        if name in ours and isinstance(given, dict) and not {"data", "generate"} & set(given):
+            base = {key: ours[name][key] for key in ours[name] if key not in _PAPERS_STUDY_ONLY}
+            datasets[name] = overlaid(base, given)
 
 
 def _add_our_methods(config: Config) -> None:

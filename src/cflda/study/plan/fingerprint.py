@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Collection, Iterator
 from functools import cache
@@ -27,6 +28,7 @@ NEUTRAL = frozenset(
         "cflda.study.jobs.job",
     }
 )
+_LOOKUP_BY_NAME = re.compile(r"\b(globals|vars|eval|exec|import_module)\(|sys\.modules|__getattr__")
 
 
 def code_hash(*modules: str, without: Collection[str] = ()) -> str:
@@ -42,7 +44,7 @@ def own_code_hash(reference: str) -> str:
 
     A package that was installed from an index counts by its version.
     """
-    module = reference.partition(":")[0]
+    module, _, attribute = reference.partition(":")
     top = module.partition(".")[0]
     spec = PathFinder.find_spec(top, code_folders()) or find_spec(top)
     places = spec and (spec.submodule_search_locations or [str(spec.origin)])
@@ -54,11 +56,41 @@ def own_code_hash(reference: str) -> str:
         return ",".join(f"{name}=={version(name)}" for name in _distributions().get(top, []))
     digest, roots = hashlib.sha256(), tuple(dict.fromkeys([*map(Path, code_folders()), root]))
     try:
-        for name in sorted(imported_modules(module, roots=roots)):
-            digest.update(f"{name}\0{_read(name, roots)[0]}\0".encode())
+        sources = {name: _read(name, roots)[0] for name in imported_modules(module, roots=roots)}
+        if not any(module in _read(name, roots)[1] for name in sources):
+            sources[module] = _needed_for(attribute.partition(".")[0], sources[module])
+        for name in sorted(sources):
+            digest.update(f"{name}\0{sources[name]}\0".encode())
     except (SyntaxError, ModuleNotFoundError) as error:
         raise OwnCodeError(f"Error in {reference}: {error}") from None
     return digest.hexdigest()[:16]
+
+
+def _needed_for(name: str, source: str) -> str:
+    """A module without the plain functions and the imports that nothing behind `name` mentions.
+
+    So a measure that is added beside a model doesn't train that model again.
+    """
+    if _LOOKUP_BY_NAME.search(source):
+        return source
+    statements = ast.parse(source).body
+    optional = {statement: _defined_by(statement) for statement in statements}
+    kept = {statement for statement in statements if not optional[statement]}
+    while True:
+        words = {name, *re.findall(r"\w+", " ".join(map(ast.unparse, kept)))}
+        if not (more := {each for each in statements if optional[each] & words} - kept):
+            return "\n".join(ast.unparse(each) for each in statements if each in kept)
+        kept |= more
+
+
+def _defined_by(statement: ast.stmt) -> set[str]:
+    """The names that a statement gives, if it does nothing else."""
+    if isinstance(statement, ast.FunctionDef) and not statement.decorator_list:
+        return {statement.name}
+    if isinstance(statement, ast.Import | ast.ImportFrom):
+        names = {(alias.asname or alias.name).partition(".")[0] for alias in statement.names}
+        return set() if "*" in names else names
+    return set()
 
 
 _distributions = cache(packages_distributions)

@@ -7,6 +7,8 @@ from cflda.models.registry import RECIPES
 from cflda.study.plan.config import Config
 from cflda.study.plan.fingerprint import code_hash, own_code_hash
 from cflda.study.plan.own_code import is_reference
+from cflda.study.plan.search import Search
+from cflda.study.steps.text_tagger import TAGGER
 
 AVERAGED, NATURAL = "averaged", "e"
 # The weight's effect is drawn against these numbers of samples. One pass of inference has them all.
@@ -25,14 +27,17 @@ class Run(NamedTuple):
     name: str
     model: str
     grid: list[dict[str, Any]]
+    search: Search | None = None
 
     @property
     def takes_frequencies(self) -> bool:
         """Whether its weights come from the class-frequency rule.
 
         A model that learns thresholds on held-out documents has to count without them, by itself.
+        So does a search.
         """
-        return self.is_weighted and isinstance(self._setting("threshold"), int | float)
+        is_fixed = isinstance(self._setting("threshold"), int | float)
+        return self.is_weighted and is_fixed and not self.search
 
     @property
     def is_weighted(self) -> bool:
@@ -48,14 +53,18 @@ class Run(NamedTuple):
         """How long it takes beside other runs on the same data."""
         otherwise = _VARIATIONAL_COST if self.is_variational else _GIBBS_COST
         estimator = RECIPES[self.model].estimator if self.model in RECIPES else "LinearSVM"
-        return len(self.grid) * _COSTS.get(estimator, otherwise)
+        return len(self.tried) * _COSTS.get(estimator, otherwise)
 
     @property
     def code(self) -> str:
         """Changes when this model's recipe or code does, and not when another model's does."""
         # Runs that use the weights reach their module through the estimator.
-        trainer = code_hash("cflda.study.steps.train", without=["cflda.features.weights"])
-        theirs = [own_code_hash(self.reference)] if self.reference else []
+        step = "train_searched" if self.search else "train"
+        trainer = code_hash(f"cflda.study.steps.{step}", without=["cflda.features.weights"])
+        measure = [self.search.reference] if self.search and self.search.reference else []
+        theirs = [own_code_hash(reference) for reference in (*self.references, *measure)]
+        if self.model == TAGGER:
+            theirs.append(code_hash("cflda.tagging.tagger", *(m.module for m in RECIPES.values())))
         if self.model not in RECIPES:
             return " ".join([*theirs, trainer])
         recipe = RECIPES[self.model]
@@ -65,18 +74,24 @@ class Run(NamedTuple):
         )
 
     @property
-    def reference(self) -> str | None:
-        """The `module:name` of the researcher's own code, if it has any."""
-        return next(filter(is_reference, [self.model, self.grid[0].get("weighting")]), None)
+    def tried(self) -> list[dict[str, Any]]:
+        """Every set of parameters that it fits."""
+        return (
+            [self.grid[0] | each for each in self.search.candidates] if self.search else self.grid
+        )
 
     @property
-    def without_own_code(self) -> "Run":
-        """A run of our own model that needs the same kernels."""
-        return (
-            self._replace(grid=[p | {"weighting": None} for p in self.grid])
-            if self.reference
-            else self
-        )
+    def references(self) -> list[str]:
+        """The `module:name` of each classifier or weight of the researcher's own that it has."""
+        named = [self.model, *(params.get("weighting") for params in self.tried)]
+        return list(dict.fromkeys(filter(is_reference, named)))
+
+    @property
+    def without_own_code(self) -> list[dict[str, Any]]:
+        """Parameters of our own model that need the same kernels."""
+        return [
+            p | {"weighting": None} if is_reference(p.get("weighting")) else p for p in self.tried
+        ]
 
     def _setting(self, name: str) -> Any:
         if self.model not in RECIPES:

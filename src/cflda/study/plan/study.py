@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import fields
-from functools import cache, cached_property
+from functools import cached_property
 from glob import glob
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from cflda.formats.options import ReadOptions
-from cflda.models.registry import RECIPES, make_model
 from cflda.study.plan.config import (
     Config,
     ConfigError,
@@ -20,13 +19,13 @@ from cflda.study.plan.config import (
     typed_params,
 )
 from cflda.study.plan.fingerprint import data_hash, own_code_hash
-from cflda.study.plan.own_code import is_reference
+from cflda.study.plan.measures import F1_METRICS, canonical
+from cflda.study.plan.methods import check_method, default_params, further_measures, search_of
 from cflda.study.plan.reconstruction import Reconstruction
 from cflda.study.plan.runs import ReadingRun, Run
 from cflda.study.reconstruction.protocols import METHODS
+from cflda.study.steps.text_tagger import TAGGER
 
-# Seeds come from the config's `seed`, and threads from the rule.
-RESERVED_PARAMS = ("random_state", "n_jobs")
 PREPARE_KEYS: tuple[str, ...] = ("generate", "move_labels_right_from", "drop_empty", "sample")
 TEXT_KEYS: tuple[str, ...] = ("test", "stop_words", "keep_case", "strip_accents", "drop_numbers")
 TEXT_KEYS += tuple(option.name for option in fields(ReadOptions) if option.name != "xml")
@@ -72,8 +71,9 @@ class Study:
         for name, entry in self.datasets.items():
             if "test" in entry and "sample" in entry:
                 raise ConfigError(f"datasets.{name}", "a fixed split can't be sampled.")
+        self.measures = further_measures(config)
         for name in self.methods:
-            self._check_params(name)
+            check_method(config, name)
         self.cells = {dataset: list(self._cells(dataset)) for dataset in self.datasets}
         self.reconstruction = self._reconstruction()
         if config.get("reconstruction_only"):
@@ -93,11 +93,10 @@ class Study:
             if self.cells[name] and not (entry.get("fresh") or config.get("paper_only"))
         ]
         self.downloads = self._downloads()
-        self.own_runs = [run for run in self.distinct_runs() if run.reference]
-        for run in self.own_runs:
-            own_code_hash(
-                str(run.reference)
-            )  # stops at a module that is missing or can't be parsed
+        self.own_runs = [run for run in self.distinct_runs() if run.references]
+        theirs = [reference for run in self.own_runs for reference in run.references]
+        for reference in [*theirs, *filter(None, self.measures.values())]:
+            own_code_hash(reference)  # stops at a module that is missing or can't be parsed
         self.comparisons = {name: self._comparison(name) for name in config.get("comparisons", {})}
         self.fixed = [name for name, entry in self.datasets.items() if "test" in entry]
 
@@ -140,11 +139,11 @@ class Study:
         options.pop("test", None)
         return options
 
-    def pairs(self, dataset: str) -> list[list[tuple[str, str]]]:
-        """For each comparison that can be made on a data set, its runs with their cutoffs."""
+    def pairs(self, dataset: str) -> list[list[Any]]:
+        """For each comparison that a data set allows: each [run, cutoff], and the metrics."""
         cutoffs = {cell.run.name: cell.headline for cell in self.cells[dataset] if not cell.eta}
         return [
-            [(run, cutoffs[run]) for run in sides(comparison)]
+            [*((run, cutoffs[run]) for run in sides(comparison)), comparison["metrics"]]
             for comparison in self.comparisons.values()
             if dataset in comparison["datasets"] and cutoffs.keys() >= set(sides(comparison))
         ]
@@ -188,7 +187,8 @@ class Study:
             check_names(
                 place, "run", [run], known if method.get("variants_only") else [own, *known]
             )
-        return {"datasets": list(self.datasets), "metrics": ["micro_f1", "macro_f1"]} | given
+        metrics = list(dict.fromkeys(map(canonical, given.get("metrics", F1_METRICS[:2]))))
+        return {"datasets": list(self.datasets)} | given | {"metrics": metrics}
 
     def _has_extras(self, dataset: str) -> bool:
         return not (self.config.get("main_only") or self.datasets[dataset].get("main_only"))
@@ -219,8 +219,11 @@ class Study:
             if name in self.datasets[dataset].get("skip_methods", []):
                 continue
             model, params = method.get("model", name), typed_params(method)
-            main = Run(name, model, [params])
             headline = method.get("headline", "native")
+            if model == TAGGER and self.holds_plain_counts(dataset):
+                cause = f"{dataset} has only word counts. Name {name} in that set's skip_methods."
+                raise ConfigError(f"methods.{name}", f"the tagger reads raw texts, and {cause}")
+            main = Run(name, model, [params], search_of(method, {}, self.measures))
             if not method.get("variants_only"):
                 yield Cell(name, "", "", headline, main)
             if not self._has_extras(dataset):
@@ -228,29 +231,13 @@ class Study:
             in_tables = method.get("variants_only") or not paper_only
             for label, variant in method.get("variants", {}).items():
                 if in_tables and dataset in variant.get("datasets", [dataset]):
-                    run = Run(f"{name}.{label}", model, [params | typed_params(variant)])
+                    search = search_of(method, variant, self.measures)
+                    run = Run(f"{name}.{label}", model, [params | typed_params(variant)], search)
                     yield Cell(name, label, "", variant.get("headline", headline), run)
             if dataset in eta_study["datasets"] and name in eta_study["methods"]:
                 etas = [eta for eta in eta_study["values"] if eta in PAPER_ETAS or not paper_only]
                 for eta, source in zip(etas, _eta_sources(main, etas), strict=True):
                     yield Cell(name, "", f"{eta:g}", headline, *source)
-
-    def _check_params(self, name: str) -> None:
-        method = self.methods[name]
-        model = method.get("model", name)
-        known = [key for key in _defaults(model) if key not in RESERVED_PARAMS]
-        entries = {f"methods.{name}.params": method}
-        for label, variant in method.get("variants", {}).items():
-            entries[f"methods.{name}.variants.{label}.params"] = variant
-        for place, entry in entries.items() if model in RECIPES else ():
-            params = entry.get("params", {})
-            if reserved := set(params) & set(RESERVED_PARAMS):
-                raise ConfigError(place, f"the workflow sets {min(reserved)} itself.")
-            check_names(place, "parameter", params, known)
-        if name in self.config.get("readings", {}).get("methods", []) and "estimate" not in known:
-            raise ConfigError("readings.methods", f"{name} is not L-LDA or Dependency-LDA.")
-        if name in self.config.get("eta_study", {}).get("methods", []):
-            check_names(f"eta_study.methods.{name}", "parameter", ["weight_scale"], known)
 
     def _downloads(self) -> dict[str, Download]:
         downloads: dict[str, Download] = {}
@@ -272,7 +259,7 @@ def _eta_sources(main: Run, etas: list[float]) -> list[tuple[Run, int]]:
 
     The usual η is the main run. The paper's others are a job apart, which `./run paper` shares.
     """
-    usual = (_defaults(main.model) | main.grid[0])["weight_scale"]
+    usual = (default_params(main.model) | main.grid[0])["weight_scale"]
     sources = {usual: (main, 0)}
     for name, is_papers in (("grid", True), ("more", False)):
         own = [eta for eta in etas if eta != usual and (eta in PAPER_ETAS) == is_papers]
@@ -280,11 +267,6 @@ def _eta_sources(main: Run, etas: list[float]) -> list[tuple[Run, int]]:
         run = Run(f"{main.name}.eta.{name}", main.model, grid)
         sources |= {eta: (run, position) for position, eta in enumerate(own)}
     return [sources[eta] for eta in etas]
-
-
-@cache
-def _defaults(model: str) -> dict[str, Any]:
-    return {} if is_reference(model) else make_model(model).get_params(deep=False)
 
 
 def _urls(source: Config) -> list[str]:

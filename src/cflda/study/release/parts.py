@@ -9,7 +9,7 @@ from cflda.atomic import write_text
 from cflda.study.plan.config import Config
 from cflda.study.report import csv_files
 from cflda.study.steps.collect import CHECKED, sha256
-from cflda.study.steps.evaluate import write_csv
+from cflda.study.steps.evaluate import write_records
 
 Provenance = dict[str, Any]
 
@@ -54,12 +54,11 @@ def merge_parts(old: Path, new: Path, config: Config, out: Path, *, add: bool = 
         newer = read_rows(new / name)
         runs = set(map(_run_of, newer))
         rows = [r for r in rows if r["dataset"] not in replaced and _run_of(r) not in runs] + newer
-        columns = list(dict.fromkeys(column for row in reversed(rows) for column in row))
         if name in ("scores.csv", "readings.csv"):  # as one whole study would have them
             rows.sort(key=lambda row: [*methods, row["method"]].index(row["method"]))
         rows.sort(key=lambda row: order.index(row["dataset"]))
         if rows:
-            write_csv(out / name, columns, [[row.get(key, "") for key in columns] for row in rows])
+            write_records(out / name, list(newer[0]) if newer else [], rows)
         elif name in CHECKED:
             write_text(out / name, (new / name).read_text("utf-8"))
 

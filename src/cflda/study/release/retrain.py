@@ -23,6 +23,7 @@ from cflda.study.steps.split import split
 from cflda.study.steps.store import read_corpus, read_frequencies, read_split
 from cflda.study.steps.train import Fold
 from cflda.study.steps.train_readings import score_reading
+from cflda.study.steps.train_searched import choose
 
 Figures = dict[tuple[str, ...], dict[str, float]]
 Wanted = dict[str, list[tuple[str, int]]]  # each data set's pairs of a method and a split
@@ -107,14 +108,17 @@ def _prepare(study: Study, dataset: str, files: dict[str, list[Path]], folder: P
         prepare(options, config["seed"], corpus, next(iter(files["data"]), None), xml)
     else:
         prepare_texts(options, config["seed"], files["data"], files["test"], corpus, xml)
-    split(corpus, config["splits"], config["train_share"], config["seed"], splits)
+    sizes = config["splits"], config["train_share"]
+    split(corpus, *sizes, config["seed"], splits, config.get("folds", 0))
     count_frequencies(corpus, splits, frequencies)
     return read_mean_weight(frequencies)
 
 
 def _train(config: dict[str, Any], dataset: str, folder: Path, cell: Cell, index: int) -> Figures:
     fold, truth = _fold(config, dataset, folder, cell.run, index)
-    scores, decisions = fold.score(cell.run.model, cell.run.grid[0])
+    model, params, search = cell.run.model, cell.run.grid[0], cell.run.search
+    chosen = choose(fold, model, params, search) if search else {}
+    scores, decisions = fold.score(model, params | chosen)
     key = (dataset, cell.method, cell.variant, cell.eta, str(index))
     native = decisions if cell.headline == "native" else None
     return {(*key, cutoff): row for cutoff, row in truth.measure(scores, native)}

@@ -89,12 +89,12 @@ def check_training(
         name: {tuple(row[key] for key in keys): row for row in read_rows(reports / f"{name}.csv")}
         for name, (keys, _) in TABLES.items()
     }
+    study, settings = Study(config), config["verify"]
     problems = [
         f"The study has {key} {provenance[key]}, but the config has {config[key]}."
         for key in ("seed", "train_share")
         if provenance[key] != config[key]
     ]
-    study, settings = Study(config), config["verify"]
     ran, read = ({key[:2] for key in published[name]} for name in ("scores", "readings"))
     wanted, readings = {}, {}
     for dataset in datasets:

@@ -6,9 +6,9 @@ from functools import cache
 from statistics import fmean
 from typing import NamedTuple
 
+from cflda.study.plan.measures import LOSSES, needs_cutoff
 from cflda.study.report.scores import (
     HEADLINE,
-    LOSSES,
     MACRO,
     MICRO,
     MULAN_MACRO,
@@ -62,6 +62,10 @@ class View(NamedTuple):
             metric = MULAN_MACRO
         return self.scores.series(dataset, run, metric)
 
+    def cutoff(self, dataset: str, run: Run) -> str:
+        """The one that its headline scores have."""
+        return self.scores.headline_cutoffs.get(self.scores.resolve(dataset, run), run.cutoff)
+
     def gain(self, dataset: str, a: Run, b: Run, metric: str) -> Series:
         """How much better `a` is than `b`."""
         if metric in LOSSES:
@@ -76,6 +80,7 @@ class Contrast(NamedTuple):
     title: str
     metric: str
     differences: Series
+    cutoffs: tuple[str, ...] = ()  # of its two sides, if the metric depends on them
 
 
 Contrasts = Callable[[View, Sequence[str]], Iterator[Contrast]]
@@ -163,6 +168,16 @@ class Family:
         return LITTLE_EVIDENCE if self.worse <= FEW_CELLS * len(self) else LEANS_AGAINST
 
     @property
+    def caveat(self) -> str:
+        """What a reader must know of the cutoffs behind the verdict."""
+        pairs = dict.fromkeys(cell.contrast.cutoffs for cell in self.cells)
+        notes = [f"{pair[0]} against {pair[1]}" for pair in pairs if len(set(pair)) > 1]
+        notes = [f"different cutoffs: {', '.join(notes)}"] if notes else []
+        if any("true-count" in pair for pair in pairs):
+            notes.append("reads the test labels")
+        return "; ".join(notes)
+
+    @property
     def published_count(self) -> int:
         return sum(cell.published is not None for cell in self.cells)
 
@@ -186,7 +201,9 @@ def titled(pairs: dict[str, tuple[Run, Run]], metrics: Sequence[str] = BOTH) -> 
         for title, (a, b) in pairs.items():
             for metric in metrics:
                 for dataset in datasets:
-                    yield Contrast((dataset,), title, metric, view.gain(dataset, a, b, metric))
+                    gain = view.gain(dataset, a, b, metric)
+                    cutoffs = [view.cutoff(dataset, run) for run in (a, b) if needs_cutoff(metric)]
+                    yield Contrast((dataset,), title, metric, gain, tuple(cutoffs))
 
     return contrasts
 

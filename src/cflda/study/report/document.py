@@ -41,6 +41,7 @@ class Table:
 class Figure:
     name: str
     draw: Callable[[], "Drawing"]
+    caption: str = ""  # its key, if that isn't the name
 
 
 def strong_if(condition: bool, text: str) -> Entry:

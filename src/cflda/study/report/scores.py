@@ -6,12 +6,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from cflda.study.plan.measures import METRICS, RANKING_METRICS
 from cflda.study.report.csv_files import flag, optional_number, optional_score, read_records
 
 MICRO, MACRO, RARE = "micro_f1", "macro_f1", "rare_macro_f1"
 MULAN_MACRO = "macro_f1_mulan"
-RANKING = ("average_precision", "ranking_loss", "macro_auc")
-LOSSES = ("ranking_loss",)  # less is better
+RANKING = RANKING_METRICS
 CEILING = "ceiling"
 HEADLINE = "headline"  # stands for whichever cutoff is a method's headline
 SELECTED = ("svm-selected", "rakel-selected")
@@ -29,15 +29,21 @@ class Run(NamedTuple):
     cutoff: str = HEADLINE
 
 
+def run_named(name: str) -> Run:
+    """From `method` or `method.variant`."""
+    method, _, variant = name.partition(".")
+    return Run(method, variant)
+
+
 class Scores:
     def __init__(
         self,
         series: dict[tuple[str, Run, str], Series],
-        headline_cutoffs: dict[str, str] | None = None,
+        headline_cutoffs: dict[Run, str] | None = None,
     ) -> None:
         self._series = dict(series)
         self.runs = list(dict.fromkeys(run for _, run, _ in series if run.cutoff == HEADLINE))
-        self.headline_cutoffs = headline_cutoffs or {}  # by method
+        self.headline_cutoffs = headline_cutoffs or {}
         self.n_splits = max(map(len, series.values()), default=0)
 
     def series(self, dataset: str, run: Run, metric: str) -> Series:
@@ -69,8 +75,9 @@ class Scores:
         return max(found, key=found.__getitem__, default=run)
 
 
-def read_scores(path: Path) -> Scores:
-    metrics = (MICRO, MACRO, MULAN_MACRO, RARE, *RANKING)
+def read_scores(path: Path, further: Collection[str] = ()) -> Scores:
+    """`further` names the measures that this study has beyond every study's."""
+    metrics = (*METRICS, *further)
     key: dict[str, Callable[[str], Any]] = {
         "dataset": str,
         "method": str,
@@ -79,12 +86,13 @@ def read_scores(path: Path) -> Scores:
         "split": int,
         "cutoff": str,
     }
-    columns = {**key, "headline": flag, **dict.fromkeys(metrics, optional_score)}
+    columns = {**key, "headline": flag, **dict.fromkeys(METRICS, optional_score)}
+    columns |= dict.fromkeys(further, optional_number)
     series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
     headline_cutoffs = {}
-    for row in read_records(path, columns, key=list(key), optional=RANKING):
-        if row["headline"] and not row["variant"]:
-            headline_cutoffs[row["method"]] = row["cutoff"]
+    for row in read_records(path, columns, key=list(key), optional=[*METRICS[4:], *further]):
+        if row["headline"]:
+            headline_cutoffs[Run(row["method"], row["variant"], row["eta"])] = row["cutoff"]
         for cutoff in [row["cutoff"], HEADLINE] if row["headline"] else [row["cutoff"]]:
             run = Run(row["method"], row["variant"], row["eta"], cutoff)
             for metric in metrics:

@@ -70,6 +70,10 @@ class Study:
     def train_share(self) -> float:
         return self.provenance.get("train_share", PAPER_TRAIN_SHARE)
 
+    @property
+    def split_name(self) -> str:
+        return "stratified fold" if self.provenance.get("folds") else "random split"
+
     def is_generated(self, dataset: str) -> bool:
         return dataset in self.datasets and self.datasets[dataset]["generated"]
 
@@ -96,13 +100,14 @@ def read_study(folder: Path, published: Path) -> Study:
     def by_dataset(path: Path, columns: dict[str, Any]) -> dict[str, Record]:
         return {row["dataset"]: row for row in read_records(path, columns, key=["dataset"])}
 
-    scores = read_scores(folder / "scores.csv")
+    provenance = read_provenance(folder, SHOWN_PROVENANCE)
+    scores = read_scores(folder / "scores.csv", provenance.get("measures", ()))
     return Study(
         folder,
         scores,
         read_readings(folder / "readings.csv", scores),
         by_dataset(folder / "datasets.csv", sizes | {"words": int, "generated": flag}),
-        read_provenance(folder, SHOWN_PROVENANCE),
+        provenance,
         *read_published(published),
         by_dataset(published.with_name("published-datasets.csv"), sizes),
         published.parent,

@@ -17,7 +17,7 @@ _DATASETS_ACROSS = 3  # what fits in 80 columns
 def summary(study: Study) -> str:
     if not study.scores.runs:
         return _search_summary(study)
-    splits = counted(study.scores.n_splits, "split")
+    splits = counted(study.scores.n_splits, study.split_name.split()[-1])
     is_fixed = set(study.run) <= set(study.provenance.get("fixed", []))
     parts = [
         "Micro-F1 / Macro-F1, " + ("on a fixed split" if is_fixed else f"the mean of {splits}")
@@ -48,7 +48,8 @@ def _finding(family: Family) -> str:
 
 
 def _verdict(family: Family) -> str:
-    return f"{family.verdict} ({family.firmness})" if family.tested else family.verdict
+    notes = "; ".join(filter(None, [family.firmness * family.tested, family.caveat]))
+    return f"{family.verdict} ({notes})" if notes else family.verdict
 
 
 def _entry(study: Study, dataset: str, run: Run) -> str:

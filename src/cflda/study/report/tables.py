@@ -8,7 +8,7 @@ from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Entry, Table, strong_if
 from cflda.study.report.scores import Run
 from cflda.study.report.study import Study
-from cflda.study.report.wording import METRICS, NOT_RUN, NOTHING, p_value, score, signed
+from cflda.study.report.wording import METRICS, NOT_RUN, NOTHING, decimals, p_value, score, signed
 
 _OUTCOMES = {1: "for", -1: "against", 0: ""}
 
@@ -82,11 +82,15 @@ def differences_table(study: Study, name: str, *families: Family) -> Table:
     for cell in cells:
         contrast, estimate = cell.contrast, cell.estimate
         lead = [contrast.title, METRICS[contrast.metric]]
+        mean, low, high = (
+            signed(value, decimals(contrast.metric))
+            for value in (estimate.mean, estimate.low, estimate.high)
+        )
         row: list[Entry] = [
             *(["", ""] if lead == above else lead),
             ", ".join(map(study.title_of, contrast.datasets)),
-            strong_if(cell.outcome != 0, signed(estimate.mean)),
-            NOTHING if estimate.p is None else f"{signed(estimate.low)} to {signed(estimate.high)}",
+            strong_if(cell.outcome != 0, mean),
+            NOTHING if estimate.p is None else f"{low} to {high}",
             p_value(cell.adjusted_p),
             _OUTCOMES[cell.outcome],
             signed(cell.published),

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
+from cflda.study.plan import measures
 from cflda.study.reconstruction.protocols import Protocol
-from cflda.study.report.scores import MACRO, MICRO, RANKING, RARE, Run
+from cflda.study.report.scores import Run
 from cflda.study.report.significance import Verdict
 
 NOT_RUN = "not run"
@@ -21,8 +22,6 @@ PAPER_METHODS = {
     "rakel": "RAkEL",
 }
 OUR_METHODS = ("chi-lda", "tuned-lda", "fused")
-METRICS = {MICRO: "Micro-F1", MACRO: "Macro-F1", RARE: "Macro-F1 of rare labels"}
-METRICS |= dict(zip(RANKING, ("Average precision", "Ranking loss", "Macro AUC"), strict=True))
 CHOICES = {
     "samples": "Samples",
     "log_base": "Base",
@@ -36,6 +35,19 @@ _METHODS = PAPER_METHODS | {
     "svm-selected": "SVM with selection",
     "rakel-selected": "RAkEL with selection",
 }
+
+
+class _MeasureTitles(dict[str, str]):
+    def __missing__(self, name: str) -> str:
+        return measures.title(name)
+
+
+METRICS = _MeasureTitles()
+
+
+def decimals(measure: str) -> int:
+    """Most labels are rightly absent, so Hamming losses are small and close together."""
+    return 4 if measure == "hamming_loss" else 3
 
 
 def run_title(run: Run) -> str:
@@ -64,8 +76,8 @@ def score(value: float | None) -> str:
     return NOTHING if value is None else f"{value:.3f}"
 
 
-def signed(value: float | None) -> str:
-    return NOTHING if value is None else f"{value:+z.3f}".replace("-", "−")
+def signed(value: float | None, places: int = 3) -> str:
+    return NOTHING if value is None else f"{value:+z.{places}f}".replace("-", "−")
 
 
 def percent(share: float | None) -> str:

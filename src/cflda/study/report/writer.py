@@ -14,6 +14,7 @@ from cflda.study.report import claims, comparisons, markup, wording
 from cflda.study.report.document import Figure, Table
 from cflda.study.report.evidence import definitions
 from cflda.study.report.findings import (
+    across,
     beyond,
     label_fault,
     label_topics,
@@ -38,7 +39,7 @@ from cflda.study.report.study import Study
 SUBJECTS: tuple[ModuleType, ...] = (
     *(verdicts, specifications, sampling, results, ranges, rankings),
     *(smoothing, protocols, label_topics),
-    *(weight, label_fault, beyond, other_runs, setup, own, provenance),
+    *(weight, label_fault, beyond, other_runs, setup, own, across, provenance),
 )
 _FILTERS: dict[str, Callable[..., Any]] = {
     **{
@@ -84,7 +85,7 @@ class Writer:
         self._jinja.globals |= _CONSTANTS | {"study": study, "say": self.say}
         self._layout, subjects = "report.md", SUBJECTS
         if study.provenance.get("own"):
-            self._layout, subjects = "own.md", (own, provenance)
+            self._layout, subjects = "own.md", (own, across, provenance)
         elif not study.scores.runs:
             self._layout, subjects = "reconstruction.md", (smoothing, protocols, provenance)
         for subject in subjects:
@@ -108,7 +109,8 @@ class Writer:
 
         def figure(figure: Figure) -> str:
             self.figures.append(figure)
-            return markup.markdown_figure(figure, self._text("captions", f"{figure.name}.svg"))
+            caption = self._text("captions", f"{figure.caption or figure.name}.svg")
+            return markup.markdown_figure(figure, caption)
 
         return self._filled(self._layout, table=table, figure=figure, folded=markup.markdown_folded)
 

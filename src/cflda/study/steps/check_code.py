@@ -38,7 +38,7 @@ def check_code(
                 score_own(
                     model, params, seed, fold.X[rows], fold.Y[rows][:, labels], fold.X_test[:50]
                 )
-            else:
+            elif is_reference(params.get("weighting")):
                 own_weight(params["weighting"])(fold.X[labelled], fold.Y[labelled].astype(np.int32))
     write_text(output, "".join(f"{name}\n" for name, _, _ in runs))
 

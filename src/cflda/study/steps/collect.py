@@ -24,7 +24,7 @@ from cflda.study.reconstruction.protocols import (
 )
 from cflda.study.steps import evaluate, evaluate_readings
 from cflda.study.steps.download import file_checksum
-from cflda.study.steps.evaluate import write_csv
+from cflda.study.steps.evaluate import write_csv, write_records
 from cflda.study.steps.store import read_corpus
 
 PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "snakemake")
@@ -57,7 +57,7 @@ def collect(
     `study` has the config's own facts, and `timed` the outputs of the jobs whose time counts.
     """
     for name, parts in zip(TABLES, (evaluations, readings, smoothing, protocols), strict=True):
-        write_csv(output.with_name(f"{name}.csv"), TABLES[name][1], _rows(parts))
+        write_records(output.with_name(f"{name}.csv"), TABLES[name][1], _rows(parts))
 
     generated = study["generated"]
     write_csv(
@@ -91,8 +91,8 @@ def read_mean_weight(frequencies: Path) -> float:
         return float(stored["mean_weight"])
 
 
-def _rows(tables: list[Path]) -> list[list[str]]:
-    return [row for path in tables for row in list(csv.reader(path.read_text().splitlines()))[1:]]
+def _rows(tables: list[Path]) -> list[dict[str, str]]:
+    return [row for path in tables for row in csv.DictReader(path.read_text().splitlines())]
 
 
 def _statistics(path: Path) -> tuple[int, int, int, str]:

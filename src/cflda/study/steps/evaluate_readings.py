@@ -11,7 +11,7 @@ from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.gather import write_part
 from cflda.study.steps.evaluate import write_csv
 from cflda.study.steps.measures import Truth
-from cflda.study.steps.store import read_corpus, read_splits
+from cflda.study.steps.store import read_corpus, read_splits, unstacked
 
 KEYS = ("dataset", "method", "samples", "log_base", "min_documents", "cutoff", "split")
 METRICS = (
@@ -37,11 +37,12 @@ def evaluate_readings(
 
     Only `samples` make rows. The `evidence` has every number of samples, and the ties.
     """
-    Y = read_corpus(corpus).Y
-    truths = [Truth.of(Y, split) for split in read_splits(splits)]
+    Y, parts = read_corpus(corpus).Y, read_splits(splits)
+    truths = [Truth.of(Y, split) for split in parts]
     rows, curve, single = [], [], {}
     for run, others in zip(runs, readings, strict=True):
-        for name, scores in _stored_scores(run, others):
+        for name, stored in _stored_scores(run, others):
+            scores = unstacked(stored, parts)
             size, log_base, min_documents = name.split("_")
             if name == ONE_SAMPLE:
                 single[run.stem] = scores

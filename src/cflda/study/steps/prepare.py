@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cflda.errors import DataError, InputError
-from cflda.features.corpus import Corpus
+from cflda.features.corpus import Corpus, Origin
 from cflda.features.counts import load_counts
 from cflda.formats.options import ReadOptions
 from cflda.study.jobs.job import run_job
@@ -37,6 +37,7 @@ def prepare(
 
 def adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
     """The corpus repaired, filtered and sampled."""
+    texts = corpus.origin and corpus.origin.texts
     if "move_labels_right_from" in options:
         corpus = move_labels_right(corpus, options["move_labels_right_from"])
     rows = np.arange(corpus.X.shape[0])
@@ -49,7 +50,8 @@ def adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
     X, Y = corpus.X[rows], corpus.Y[rows]
     X.eliminate_zeros()
     Y.eliminate_zeros()
-    return replace(corpus, X=X, Y=Y)
+    origin = Origin(X, [texts[row] for row in rows]) if texts else None
+    return replace(corpus, X=X, Y=Y, origin=origin)
 
 
 if __name__ == "__main__":

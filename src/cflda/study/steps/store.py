@@ -1,6 +1,8 @@
 """The files that pass between the steps. Equal contents give equal bytes."""
 
+import json
 import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.atomic import atomic_path
-from cflda.features.corpus import Corpus
+from cflda.features.corpus import Corpus, Origin
 
 StrPath = str | os.PathLike[str]
 Split = tuple[np.ndarray, np.ndarray]
@@ -20,9 +22,26 @@ def write_arrays(path: StrPath, *, compress: bool = True, **arrays: Any) -> None
         (np.savez_compressed if compress else np.savez)(temporary, **arrays)
 
 
+def stacked(arrays: Sequence[np.ndarray], fill: int = 0) -> np.ndarray:
+    """One array for all splits. Folds differ in size, so the shorter ones end in rows of `fill`."""
+    if len({array.shape for array in arrays}) == 1:
+        return np.array(arrays)
+    whole = np.full((len(arrays), *max(array.shape for array in arrays)), fill, arrays[0].dtype)
+    for place, array in zip(whole, arrays, strict=True):
+        place[: len(array)] = array
+    return whole
+
+
+def unstacked(array: np.ndarray, splits: Sequence[Split]) -> list[np.ndarray]:
+    """The test documents' rows of each split."""
+    return [rows[: len(test)] for rows, (_, test) in zip(array, splits, strict=True)]
+
+
 def write_corpus(path: StrPath, corpus: Corpus, n_train: int | None = None) -> None:
     """Store a prepared corpus. `n_train` fixes its split, after so many documents."""
-    fixed: dict[str, Any] = {} if n_train is None else {"n_train": n_train}
+    further: dict[str, Any] = {} if n_train is None else {"n_train": n_train}
+    if corpus.texts is not None:
+        further["texts"] = np.frombuffer(json.dumps(corpus.texts).encode(), np.uint8)
     write_arrays(
         path,
         values=corpus.X.data,
@@ -32,7 +51,7 @@ def write_corpus(path: StrPath, corpus: Corpus, n_train: int | None = None) -> N
         label_starts=corpus.Y.indptr,
         vocabulary=np.array(corpus.vocabulary, dtype=str),
         labels=np.array(corpus.labels, dtype=str),
-        **fixed,
+        **further,
     )
 
 
@@ -44,7 +63,8 @@ def read_corpus(path: StrPath) -> Corpus:
         rows, ones = len(starts) - 1, np.ones(len(label_ids), np.int8)
         X = csr_matrix((stored["values"], stored["words"], starts), (rows, len(vocabulary)))
         Y = csr_matrix((ones, label_ids, stored["label_starts"]), (rows, len(labels)))
-    return Corpus(X, Y, vocabulary, labels)
+        origin = Origin(X, json.loads(stored["texts"].tobytes())) if "texts" in stored else None
+    return Corpus(X, Y, vocabulary, labels, origin=origin)
 
 
 def read_n_train(path: StrPath) -> int | None:
@@ -56,7 +76,8 @@ def read_n_train(path: StrPath) -> int | None:
 def read_splits(path: StrPath) -> list[Split]:
     """The training rows and the test rows of each split."""
     with np.load(path) as stored:
-        return list(zip(stored["train"], stored["test"], strict=True))
+        parts = zip(stored["train"], stored["test"], strict=True)
+        return [(train[train >= 0], test[test >= 0]) for train, test in parts]
 
 
 def read_split(path: StrPath, split: int) -> Split:

@@ -22,8 +22,10 @@ from cflda.study.steps.store import (
     read_corpus,
     read_frequencies,
     read_splits,
+    stacked,
     write_arrays,
 )
+from cflda.study.steps.text_tagger import TAGGER, FoldTexts, score_texts
 
 
 class Fold(NamedTuple):
@@ -35,6 +37,7 @@ class Fold(NamedTuple):
     values: str
     seed: int
     frequency: np.ndarray | None
+    texts: FoldTexts | None = None
 
     @classmethod
     def of(
@@ -43,7 +46,17 @@ class Fold(NamedTuple):
         """With one vocabulary for all methods: the words of the labelled training documents."""
         train, test = split
         fold = cls(corpus.X[train], corpus.Y[train], corpus.X[test], values, seed, frequency)
-        return fold.without_rare_words(1)
+        texts = corpus.texts and FoldTexts.of(corpus.texts, split, corpus.labels)
+        return fold._replace(texts=texts or None).without_rare_words(1)
+
+    def within_training(self, split: Split) -> "Fold":
+        """A split of the training documents, which holds nothing of the test documents."""
+        train, held = split
+        texts = self.texts and FoldTexts.of(self.texts.train, split, self.texts.labels)
+        inner = Fold(
+            self.X[train], self.Y[train], self.X[held], self.values, self.seed, None, texts
+        )
+        return inner.without_rare_words(1)
 
     def without_rare_words(self, min_documents: int) -> "Fold":
         """With only the words that so many labelled training documents have."""
@@ -72,6 +85,8 @@ class Fold(NamedTuple):
         """Scores and the model's own decisions for the test documents."""
         if is_reference(model):
             return score_own(model, params, self.seed, self.X, self.Y, self.X_test)
+        if model == TAGGER:
+            return score_texts(params, self.seed, self.texts, self.Y)
         estimator, X_test = self.fit(model, params)
         scores = estimator.label_scores(X_test)
         return scores.astype(np.float32), estimator.margins(scores) > 0
@@ -117,7 +132,7 @@ def write_splits(
                 arrays[name].append(array)
         except InputError as error:
             raise InputError(f"{output.stem} on {corpus.stem}, split {k}: {error}") from None
-    write_arrays(output, compress=False, **arrays)
+    write_arrays(output, compress=False, **{name: stacked(arrays[name]) for name in arrays})
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from cflda.study.plan.measures import F1_METRICS
 from cflda.study.report.comparisons import Family
 from cflda.study.report.figures.style import BAD, FAINT, GOOD, INK, key, legend, panels
 from cflda.study.report.study import Study
@@ -23,9 +24,11 @@ def intervals(study: Study, family: Family, axis_label: str) -> Figure:
     present = {cell.contrast.datasets[0] for cell in family.cells}
     datasets = [name for name in study.run if name in present]
     metrics = list(dict.fromkeys(cell.contrast.metric for cell in family.cells))
-    grid = [(metric, title) for metric in metrics for title in family.titles]
-    across = len(family.titles) if len(metrics) > 1 else 3
-    figure, axes = panels(len(grid), across, 0.75 + 0.24 * len(datasets), sharex=True, sharey=True)
+    grid = [(m, t) for m in metrics for t in family.titles if family.where(title=t, metric=m)]
+    is_full = len(grid) == len(metrics) * len(family.titles) > max(len(metrics), len(family.titles))
+    across = len(family.titles) if is_full else 3
+    height, is_one_scale = 0.75 + 0.24 * len(datasets), set(metrics) <= set(F1_METRICS)
+    figure, axes = panels(len(grid), across, height, sharex=is_one_scale, sharey=True)
 
     for panel, (metric, title) in zip(axes, grid, strict=True):
         panel.axvline(0, color=INK, linewidth=0.9, zorder=1.8)

@@ -1,14 +1,17 @@
 """A researcher's own study: its comparisons, scores, methods and data."""
 
 import json
+from collections import Counter
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from cflda.study.report.comparisons import BOTH, Family
+from cflda.study.report.csv_files import flag, read_records
 from cflda.study.report.document import Figure, Findings, Table
 from cflda.study.report.figures.intervals import intervals
 from cflda.study.report.findings.verdicts import own_judgements, verdict_table
-from cflda.study.report.scores import RANKING, Run
+from cflda.study.report.scores import RANKING, run_named
 from cflda.study.report.study import Study
 from cflda.study.report.tables import differences_table, score_record, score_table
 from cflda.study.report.wording import METRICS, NOTHING, counted, run_title
@@ -17,7 +20,9 @@ from cflda.study.report.wording import METRICS, NOTHING, counted, run_title
 def findings(study: Study) -> Findings:
     judged = own_judgements(study)
     cells = [cell for each in judged for cell in each.family.cells]
-    draw = partial(intervals, study, Family(cells), "Difference in F1")
+    metrics = {METRICS[cell.contrast.metric] for cell in cells}
+    label = f"Gain in {min(metrics)}" if len(metrics) == 1 else "The first method's gain"
+    draw = partial(intervals, study, Family(cells), label)
     tables = [
         (each, differences_table(study, f"comparison-{each.claim.name}", each.family))
         for each in judged
@@ -27,6 +32,7 @@ def findings(study: Study) -> Findings:
         "verdicts": verdict_table(judged) if judged else None,
         "figure": Figure("comparisons", draw) if cells else None,
         "differences": [(each, replace(table, caption="comparison")) for each, table in tables],
+        "chosen": _chosen(study),
         "fixed": [name for name in study.run if name in study.provenance.get("fixed", [])],
     }
     if not study.provenance.get("own"):
@@ -48,13 +54,43 @@ def _scores(study: Study) -> list[tuple[str, Table]]:
     return tables
 
 
+def _chosen(study: Study) -> Table | None:
+    """What each search chose, and on how many splits."""
+    if not (searches := study.provenance.get("searches")):
+        return None
+    keys = ("dataset", "method", "variant", "chosen")
+    rows = read_records(
+        study.folder / "scores.csv", dict.fromkeys(keys, str) | {"headline": flag}, optional=keys
+    )
+    times = Counter(tuple(map(r.__getitem__, keys)) for r in rows if r["headline"] and r["chosen"])
+    records = [
+        {"dataset": dataset, "method": name, "by": searches[name]["measure"]}
+        | {"chosen": _settings(json.loads(chosen)), "splits": count}
+        for (dataset, method, variant, chosen), count in times.items()
+        if (name := f"{method}.{variant}".rstrip(".")) in searches
+    ]
+    entries = [
+        [
+            *(study.title_of(r["dataset"]), run_title(run_named(r["method"]))),
+            *(METRICS[r["by"]], r["chosen"], str(r["splits"])),
+        ]
+        for r in records
+    ]
+    header = ["Data set", "Method", "By", "Chosen", "Splits"]
+    return Table(header, entries, 4, "chosen", records) if records else None
+
+
+def _settings(params: dict[str, Any]) -> str:
+    return ", ".join(f"{key}={json.dumps(value)}" for key, value in params.items())
+
+
 def _methods(study: Study) -> Table:
+    searches = study.provenance.get("searches", {})
     rows = [
         [
-            run_title(Run(*name.split("."))),
+            run_title(run_named(name)),
             run["model"],
-            ", ".join(f"{key}={json.dumps(value)}" for key, value in run["params"].items())
-            or NOTHING,
+            _settings(run["params"] | searches.get(name, {}).get("values", {})) or NOTHING,
             run["cutoff"],
         ]
         for name, run in study.provenance["runs"].items()
@@ -63,7 +99,7 @@ def _methods(study: Study) -> Table:
 
 
 def _data(study: Study) -> Table:
-    splits = counted(study.provenance["splits"], "random split")
+    splits = counted(study.provenance["splits"], study.split_name)
     random = f"{splits}, {study.train_share:.0%} for training"
     rows = [
         [

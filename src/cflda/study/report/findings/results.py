@@ -41,8 +41,8 @@ def _main_tables(study: Study) -> Findings:
     }
     cutoffs = defaultdict(list)
     for method, title in PAPER_METHODS.items():
-        if method in study.scores.headline_cutoffs:
-            cutoffs[study.scores.headline_cutoffs[method]].append(title)
+        if Run(method) in study.scores.headline_cutoffs:
+            cutoffs[study.scores.headline_cutoffs[Run(method)]].append(title)
     records = [record for table in tables.values() for record in table.records]
     return {"tables": tables, "cutoffs": cutoffs, "agreement": _agreement(study, records)}
 

@@ -4,13 +4,14 @@ from collections import Counter
 from functools import partial
 from typing import NamedTuple
 
+from cflda.study.plan.measures import F1_METRICS
 from cflda.study.report.claims import CLAIMS, VARIATIONS, WEIGHT_CLAIMS, Claim
 from cflda.study.report.comparisons import HEADLINE_VARIATION, Family, beats, compare
 from cflda.study.report.csv_files import Record, number
 from cflda.study.report.document import Entry, Figure, Findings, Strong, Table, strong_if
 from cflda.study.report.figures.intervals import intervals
 from cflda.study.report.readings import Reading
-from cflda.study.report.scores import Run
+from cflda.study.report.scores import run_named
 from cflda.study.report.significance import Estimate
 from cflda.study.report.study import Study
 from cflda.study.report.tables import differences_table
@@ -69,7 +70,7 @@ def own_judgements(study: Study) -> list[Judgement]:
     )
     judged = []
     for name, given in study.provenance.get("comparisons", {}).items():
-        a, b = (Run(*given[side].split(".")) for side in ("better", "than"))
+        a, b = (run_named(given[side]) for side in ("better", "than"))
         statement = f"{run_title(a)} beats {run_title(b)}"
         claim = Claim(name, statement, beats([(a, b)], given["metrics"]))
         bootstrapped = {
@@ -104,6 +105,7 @@ def verdict_table(judged: list[Judgement]) -> Table:
             | {"firmness": family.firmness, "readings": n_readings or None}
             | {"readings_share": each.agreeing / n_readings if n_readings else None}
             | {"readings_firm": each.firm if n_readings else None, "finding": family.finding}
+            | {"caveat": family.caveat}
         )
     header = ["Claim", "Verdict", "Evidence", "Mean gap", "Cells", "For", "Against"]
     rows = [_verdict_row(each) for each in judged]
@@ -119,12 +121,14 @@ def _verdict_row(each: Judgement) -> list[Entry]:
         return f"{part} of {whole}" if whole else NOTHING
 
     family, n_readings = each.family, len(each.readings)
+    metrics = {cell.contrast.metric for cell in family.cells}
+    is_one_scale = len(metrics) == 1 or metrics <= set(F1_METRICS)
     verdict = family.finding if each.claim in CLAIMS else family.verdict
     return [
-        each.claim.statement,
+        each.claim.statement + (f" ({family.caveat})" if family.caveat else ""),
         Strong(verdict, MARKS[family.verdict]) if verdict in MARKS else verdict,
         family.firmness if family.tested else NOTHING,
-        signed(family.mean),
+        signed(family.mean if is_one_scale else None),
         *(str(n) if family else NOTHING for n in (len(family), family.better, family.worse)),
         share(family.wins, len(family)),
         share(family.published_wins, family.published_count),

@@ -172,10 +172,19 @@ own-verdicts: >-
   most cells are for it and none against, and does not hold if more are against it than for it. The
   evidence is firm if more than half of the cells are significant in the verdict's direction.
 comparison: >-
-  The first method's score less the second's. On random splits the test is the corrected resampled
-  t-test, and on a fixed split a paired bootstrap. The p-values have Holm's correction over this table,
+  How much better the first method is than the second; in a loss, how much lower. On random splits and on
+  folds the test is the corrected resampled t-test, and on a fixed split a paired bootstrap. The p-values have Holm's correction over this table,
   and the level is {{ LEVEL }}.
 comparisons.svg: Each comparison's differences, with 95% intervals.
+across: Each method's mean on each data set, with the best in bold. Ranks are over the sets that have every method.
+wilcoxon: >-
+  Wilcoxon's two-sided signed-rank test on the data sets' means, with Holm's correction over the pairs. Bold is
+  significant at {{ LEVEL }}, which for three methods or more also takes a significant Friedman's test.
+ranks.svg: >-
+  Critical-difference diagram. A bar joins methods of which no pair differs significantly. That doesn't show
+  that they are equal.
+chosen: >-
+  The parameters that were best in a three-fold cross-validation of the training part, and on how many splits.
 own-scores: >-
-  On random splits, the mean ± the standard deviation. The last three measures need no cutoff, and a
+  On random splits or folds, the mean ± the standard deviation. The last three measures need no cutoff, and a
   lower ranking loss is better.

@@ -297,6 +297,9 @@ gaps: >-
 cutoffs: >-
   {% set rules = {
     "proportional": "each label goes to its best test documents, as many as its training frequency predicts",
+    "global": "one cut on all scores gives as many labels as the training documents predict",
+    "top-k": "each document gets as many labels as a training document has on the mean",
+    "true-count": "each document gets its true number of labels, which reads the test labels",
     "native": "the model's own decisions count",
   } %}
   The paper doesn't say how a topic model's θ becomes a label set.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
-from cflda.study.steps.bootstrap import METRICS, paired_bootstrap
+from cflda.metrics.bootstrap import METRICS, paired_bootstrap
 
 COMMON, RARE = np.full(6, 0.25), np.r_[0.3, 0.2, np.full(30, 0.006)]
 

@@ -1,0 +1,85 @@
+"""How sure a difference between two methods is, over the documents that both were tested on."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+RESAMPLES = 4000
+CELLS_PER_BLOCK = 2**22
+METRICS = ("micro_f1", "macro_f1")
+
+# The `difference`, its 95% interval from `low` to `high`, and a two-sided `p`.
+Difference = dict[str, float]
+
+
+def paired_bootstrap(
+    truth: np.ndarray,
+    a: np.ndarray,
+    b: np.ndarray,
+    seed: int,
+    resamples: int = RESAMPLES,
+    empty: float = 0.0,
+) -> dict[str, Difference]:
+    """For each of METRICS, a's F1 less b's. A label with no true and no given document has `empty`.
+
+    Both methods are scored on the same resamples of the documents. A resample can't turn round the
+    one document of a rare label, which makes Macro-F1 look surer than it is. So that metric's p is
+    at least that of a test in which documents swap their two predictions at random.
+    """
+
+    def f1(counts: np.ndarray) -> np.ndarray:
+        hits, sizes = np.hsplit(counts, 2)
+        micro = 2 * hits.sum(axis=1) / sizes.sum(axis=1).clip(1)
+        return np.array([micro, np.where(sizes > 0, 2 * hits / sizes.clip(1), empty).mean(axis=1)])
+
+    n = len(truth)
+    # Each has a document's hits by label, and then its true plus its given labels.
+    ours, theirs = (
+        csr_matrix(np.hstack([truth & x, truth * 1.0 + x]), dtype=float) for x in (a, b)
+    )
+    observed = (f1(np.ones((1, n)) @ ours) - f1(np.ones((1, n)) @ theirs))[:, 0]
+    random, resampled, swapped = np.random.default_rng(seed), [], []
+    for size in _blocks(resamples, max(n, ours.shape[1])):
+        times = random.multinomial(n, np.full(n, 1 / n), size)
+        resampled.append(f1(times @ ours) - f1(times @ theirs))
+        moved = (random.random((size, n)) < 0.5) @ (theirs - ours)
+        swapped.append(f1(np.ones(n) @ ours + moved) - f1(np.ones(n) @ theirs - moved))
+    micro, macro = map(_difference, observed, np.hstack(resampled))
+    macro["p"] = max(macro["p"], _p(np.hstack(swapped)[1], observed[1]))
+    return dict(zip(METRICS, (micro, macro), strict=True))
+
+
+def mean_bootstrap(differences: np.ndarray, seed: int, resamples: int = RESAMPLES) -> Difference:
+    """For a measure that is a mean over the documents, from each document's difference."""
+    n, random = len(differences), np.random.default_rng(seed)
+    means = [
+        differences[random.integers(n, size=(size, n))].mean(axis=1)
+        for size in _blocks(resamples, n)
+    ]
+    return _difference(differences.mean(), np.hstack(means))
+
+
+def any_bootstrap(
+    difference: Callable[[np.ndarray], float], n_documents: int, seed: int, resamples: int
+) -> Difference:
+    """For any other measure, which `difference` works out afresh on the documents that it gets."""
+    random = np.random.default_rng(seed)
+    drawn = (random.integers(n_documents, size=n_documents) for _ in range(resamples))
+    resampled = np.array([*map(difference, drawn)])
+    return _difference(difference(np.arange(n_documents)), resampled[~np.isnan(resampled)])
+
+
+def _difference(observed: float, resampled: np.ndarray) -> Difference:
+    errors = resampled - resampled.mean()
+    low, high = observed - np.quantile(errors, [0.975, 0.025])
+    return {"difference": observed, "low": low, "high": high, "p": _p(errors, observed)}
+
+
+def _p(null: np.ndarray, observed: float) -> float:
+    return (1 + np.sum(np.abs(null) >= abs(observed) - 1e-12)) / (1 + len(null))
+
+
+def _blocks(total: int, cells_each: int) -> Iterator[int]:
+    size = max(CELLS_PER_BLOCK // cells_each, 1)
+    return (min(size, total - start) for start in range(0, total, size))
