@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
-from joblib import effective_n_jobs
 
 from cflda.errors import input_error
 
@@ -15,6 +14,15 @@ Result = TypeVar("Result")
 
 # Several blocks a thread even out their unequal costs.
 BLOCKS_PER_THREAD = 16
+
+
+def effective_n_jobs(n_jobs: int | None) -> int:
+    """The threads that `n_jobs` asks for. joblib is slow to import, and a count doesn't need it."""
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    import joblib
+
+    return joblib.effective_n_jobs(n_jobs)
 
 
 def map_threads(
@@ -28,7 +36,7 @@ def map_threads(
     Items with higher `costs` start first, so that no thread is left alone with one at the end.
     """
     items = list(items)
-    n_threads = min(effective_n_jobs(n_jobs), len(items))
+    n_threads = min(effective_n_jobs(n_jobs), len(items)) if items[1:] else 1
     if n_threads <= 1:
         return [function(item) for item in items]
     order = range(len(items)) if costs is None else np.argsort(costs)[::-1].tolist()
