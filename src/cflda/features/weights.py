@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix, issparse
 
 from cflda.errors import InputError
 from cflda.features.selection import chi_square
+from cflda.native.jit import inlined, kernel
 
 Weighting = str | ArrayLike | Callable[[csr_matrix, csr_matrix], ArrayLike] | None
 SCHEMES = ("class-frequency", "idf", "chi-square")
@@ -42,13 +43,45 @@ def chi_square_weight(X: csr_matrix, Y: csr_matrix, smoothing: float) -> np.ndar
 
     Unlike class frequency, χ² grows with the number of documents that bear it out.
     """
-    shared = shared_documents(X, Y)
-    pairs = shared.tocoo()
-    with_word = X.getnnz(axis=0).astype(float)[pairs.row]
-    with_label = Y.getnnz(axis=0).astype(float)[pairs.col]
-    statistic = chi_square(pairs.data.astype(float), with_word, with_label, X.shape[0])
-    shared.data = np.where(pairs.data >= MIN_SHARED_DOCUMENTS, statistic, 0.0)
-    return _unit_mean(np.sqrt(shared.max(axis=1).toarray().ravel()) + smoothing, X)
+    words, documents = _canonical(X), _canonical(Y).tocsc()
+    highest = _highest_chi_square(
+        (words.indptr, words.indices, words.data != 0),
+        (documents.indptr, documents.indices, documents.data != 0),
+        X.shape[1],
+    )
+    return _unit_mean(np.sqrt(highest) + smoothing, X)
+
+
+_chi_square: Any = inlined()(chi_square)
+
+
+@kernel()
+def _highest_chi_square(
+    by_document: tuple[np.ndarray, ...],
+    by_label: tuple[np.ndarray, ...],
+    n_words: int,
+) -> np.ndarray:
+    """Counts one label's words at a time, so the table of words × labels is never made."""
+    (starts, words, has_word), (label_starts, documents, has_label) = by_document, by_label
+    highest, with_word = np.zeros(n_words), np.zeros(n_words)
+    both, met = np.zeros(n_words, np.int32), np.empty(n_words + 1, np.uint32)
+    for index in words[: starts[-1]]:
+        with_word[np.uint32(index)] += 1
+    for label in range(len(label_starts) - 1):
+        n_met, with_label = 0, float(label_starts[label + 1] - label_starts[label])
+        for place in range(label_starts[label], label_starts[label + 1]):
+            if has_label[place]:
+                d = documents[place]
+                for entry in range(np.uintp(starts[d]), np.uintp(starts[d + 1])):
+                    met[n_met] = word = np.uint32(words[entry])
+                    n_met += has_word[entry] > both[word]  # its first time, with no branch
+                    both[word] += has_word[entry]
+        for word in met[:n_met]:
+            if both[word] >= MIN_SHARED_DOCUMENTS:
+                sizes = float(both[word]), with_word[word], with_label, len(starts) - 1
+                highest[word] = max(highest[word], _chi_square(*sizes))
+            both[word] = 0
+    return highest
 
 
 def word_weights(
@@ -84,10 +117,13 @@ def shared_documents(X: Any, Y: Any) -> csr_matrix:
     return (labelled.T.tocsr() @ present).T.tocsr()
 
 
-def _presence(matrix: Any) -> csr_matrix:
+def _canonical(matrix: Any) -> csr_matrix:
     matrix = csr_matrix(matrix)
-    if not matrix.has_canonical_format:
-        matrix = matrix.tocoo().tocsr()
+    return matrix if matrix.has_canonical_format else matrix.tocoo().tocsr()
+
+
+def _presence(matrix: Any) -> csr_matrix:
+    matrix = _canonical(matrix)
     ones = (matrix.data != 0).astype(np.int32)
     return csr_matrix((ones, matrix.indices, matrix.indptr), matrix.shape)
 
