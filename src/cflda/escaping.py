@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import Any
 
 # Controls, lone surrogates, and line and paragraph separators.
 _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
@@ -15,6 +16,14 @@ _MARKDOWN = re.compile(
     | ^[-+=](?!\d)                # what would start a list or underline a heading
     """,
     re.VERBOSE,
+)
+# What a spreadsheet might save as something else: 007, 1.10, 1e5, 3-4, 5%, May 1, true, 16 digits.
+_CONVERTED = re.compile(
+    r"""(?![1-9]\d{0,10}\Z|0\Z)
+    (?=.*\d) (?: [\d\s.,:/%$€£()+-] | (?<=\d)[et](?=[\d+-]) | [ap]m\b
+      | (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}+ )++
+    | true | false""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])(?= |$)")
 _LATEX = str.maketrans(
@@ -53,8 +62,27 @@ def spreadsheet_text(text: str) -> str:
 
     For text cells only: a negative number would get one too. CSV quoting is the writer's job.
     """
-    risky = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return f"'{text}" if risky else text
+    return f"'{text}" if _is_formula(text) else text
+
+
+def guarded(text: str) -> str:
+    """Text for a table that we read again: also safe from becoming a number or a date.
+
+    >>> [guarded(text) for text in ("=a", "007", "'=a", "'tis", "7")]
+    ["'=a", "'007", "''=a", "'tis", '7']
+    """
+    bare = text.lstrip("'")
+    return f"'{text}" if _is_formula(bare) or _CONVERTED.fullmatch(bare) else text
+
+
+def unguarded(cell: Any) -> Any:
+    """The text that `guarded` was given."""
+    is_guarded = isinstance(cell, str) and cell.startswith("'") and guarded(cell[1:]) == cell
+    return cell[1:] if is_guarded else cell
+
+
+def _is_formula(text: str) -> bool:
+    return text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
 
 
 def markdown_text(text: str) -> str:

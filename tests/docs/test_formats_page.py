@@ -11,7 +11,7 @@ from cflda.formats import limits
 
 PATH = Path(__file__).parents[2] / "docs" / "formats.md"
 PAGE = PATH.read_text("utf-8")
-FILES = re.findall(r"```(csv|jsonl|arff|svmlight)\n(.*?)```", PAGE, re.DOTALL)
+FILES = re.findall(r"```(csv|jsonl?|arff|svmlight)\n(.*?)```", PAGE, re.DOTALL)
 
 
 @pytest.mark.parametrize(("suffix", "content"), FILES, ids=[suffix for suffix, _ in FILES])

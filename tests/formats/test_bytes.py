@@ -6,9 +6,11 @@ import gzip
 import io
 import lzma
 import sys
+from pathlib import Path
 
 import pytest
 from support.corpus_files import assert_refused, read, rows
+from xopen import xopen
 
 from cflda import load_corpus
 from cflda.errors import DataError, InputError
@@ -120,7 +122,7 @@ def test_files_of_another_kind_are_named(data, cause):
 def test_missing_files_and_folders(tmp_path):
     with pytest.raises(DataError, match="no such file"):
         open_documents(tmp_path / "absent.csv")
-    with pytest.raises(DataError, match="folder"):
+    with pytest.raises(DataError, match="folder has no texts"):
         open_documents(tmp_path)
 
 
@@ -155,3 +157,17 @@ def test_a_guessed_encoding_is_a_warning_in_the_log(encoding, tmp_path, caplog):
     (tmp_path / "a.csv").write_text(TEXT, encoding)
     load_corpus(tmp_path / "a.csv")
     assert [r.levelname for r in caplog.records if "reading as" in r.message] == ["WARNING"]
+
+
+def test_zstandard_may_start_with_a_skippable_frame():
+    with xopen(path := Path("a.zst"), "wb", threads=0) as file:
+        file.write(TEXT.encode())
+    assert rows(b"\x50\x2a\x4d\x18\x04\0\0\0skip" + path.read_bytes()) == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_bad_bytes_can_be_replaced(encoding):
+    bad = b"\xff" if encoding == "utf-8" else b"\x00\xdc"
+    stream, documents = read("text\ncafé".encode(encoding) + bad, encoding_errors="replace")
+    assert documents[0].text == "café\ufffd"
+    assert any("Bytes that are not" in notice for notice in stream.notices)

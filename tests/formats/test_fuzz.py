@@ -44,8 +44,20 @@ SAMPLES = {
     "a.txt": b"One line, of text\n\nand another\n",
     "weka.arff": ARFF.replace("'x y',", "'x\\u001E\\d'\t").replace("z,1", "z\t1,").encode(),
     "task.json": json.dumps(label_studio_tasks([("a b", ["x", "y"]), ("c", [])])).encode(),
-    **{f"case-{path.name}": path.read_bytes() for path in sorted(CASES.glob("*.*[vlt]"))},
+    **{f"case-{path.name}": path.read_bytes() for path in sorted(CASES.glob("*.*[vltnsx]"))},
+    "hf.parquet": (CASES / "exported" / "hf-many.parquet").read_bytes(),
+    "a.nbib": b"PMID- 1\nTI  - a b\n      c\nMH  - *A/b\n\nPMID- 2\nAB  - d\nOT  - e\n",
+    "reply.json": b'{"n": 1, "a": {"b": [{"f": {"body": "a b c", "tags": [{"name": "d"}]}}]}}',
+    "own.csv": b"id,text,labels,suggested,surprise\n'-1,'=a,'@b|c,,1\n",
 }
+OPTIONS = [
+    *({"label_columns": own} for own in ("2-", "2-3", "tags.name", "data.label")),
+    {"label_threshold": 0.5},
+    {"quote_char": "'"},
+    {"records": "train"},
+    {"encoding_errors": "replace"},
+]
+SAMPLES["nlu"] = SAMPLES.pop("case-rasa-nlu.yml")
 PIECES = [
     *(bytes([sign]) for sign in b"\"',;|\t\n\r {}[]()\\%?:#@-.0\x00\xff\xc3"),
     *(b"1e999", b"nan", b"9" * 30, b"null", b"\\ud800", b"\\777", b"\xef\xbb\xbf", b"\xd9\xa3"),
@@ -77,7 +89,8 @@ def test_only_our_own_errors(tmp_path, name):
         path.write_bytes(mutate(sample, chance) if number else sample)
         use = chance.choice(["required", "optional", "ignored"])
         try:
-            options = ReadOptions(header=chance.random() < 0.8)
+            more = chance.choice(OPTIONS) if chance.random() < 0.3 else {}
+            options = ReadOptions(header=chance.random() < 0.8, **more)
             with open_documents(opened, options, labels=use) as documents:
                 corpus = collect(documents, Counting())
         except DataError as error:

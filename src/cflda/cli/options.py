@@ -21,7 +21,9 @@ def option(help: str, *names: str, metavar: str | None = None, **settings: Any) 
 
 Data = Annotated[
     list[str],
-    Argument(metavar="DATA", help="A data file, several as one corpus, or - for standard input."),
+    Argument(
+        metavar="DATA", help="A file or folder, several as one corpus, or - for standard input."
+    ),
 ]
 Model = Annotated[str, Argument(metavar="MODEL", help="A file from cflda train.")]
 Json = Annotated[bool, option("Write JSON, for scripts.", "--json")]
@@ -98,7 +100,7 @@ class Reading:
     label_columns: Annotated[
         list[str] | None,
         option(
-            "The column of labels. For several, repeat it or give a pattern like 'tag_*' or 4-9.",
+            "The column of labels. For several, repeat it, or give 'tag_*', 4-9 or 3-.",
             "--label-column",
             metavar="NAME",
         ),
@@ -109,6 +111,9 @@ class Reading:
     ] = None
     label_names: Annotated[
         str | None, option("Names for labels that DATA gives as numbers or URIs.", metavar="FILE")
+    ] = None
+    label_threshold: Annotated[
+        float | None, option("The least share of votes that gives a label.", metavar="X")
     ] = None
     header: Annotated[
         bool, option("The first row is data.", " /--no-header", show_default=False)
@@ -121,10 +126,17 @@ class Reading:
         str | None, option(f"DATA's format: {', '.join(FORMATS)}.", metavar="NAME")
     ] = None
     encoding: Annotated[str | None, option("DATA's encoding.", metavar="NAME")] = None
+    encoding_errors: Annotated[
+        str | None, option("Read on past bytes that aren't valid.", metavar="replace")
+    ] = None
     delimiter: Annotated[str | None, option("What separates columns.", metavar="CHAR")] = None
     quotes: Annotated[
         bool, option("Quotation marks are only text.", " /--no-quotes", show_default=False)
     ] = True
+    quote_char: Annotated[str | None, option("What cells are quoted with.", metavar="CHAR")] = None
+    records: Annotated[
+        str | None, option("JSON: the key, or dotted path, of the documents' list.", metavar="KEY")
+    ] = None
     sheet: Annotated[str | None, option("A workbook's sheet.", metavar="NAME")] = None
     n_labels: Annotated[
         int | None,

@@ -7,13 +7,13 @@ from dataclasses import fields
 from typing import Any
 
 from cflda.checks import check_keywords, check_path
-from cflda.errors import InputError
+from cflda.errors import DataError, InputError
 from cflda.formats.documents import Document, Documents
+from cflda.formats.gathering import gathered, joined
 from cflda.formats.label_names import LabelNames
 from cflda.formats.notes import note
 from cflda.formats.options import AnyPath, LabelUse, ReadOptions, Request
-from cflda.formats.reading import open_documents, read_table
-from cflda.formats.several import joined
+from cflda.formats.reading import open_rows, read_table
 from cflda.formats.tables.frames import frame_columns, frame_table
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
@@ -26,9 +26,13 @@ class DataFile:
     Parameters
     ----------
     path : str, path, list of them, or data frame
-        A file in any of the formats, or "-" for standard input. Several are one corpus.
+        A file in any of the formats, a folder, or "-" for standard input. Several are one corpus.
     progress : function or None
         Is called now and then with the documents and the bytes so far, and the file's size or None.
+    keep_columns : list of str
+        Columns of a table whose cells each document carries along.
+    on_bad_row : function or None
+        Is given the `DataError` of a fault within one row, and the reading goes on.
     **read_options
         The reading options, as for `load_corpus`.
 
@@ -44,47 +48,44 @@ class DataFile:
         path: Any,
         *,
         progress: Callable[[int, int, int | None], object] | None = None,
+        keep_columns: Iterable[str] = (),
+        on_bad_row: Callable[[DataError], object] | None = None,
         **read_options: Any,
     ) -> None:
         self._frame = frame_columns(path)
         is_several = isinstance(path, Iterable) and not isinstance(path, str | bytes | os.PathLike)
-        self.paths: list[Any] = (
-            [] if self._frame is not None else list(path) if is_several else [path]
-        )
+        paths = list(path) if is_several and self._frame is None else [path]
+        self.paths: list[Any] = paths if self._frame is None else []
         for one in self.paths:
             check_path("path", one)
         if self._frame is None and not self.paths:
             raise InputError("The list of files is empty.")
         check_keywords("DataFile", "option", read_options, READ_OPTIONS)
         self.progress, self.options = progress, ReadOptions(**read_options)
+        self.keep_columns, self.on_bad_row = tuple(keep_columns), on_bad_row
 
     @contextmanager
     def open(
-        self,
-        labels: LabelUse,
-        known_labels: Iterable[str] = (),
-        trained_on: Iterable[str] | None = None,
+        self, labels: LabelUse, known_labels: Iterable[str] = (), trained_on: Any = None
     ) -> Iterator[Documents]:
         """Yield the documents, and pass on what the reader guessed.
 
         A model gives its labels, and the text columns that it was trained on.
         """
         names, known = None, frozenset(known_labels)
-        texts = tuple(trained_on or ()) if known or trained_on else None
+        texts = None if trained_on is None else tuple(trained_on)
+        request = Request(self.options, labels, known, texts, self.keep_columns, self.on_bad_row)
         if self.options.label_names is not None and labels != "ignored":
-            names = LabelNames(self.options.label_names)
+            names = LabelNames(self.options.label_names, known)
 
         def open_one(path: AnyPath, seen: Iterable[str] = ()) -> Documents:
-            return open_documents(
-                path, self.options, labels=labels, known_labels=known.union(seen), trained_on=texts
-            )
+            return open_rows(path, request._replace(known_labels=known.union(seen)))
 
         if self._frame is not None:
-            documents = read_table(
-                frame_table(self._frame), Request(self.options, labels, known, texts)
-            )
+            documents = read_table(frame_table(self._frame), request)
         else:
             documents = joined(self.paths, open_one) if self.paths[1:] else open_one(self.paths[0])
+        documents.rows = gathered(documents, documents.rows)
         with reported(documents):
             if names:
                 names.apply(documents)

@@ -2,14 +2,15 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
 from cflda.formats import limits
 from cflda.formats.notes import shown
-from cflda.formats.source import Named
+from cflda.formats.source import Named, RowError
 
+Splitting = Callable[[str], tuple[str, list[str]]]
 _BATCH_SIZE = 4_000_000  # characters, or their worth in counts
 TRUTH = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "t", "y"), True),
@@ -17,8 +18,11 @@ TRUTH = {
 }
 
 
-class RowError(Exception):
-    """A fault in the row at hand. Its reader adds the file and the line."""
+class Answer(NamedTuple):
+    """Marks a row as one person's answer on a task, which others may have answered too."""
+
+    task: str = ""  # tells apart tasks with the same text
+    asked: tuple[str, ...] | None = None  # the labels that were judged; None for all
 
 
 class Document(NamedTuple):
@@ -27,6 +31,8 @@ class Document(NamedTuple):
     labels: tuple[str, ...] | None  # None where the file gives none, or they are ignored
     text: str | None = None
     counts: dict[int, float] | None = None  # by index into the stream's vocabulary
+    answer: Answer | None = None
+    kept: dict[str, object] | None = None  # the cells of `keep_columns`
 
 
 @dataclass(eq=False)
@@ -87,13 +93,31 @@ class Documents:
         self.close()
 
 
+def line_documents(
+    file: Named, format: str, lines: Iterator[tuple[int, str]], split: Splitting, labelled: bool
+) -> Documents:
+    """For a format that has a document's text and labels on one line."""
+
+    def rows() -> Iterator[Document]:
+        for number, (place, line) in enumerate((own for own in lines if own[1].strip()), 1):
+            with file.at(place, is_row=True):
+                text, names = split(line)
+                yield Document(number, place, distinct(names) if labelled else None, text)
+
+    return Documents(file, format, "text", labelled, rows())
+
+
+def distinct(names: list[str]) -> tuple[str, ...]:
+    """Each name once, in its one spelling."""
+    check_label_count(len(names))
+    return tuple(name for name in dict.fromkeys(map(clean_label, names)) if name)
+
+
 def clean_label(name: str) -> str:
     """Give one spelling to names that look the same: composed accents, single spaces."""
     if len(name) > limits.MAX_LABEL_LENGTH:
-        raise RowError(
-            f"the label {shown(name)} is longer than the limit of "
-            f"{limits.MAX_LABEL_LENGTH:,} characters"
-        )
+        most = f"{limits.MAX_LABEL_LENGTH:,} characters"
+        raise RowError(f"the label {shown(name)} is longer than the limit of {most}")
     if not name.isascii():
         name = unicodedata.normalize("NFC", whole_text(name))
         name = name.replace("\u200b", "").replace("\ufeff", "").strip("\u200e\u200f")

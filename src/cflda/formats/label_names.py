@@ -17,16 +17,14 @@ from cflda.formats.source import Named, Source
 class LabelNames:
     """From a list, which counts from 0, a dict, or a file that holds either."""
 
-    def __init__(self, given: Any) -> None:
+    def __init__(self, given: Any, known: frozenset[str] = frozenset()) -> None:
         is_file = isinstance(given, str | os.PathLike)
         origin = Named(os.fspath(given) if is_file else "label_names")
-        given = _read(given) if is_file else given
+        given = _read(given, known) if is_file else given
         self.origin, self._is_list = origin.name, not isinstance(given, Mapping)
         pairs = enumerate(given) if self._is_list else given.items()
-        try:
+        with origin.at(None):
             names = {clean_label(str(k).strip().strip("<>")): clean_label(str(v)) for k, v in pairs}
-        except RowError as fault:
-            raise origin.error(str(fault)) from None
         uses = Counter(names.values())
         # Two labels with one name would become one label.
         self.names = {k: v if uses[v] == 1 else f"{v} ({k})" for k, v in names.items() if v}
@@ -37,10 +35,8 @@ class LabelNames:
 
     def apply(self, documents: Documents) -> None:
         """Rename the labels of a stream as it is read."""
-        try:
+        with documents.file.at(None):
             documents.label_names = [self._name(label) for label in documents.label_names]
-        except RowError as fault:
-            raise documents.file.error(str(fault)) from None
         documents.label_uris = {name: key for key, name in self.names.items() if ":" in key}
         documents.rows = self._renamed(documents, documents.rows)
 
@@ -56,23 +52,19 @@ class LabelNames:
     def _renamed(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
         seen: set[str] = set()
         for document in rows:
-            try:
+            with documents.file.at(document.line):
                 seen.update(labels := document.labels or ())
                 names = tuple(dict.fromkeys(map(self._name, labels)))
-            except RowError as fault:
-                raise documents.file.error(str(fault), document.line) from None
             yield document._replace(labels=names) if labels else document
-        if self._unnamed:
-            unnamed = listed(sorted(self._unnamed), 3)
-            documents.file.tell(
-                Alert(f"These stay as they are, with no name in {self.origin}: {unnamed}.")
-            )
+        if unnamed := listed(sorted(self._unnamed), 3):
+            notice = f"These stay as they are, with no name in {self.origin}: {unnamed}."
+            documents.file.tell(Alert(notice))
         if self._is_list and len(self.names) > 2 and seen == self.names.keys() - {"0"}:
             doubt = f"Every number but 0 occurs. If they count from 1, {self.origin} is off by one."
             documents.file.tell(Doubt(doubt))
 
 
-def _read(path: Any) -> Any:
+def _read(path: Any, known: frozenset[str]) -> Any:
     with Source(path) as source:
         lines = Lines(source).peek(10 * limits.MAX_LABELS, limits.MAX_LINE)
         if len(lines) == 10 * limits.MAX_LABELS or sum(map(len, lines)) >= limits.MAX_LINE:
@@ -82,13 +74,10 @@ def _read(path: Any) -> Any:
             if source.suffix == ".json":
                 return _from_json(json.loads("\n".join(lines)), source)
             if filled and all("\t" in line for line in filled):
-                return _pairs([line.split("\t") for line in lines], source)
-            if (
-                source.suffix == ".csv"
-                and filled
-                and (sign := max(",;", key=filled[0].count)) in filled[0]
-            ):
-                return _pairs(list(csv.reader(lines, delimiter=sign)), source)
+                return _pairs([line.split("\t") for line in lines], source, known)
+            sign = max(",;", key="".join(filled[:1]).count)
+            if source.suffix == ".csv" and sign in "".join(filled[:1]):
+                return _pairs(list(csv.reader(lines, delimiter=sign)), source, known)
         except (json.JSONDecodeError, RecursionError, csv.Error) as error:
             raise source.error(f"the file can't be parsed ({error})") from None
         while lines and not lines[-1].strip():
@@ -107,12 +96,16 @@ def _from_json(value: Any, source: Source) -> Any:
     return value
 
 
-def _pairs(rows: list[list[str]], source: Source) -> dict[str, str]:
-    """The label and then its name. A header row names a label that never occurs."""
-    names: dict[str, str] = {}
-    for line, row in enumerate(rows, 1):
-        if any(map(str.strip, row)) and (
-            len(row) < 2 or names.setdefault(row[0], row[1]) != row[1]
-        ):
+def _pairs(rows: list[list[str]], source: Source, known: frozenset[str]) -> dict[str, str]:
+    """The label and then its name. A header row names a label that never occurs.
+
+    Of the columns in Annif's CSV, a model's own names win, and else the first language.
+    """
+    names, header, key, name = dict[str, str](), [cell.strip().lower() for cell in rows[0]], 0, 1
+    if "uri" in header and (named := [n for n, own in enumerate(header) if own[:5] == "label"]):
+        key, rows[0] = header.index("uri"), []
+        name = max([*named, 1], key=lambda n: sum(row[n] in known for row in rows if row[n:]))
+    for line, row in ((n, row) for n, row in enumerate(rows, 1) if any(map(str.strip, row))):
+        if len(row) <= max(key, name) or names.setdefault(row[key], row[name]) != row[name]:
             raise source.error("expected a label that no line above has, and then its name", line)
     return names

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import json
 import re
 from collections import deque
 from collections.abc import Iterator
@@ -13,13 +14,7 @@ from cflda.formats import limits
 from cflda.formats.notes import Alert
 from cflda.formats.source import Source
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _FOREIGN = {
     b"PK\x03\x04": "a zip archive; unpack it",
     b"\xd0\xcf\x11\xe0": "an old or locked Office document; save it as .xlsx or CSV",
@@ -29,7 +24,8 @@ _FOREIGN = {
 # Seconds. The first pause may end the sample that the layout is guessed from, so it must be real.
 _FIRST_PATIENCE = 0.1
 _NAME_IT = "name the file's encoding with --encoding"
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_OR_REPLACE = "if only a few bytes are bad, give --encoding-errors replace"
+_UNDECODED = re.compile("[\ud800-\udfff]")
 # UTF-8 that Windows-1252 text doesn't form by chance: "é" or "’", or two characters in a row.
 _SURELY_UTF8 = re.compile("[\xa0-\xff\u2010-\u20ff]|[^\x00-\x7f\udc80-\udcff]{2}")
 # Other legacy encodings decode as Windows-1252 too, but into long runs of accented letters
@@ -38,9 +34,6 @@ _NOT_WESTERN = re.compile(
     rb"(?:[\xc0-\xd6\xd8-\xf6\xf8-\xff][\x82\x83\xa1-\xaa\xb0-\xbf]?){5}"
     rb"|(?:[\x82\x83][\x40-\xfc]){3}|[a-z][\x82\x87\x88\x8a\x8c\x8e\x9f]"
 )
-# Text is decoded a block ahead. A mark in place of bad bytes lets the error name their line.
-_BAD_BYTES, _MARK_BAD_BYTES = "\udcff", "cflda.mark"
-codecs.register_error(_MARK_BAD_BYTES, lambda error: (_BAD_BYTES, error.end))
 
 
 class Lines:
@@ -49,20 +42,18 @@ class Lines:
     While it is `live`, looking ahead goes no further than what has arrived.
     """
 
-    def __init__(self, source: Source, encoding: str | None = None, *, live: bool = False) -> None:
-        self.source, self.number, self.live = source, 0, live
-        self._patience = _FIRST_PATIENCE
-        if live:
-            source.pauses_after = self._pauses_after
+    def __init__(self, source: Source, encoding: str | None = None, errors: str | None = None):
+        self.source, self.number, self.live = source, 0, False
+        self._replaces, self._patience = errors == "replace", _FIRST_PATIENCE
+        source.pauses_after = self._pauses_after
         self._encoding = _choose_encoding(source, encoding)
         self._guess: str | None = None
         self._ahead: deque[str] = deque()
         self._lines = self._read()
 
     def __iter__(self) -> Iterator[str]:
-        while (
-            line := self._ahead.popleft() if self._ahead else next(self._lines, None)
-        ) is not None:
+        ahead = self._ahead
+        while (line := ahead.popleft() if ahead else next(self._lines, None)) is not None:
             self.number += 1
             yield line
 
@@ -72,8 +63,7 @@ class Lines:
         while len(self._ahead) < n_lines and size < characters:
             if self.live and any(map(str.strip, self._ahead)) and not self._has_arrived():
                 break
-            line = next(self._lines, None)
-            if line is None:
+            if (line := next(self._lines, None)) is None:
                 break
             self._ahead.append(line)
             size += len(line)
@@ -101,23 +91,27 @@ class Lines:
         return is_here
 
     def _read(self) -> Iterator[str]:
-        errors = _MARK_BAD_BYTES if self._encoding else "surrogateescape"
-        text = io.TextIOWrapper(self.source.stream, self._encoding or "utf-8", errors)
+        encoding = self._encoding or "utf-8"
+        invalid = f"the text is not valid {encoding}; {_OR_REPLACE}"
+        # Text is decoded a block ahead. Bad bytes become surrogates, so that their line is known.
+        marks = "surrogatepass" if re.search("utf.?(16|32)", encoding, re.I) else "surrogateescape"
+        errors = "replace" if self._replaces else marks
+        text = io.TextIOWrapper(self.source.stream, encoding, errors)
         for number in count(1):
             try:
                 line = text.readline(limits.MAX_LINE + 1)
-            except UnicodeError:  # UTF-16 or UTF-32 with no mark
-                line = _BAD_BYTES
+            except UnicodeError:
+                raise self.source.error(invalid, number) from None
             if not line:
                 return
-            if len(line := line.removesuffix("\n")) > limits.MAX_LINE:
-                cause = f"the line is longer than the limit of {limits.MAX_LINE:,} characters"
-                raise self.source.error(cause, number)
+            self.source.check_size(len(line := line.removesuffix("\n")), number, "line")
             if not line.isascii():
-                if self._encoding is None:
+                if self._replaces and "\ufffd" in line:
+                    self.source.tell(Alert(f"Bytes that are not {encoding} are read as \ufffd."))
+                elif self._encoding is None:
                     line = self._settle(line, number)
-                elif _BAD_BYTES in line:
-                    raise self.source.error(f"the text is not valid {self._encoding}", number)
+                elif _UNDECODED.search(line):
+                    raise self.source.error(invalid, number)
                 # Files joined end to end have a byte-order mark at each join.
                 line = line.lstrip("\ufeff")
             yield "" if line == "\x1a" else line  # DOS's end-of-file mark
@@ -125,23 +119,20 @@ class Lines:
     def _settle(self, line: str, number: int) -> str:
         """Decode a line that isn't ASCII. The first such line decides for the whole file."""
         is_utf8 = not _UNDECODED.search(line)
-        if self._guess is None:
-            self._guess = "utf-8" if is_utf8 else "cp1252"
-            if not is_utf8:
-                notice = f"Line {number} is not UTF-8; reading as Windows-1252."
-                self.source.notices.append(Alert(notice))
+        if self._guess is None and not is_utf8:
+            self.source.tell(Alert(f"Line {number} is not UTF-8; reading as Windows-1252."))
+        self._guess = self._guess or ("utf-8" if is_utf8 else "cp1252")
         if self._guess == "utf-8" and is_utf8:
             return line
         data = line.encode("utf-8", "surrogateescape")
-        is_foreign = not is_utf8 and _NOT_WESTERN.search(data)
-        if self._guess == "utf-8" or (_SURELY_UTF8.search(line) and not is_foreign):
-            cause = "the file mixes UTF-8 with other bytes; save it again as UTF-8, or "
-            raise self.source.error(cause + _NAME_IT, number)
-        if not is_foreign:
+        if self._guess == "utf-8" or _SURELY_UTF8.search(line):
+            cause = "the file mixes UTF-8 with other bytes"
+        else:
+            cause = "the text looks like neither UTF-8 nor Windows-1252"
             with suppress(UnicodeDecodeError):
-                return data.decode("cp1252")
-        cause = "the text looks like neither UTF-8 nor Windows-1252; "
-        raise self.source.error(cause + _NAME_IT, number)
+                if is_utf8 or not _NOT_WESTERN.search(data):
+                    return data.decode("cp1252")
+        raise self.source.error(f"{cause}; {_NAME_IT}, or {_OR_REPLACE}", number)
 
 
 def _choose_encoding(source: Source, given: str | None) -> str | None:
@@ -151,16 +142,13 @@ def _choose_encoding(source: Source, given: str | None) -> str | None:
             raise source.error(f"this is {what}")
     if source.head[257:263] in (b"ustar\x00", b"ustar "):
         raise source.error("this is a tar archive; unpack it")
-    for mark, encoding in _MARKS:
-        if source.head.startswith(mark):
-            return encoding
+    if source.head.startswith(_MARKS):
+        return json.detect_encoding(source.head).removesuffix("-sig")
     if given is not None and codecs.lookup(given).name not in ("utf-16", "utf-32"):
         return given
     if b"\0" in source.head:
-        encoding = max(
-            ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"),
-            key=lambda name: _ascii_characters(source.head, name),
-        )
+        wide = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+        encoding = max(wide, key=lambda name: _ascii_characters(source.head, name))
         if _ascii_characters(source.head, encoding) >= 3:
             source.notices.append(Alert(f"The file has zero bytes; reading as {encoding.upper()}."))
             return encoding
@@ -171,10 +159,8 @@ def _choose_encoding(source: Source, given: str | None) -> str | None:
 
 def _ascii_characters(head: bytes, encoding: str) -> int:
     """Count the ASCII characters of a reading that is valid and keeps the line ends."""
-    try:
+    with suppress(UnicodeError):
         text = codecs.getincrementaldecoder(encoding)().decode(head)
-    except UnicodeError:
-        return 0
-    if "\0" in text or (b"\n" in head and "\n" not in text and "\r" not in text):
-        return 0
-    return sum(map(str.isascii, text))
+        if "\0" not in text and (b"\n" not in head or "\n" in text or "\r" in text):
+            return sum(map(str.isascii, text))
+    return 0

@@ -5,20 +5,17 @@ from itertools import zip_longest
 from typing import Any
 
 import numpy as np
-from scipy.sparse import issparse
 
 from cflda.errors import InputError
 from cflda.formats.documents import Document, Documents, RowError, is_missing
-from cflda.formats.notes import Doubt, listed
+from cflda.formats.notes import Alert, Doubt, listed
 from cflda.formats.options import ReadOptions, Request
 from cflda.formats.source import Named
 from cflda.formats.tables.frames import frame_columns, frame_table
-from cflda.formats.tables.label_strings import LabelStrings, plain_list
+from cflda.formats.tables.label_cells import LabelStrings, plain_list
 from cflda.formats.tables.looks import Look, read_mark
 from cflda.formats.tables.names import WEAK_LABEL_NAMES, header_key
-from cflda.formats.tables.records import missing_texts, table_documents
-
-_NAMES_NEEDED = "give each document's label names, or a data frame whose columns have those names"
+from cflda.formats.tables.records import MISSING_TEXTS, table_documents
 
 
 def from_texts(
@@ -66,8 +63,7 @@ def _numbered(texts: Iterable[Any], source: Named) -> Iterator[Document]:
                 raise InputError(f"texts[{number - 1}] is of type {kind}, not a string.")
             text, missing = "", missing + 1
         yield Document(number, number, None, text)
-    if missing:
-        source.tell(missing_texts(missing))
+    source.tally(MISSING_TEXTS, missing, Alert)
 
 
 def _one_column(name: str, values: Any) -> Iterable[Any]:
@@ -84,13 +80,8 @@ def _one_column(name: str, values: Any) -> Iterable[Any]:
 
 def _label_cells(labels: Any) -> tuple[list[Any], list[str]]:
     """One value for each document, and the labels that a frame's columns declare."""
-    if issparse(labels):
-        raise InputError(f"labels is a matrix of 0 and 1; {_NAMES_NEEDED}.")
     if (columns := frame_columns(labels)) is None:
-        cells = list(_one_column("labels", labels))
-        if _is_matrix(cells):
-            raise InputError(f"labels is a matrix of 0 and 1; {_NAMES_NEEDED}.")
-        return cells, []
+        return list(_one_column("labels", labels)), []
     others = [name for name, values in columns.items() if not _is_marks(values)]
     if len(columns) == 1 and (others or header_key(*columns) in WEAK_LABEL_NAMES):
         return next(iter(columns.values())), []
@@ -108,20 +99,11 @@ def _is_marks(values: list[Any]) -> bool:
     return all(read_mark(value) is not None for value in Look(values).filled)
 
 
-def _is_matrix(cells: list[Any]) -> bool:
-    rows = [plain_list(c) for c in cells[:100] if isinstance(c, list | tuple | np.ndarray)]
-    is_even = len(rows) == len(cells[:100]) and len(set(map(len, rows))) == 1 and len(rows[0]) > 1
-    return is_even and all(not isinstance(v, str) and v in (0, 1) for row in rows for v in row)
-
-
 def _check_order(texts: Any, labels: Any, source: Named) -> None:
     if isinstance(texts, Set) or isinstance(labels, Set):
         raise InputError("A set has no order, so texts and labels can't be paired. Give lists.")
     is_pandas = hasattr(texts, "loc") and hasattr(labels, "loc")
     if is_pandas and not texts.index.equals(labels.index) and {*texts.index} == {*labels.index}:
-        source.tell(
-            Doubt(
-                "The texts and the labels have the same index in different orders, and are paired "
-                "by position. To pair them by index, give labels.loc[texts.index]."
-            )
-        )
+        doubt = "The texts and the labels have the same index in different orders, and are paired"
+        advice = "To pair them by index, give labels.loc[texts.index]."
+        source.tell(Doubt(f"{doubt} by position. {advice}"))

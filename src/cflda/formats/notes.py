@@ -6,6 +6,7 @@ import warnings
 from typing import Any
 
 from cflda.errors import DataWarning
+from cflda.escaping import terminal_text
 
 LOG = logging.getLogger("cflda")
 
@@ -29,7 +30,11 @@ def note(source: str, notice: str) -> None:
 
 def typed(option: str, *values: object) -> str:
     """An option as it is typed in a shell, once for each value."""
-    return " ".join(f"{option} {shlex.quote(str(value))}" for value in values)
+    return " ".join(f"{option} {terminal_text(shlex.quote(str(value)))}" for value in values)
+
+
+def one_of(option: str, values: list[str]) -> str:
+    return ", or ".join(typed(option, value) for value in values[:8])
 
 
 def shown(value: object, width: int = 40) -> str:

@@ -1,14 +1,14 @@
 """What a user can say about a data file. Whatever is left out is guessed."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal, NamedTuple, Self
 
-from cflda.errors import InputError, input_error
+from cflda.errors import DataError, InputError, input_error
 
-TOOLS = ("annif", "doccano", "fasttext", "label-studio", "prodigy", "spacy")
+TOOLS = ("annif", "doccano", "fasttext", "label-studio", "prodigy", "spacy", "ris", "medline")
 FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "text", "arff", "svmlight", "rda", *TOOLS)
 
 AnyPath = str | os.PathLike[str]
@@ -33,6 +33,10 @@ class ReadOptions:
     long_form: bool | None = None  # whether a document has one row for each of its labels
     sheet: str | None = None
     label_names: AnyPath | Sequence[str] | Mapping[Any, str] | None = None
+    records: str | None = None  # JSON: the dotted path to the list of documents
+    quote_char: str | None = None
+    label_threshold: float | None = None  # the least share or weight that gives a label
+    encoding_errors: str | None = None  # "replace" reads on past bad bytes
 
     def __post_init__(self) -> None:
         for name in ("text_columns", "label_columns"):
@@ -53,10 +57,11 @@ class ReadOptions:
     def _check_values(self) -> None:
         if self.delimiter is not None and (len(self.delimiter) != 1 or self.delimiter in '"\r\n'):
             raise InputError(f"The delimiter must be one character or tab, not {self.delimiter!r}.")
-        if self.format is not None and self.format not in FORMATS:
-            raise InputError(
-                f"The format must be one of {', '.join(FORMATS)}, not {self.format!r}."
-            )
+        if (quote := self.quote_char) and (quote[1:] or quote in f" \t\r\n,;|{self.delimiter}"):
+            raise InputError(f"The quote must be one sign that is no delimiter, not {quote!r}.")
+        for name, values in (("format", FORMATS), ("encoding_errors", ("strict", "replace"))):
+            if (value := getattr(self, name)) not in (None, *values):
+                raise InputError(f"The {name} must be one of {', '.join(values)}, not {value!r}.")
         if self.n_labels is not None and self.xml is not None:
             raise InputError("Give a label count or an XML file, not both.")
         if self.encoding is not None:
@@ -66,10 +71,10 @@ class ReadOptions:
                 raise InputError(f"{self.encoding!r} is not a known text encoding.") from None
 
 
+_STRINGS = ("format", "encoding", "delimiter", "label_separator", "records", "quote_char")
 _TYPES: dict[str, tuple[Any, str]] = {
-    **dict.fromkeys(
-        ("format", "encoding", "delimiter", "label_separator"), (str | None, "a string")
-    ),
+    **dict.fromkeys(_STRINGS, (str | None, "a string")),
+    "label_threshold": (Real | None, "a number"),
     **dict.fromkeys(("header", "quotes"), (bool, "True or False")),
     "long_form": (bool | None, "True, False or None"),
     "n_labels": (Integral | None, "a whole number"),
@@ -91,8 +96,13 @@ class Request(NamedTuple):
     labels: LabelUse = "optional"
     known_labels: frozenset[str] = frozenset()
     trained_on: tuple[str, ...] | None = None  # a model's text columns; () if it doesn't say
+    keep_columns: tuple[str, ...] = ()
+    on_bad_row: Callable[[DataError], object] | None = None
+
+    def with_options(self, **options: Any) -> Self:
+        return self._replace(options=replace(self.options, **options))
 
     def with_defaults(self, **defaults: Any) -> Self:
         """With a tool's own options, wherever the user gave none."""
         unsaid = {k: v for k, v in defaults.items() if getattr(self.options, k) in (None, ())}
-        return self._replace(options=replace(self.options, **unsaid))
+        return self.with_options(**unsaid)

@@ -19,9 +19,8 @@ def recognises(lines: Lines, request: Request) -> bool:
     sign = "\t" if 2 * sum("\t" in line.strip() for line in start) > len(start) else None
     sign = sign or steady_delimiter(start)
     # In a sentence, a space follows a comma.
-    if sign and not (
-        sign in ",;" and all(line.count(sign) == line.count(f"{sign} ") for line in start)
-    ):
+    is_prose = all(line.count(sign or "") == line.count(f"{sign} ") for line in start)
+    if sign and not (sign in ",;" and is_prose):
         return False
     header = find_header(lines, options, "csv")
     is_first = not any(start[: header.skip]) and (header.roles >= header.width or bool(sign))
@@ -31,6 +30,5 @@ def recognises(lines: Lines, request: Request) -> bool:
 def read(lines: Lines) -> Documents:
     """A blank line is an empty document, so that results line up with the file."""
     rows = (Document(lines.number, lines.number, None, line) for line in lines)
-    return Documents(
-        lines.source, "text", "text", False, rows, unlabelled="plain text has no labels"
-    )
+    why = "plain text has no labels"
+    return Documents(lines.source, "text", "text", False, rows, unlabelled=why)

@@ -1,22 +1,28 @@
 """Opening a file of any format as a stream of documents."""
 
+import os
 import re
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from contextlib import ExitStack
+from dataclasses import fields
+from itertools import pairwise
 
-from cflda.formats import plain
+from cflda.formats import plain, references
 from cflda.formats.counts import rda, svmlight
 from cflda.formats.counts.arff import read_arff
 from cflda.formats.documents import Documents
+from cflda.formats.folder import read_folder
+from cflda.formats.gathering import gathered
 from cflda.formats.lines import Lines
 from cflda.formats.options import TOOLS, AnyPath, LabelUse, ReadOptions, Request
 from cflda.formats.source import Source
 from cflda.formats.tables import parquet, workbook
 from cflda.formats.tables.delimited import read_delimited
+from cflda.formats.tables.grid import NO_TABLE
 from cflda.formats.tables.jsonl import read_jsonl
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import Table
-from cflda.formats.tools import annif, doccano, fasttext, label_studio, prodigy, spacy
+from cflda.formats.tools import annif, doccano, fasttext, label_studio, own, prodigy, spacy
 
 _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
@@ -25,9 +31,11 @@ _SUFFIXES = {
     **dict.fromkeys((".rda", ".rdata"), "rda"),
     ".csv": "csv",
     ".arff": "arff",
+    **dict.fromkeys((".yml", ".yaml", ".xml", ".html", ".htm", ".toml", ".bib", ".sql"), "other"),
 }
 # Each has `recognises(table, request)` and `read(table, request)`.
 _TABLE_TOOLS = {
+    "cflda": own,
     "label-studio": label_studio,
     "prodigy": prodigy,
     "spacy": spacy,
@@ -36,14 +44,20 @@ _TABLE_TOOLS = {
 }
 _ARFF_START = re.compile(r"@(relation|attribute)\s", re.IGNORECASE)
 _JSON_START = re.compile(r'\[?\s*\{\s*("|$)|\[$')
-_EVERY_FORMAT = ("format", "encoding", "label_names")
-_COLUMNS = ("text_columns", "label_columns", "id_column", "label_separator", "long_form")
+_MARKUP_START = re.compile(r"<(\?xml|!doctype|html)|\{\\rtf|@\w+\{", re.IGNORECASE)
+_EVERY_FORMAT = ("format", "encoding", "encoding_errors", "label_names")
+_COLUMNS = ("text_columns", "label_columns", "id_column", "label_separator", "label_threshold")
+_ROWS, _CELLS = (*_COLUMNS, "long_form", "header"), ("delimiter", "quotes", "quote_char")
 _OPTIONS_OF = {
-    **dict.fromkeys(("csv", "tsv", *_TABLE_TOOLS), (*_COLUMNS, "delimiter", "header", "quotes")),
-    **dict.fromkeys(("jsonl", "parquet"), _COLUMNS),
-    "xlsx": (*_COLUMNS, "header", "sheet"),
+    **dict.fromkeys(_TABLE_TOOLS, (*_ROWS, *_CELLS, "records", "sheet")),
+    **dict.fromkeys(("csv", "tsv"), (*_ROWS, *_CELLS)),
+    **dict.fromkeys(("parquet", "ris", "medline"), (*_COLUMNS, "long_form")),
+    "jsonl": (*_ROWS, "records"),
+    "xlsx": (*_ROWS, "sheet"),
     "text": ("header", "label_columns", "label_separator"),
     "arff": ("id_column", "text_columns", "n_labels", "xml"),
+    "fasttext": ("quotes",),
+    "folder": ("long_form",),
 }
 
 
@@ -53,30 +67,35 @@ def open_documents(
     *,
     labels: LabelUse = "optional",
     known_labels: Iterable[str] = (),
-    trained_on: tuple[str, ...] | None = None,
 ) -> Documents:
-    """Open a file, or "-" for standard input, and read as far as is needed to know its layout.
+    """Open a file, a folder, or "-" for standard input, as far as is needed to know its layout.
 
     With `labels="required"` a file without labels is an error; with `"ignored"` they aren't read.
     `known_labels`, a model's, help to find label columns and to split label cells.
     """
-    request = Request(options or ReadOptions(), labels, frozenset(known_labels), trained_on)
-    source = Source(path)
-    try:
-        documents = _open(source, request)
-        if labels == "required" and not documents.has_labels:
-            raise source.error(documents.unlabelled)
-    except BaseException:
-        source.close()
-        raise
+    documents = open_rows(path, Request(options or ReadOptions(), labels, frozenset(known_labels)))
+    documents.rows = gathered(documents, documents.rows)
+    return documents
+
+
+def open_rows(path: AnyPath, request: Request) -> Documents:
+    """The same, but several answers on one task are still a row each."""
+    with ExitStack() as on_failure:
+        if path != "-" and os.path.isdir(path):  # noqa: PTH112 - Path raises on a long name
+            documents = read_folder(path, request)
+        else:
+            documents = _open(on_failure.enter_context(Source(path)), request)
+        if request.labels == "required" and not documents.has_labels:
+            raise documents.file.error(documents.unlabelled)
+        on_failure.pop_all()
     if documents.format in (*TOOLS, "text") and documents.format != request.options.format:
-        source.notices.insert(0, f"Reading this as --format {documents.format}.")
+        documents.notices.insert(0, f"Reading this as --format {documents.format}.")
     for option in fields(ReadOptions):
         applies = option.name in (*_EVERY_FORMAT, *_OPTIONS_OF.get(documents.format, ()))
         if not applies and getattr(request.options, option.name) != option.default:
             flag = option.name.replace("_", "-").replace("columns", "column")
             flag = f"--no-{flag}" if option.default is True else f"--{flag}"
-            source.tell(f"{flag} has no effect on a file in {documents.format} format.")
+            documents.file.tell(f"{flag} has no effect on a file in {documents.format} format.")
     return documents
 
 
@@ -97,10 +116,12 @@ def _open(source: Source, request: Request) -> Documents:
     if rda.MAGIC.match(source.head) or (options.format or by_suffix) == "rda":
         return rda.read_rda(source, request)
     if source.head.startswith(parquet.MAGIC) or options.format == "parquet":
-        return read_table(parquet.read_parquet(source), _with_header(request))
+        return read_table(parquet.ParquetTable(source), request.with_options(header=True))
     if source.head.startswith(workbook.MAGIC) or options.format == "xlsx":
         return read_table(workbook.read_workbook(source, options), request)
-    lines = Lines(source, options.encoding, live=request.labels == "ignored" and source.is_live)
+    lines = Lines(source, options.encoding, options.encoding_errors)
+    lines.live = request.labels == "ignored" and source.is_live
+    source.on_bad_row = request.on_bad_row
     format = options.format
     if format is None or format in _TABLE_TOOLS:
         format = _guess_format(lines, request, by_suffix)
@@ -117,13 +138,12 @@ def _open(source: Source, request: Request) -> Documents:
         case "text":
             return plain.read(lines)
         case "jsonl":
-            return read_table(read_jsonl(lines), _with_header(request))
+            return read_table(*read_jsonl(lines, request))
+        case "ris" | "medline":
+            return references.read(lines, request, format)
+        case "other":
+            raise source.error(f"{NO_TABLE}, or give --format csv if it is one")
     return read_table(read_delimited(lines, options, format), request)
-
-
-def _with_header(request: Request) -> Request:
-    """For a format that always names its columns."""
-    return request._replace(options=replace(request.options, header=True))
 
 
 def _guess_format(lines: Lines, request: Request, by_suffix: str | None) -> str:
@@ -133,8 +153,11 @@ def _guess_format(lines: Lines, request: Request, by_suffix: str | None) -> str:
     options = request.options
     if _ARFF_START.match(start[0]):
         return "arff"
-    if _JSON_START.match(start[0]):
+    if _JSON_START.match(start[0]) or (options.records and start[0].startswith(("{", "["))):
         return "jsonl"
+    for format, tag in references.STARTS.items():
+        if any(line.startswith(tag) and after[4:5] == "-" for line, after in pairwise(start[:10])):
+            return format
     if options.format == "annif" and "subject_uris" not in start[0]:
         return "annif"
     if not (options.format or options.text_columns or options.label_columns):
@@ -142,8 +165,8 @@ def _guess_format(lines: Lines, request: Request, by_suffix: str | None) -> str:
             return "annif"
         if fasttext.recognises(lines, request):
             return "fasttext"
-    if by_suffix:
-        return by_suffix
+    if by_suffix or _MARKUP_START.match(start[0]):
+        return by_suffix or "other"
     with_counts = [line for line in start[:20] if ":" in line]
     matching = sum(bool(svmlight.ROW.match(line)) for line in with_counts)
     may_be_header = ":" not in start[0] and any(map(str.isalpha, start[0]))

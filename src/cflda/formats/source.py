@@ -6,8 +6,10 @@ import re
 import select
 import stat
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from bisect import insort
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
@@ -20,8 +22,13 @@ from cflda.formats.options import AnyPath
 _COMPRESSED_SUFFIXES = (".gz", ".gzip", ".bz2", ".xz", ".zst")
 # xopen takes these three letters for bzip2, but a text may start with them too.
 _NOT_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|\x17rE8P\x90))")
+_SKIPPABLE_FRAME = re.compile(rb"[\x50-\x5f]\x2a\x4d\x18")  # Zstandard's, which xopen misses
 _BLOCK = 2**16
 _HEAD = 4096
+
+
+class RowError(Exception):
+    """A fault in the row at hand. `Named.at` adds the file and the line."""
 
 
 class _Counted(io.RawIOBase):
@@ -48,10 +55,12 @@ class Named:
 
     size: int | None = None
     is_frame = False
+    on_bad_row: Callable[[DataError], object] | None = None
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.notices: list[str] = []
+        self.bad_lines: list[int] = []
         # Whether reading on after this line would mean waiting for another program.
         self.pauses_after: Callable[[int], bool] = lambda _: False
 
@@ -59,6 +68,21 @@ class Named:
         """Add a notice, unless it is there."""
         if notice not in self.notices:
             self.notices.append(notice)
+
+    def tally(self, what: str, count: int, kind: type[str] = str) -> None:
+        if count:
+            self.tell(kind(f"{what}: {count:,}."))
+
+    @contextmanager
+    def at(self, line: int | None, *, is_row: bool = False) -> Iterator[None]:
+        """Give a `RowError` its place. A bad row goes to `on_bad_row`, if there is one."""
+        try:
+            yield
+        except RowError as fault:
+            if not (is_row and line and self.on_bad_row):
+                raise self.error(str(fault), line) from None
+            insort(self.bad_lines, line)
+            self.on_bad_row(self.error(str(fault), line))
 
     def error(self, cause: str, line: int | None = None) -> DataError:
         return DataError(self.name, cause, line)
@@ -135,6 +159,23 @@ class Source(Named):
                 "which is the limit; if you trust it, decompress it first, or save it as CSV"
             )
 
+    @contextmanager
+    def library(self, module: str, extra: str, what: str) -> Iterator[Any]:
+        """A module that an extra installs. Which errors bad bytes cause in it is not documented."""
+        try:
+            yield import_module(module)
+        except ImportError:
+            raise self.error(f"reading it needs a library: pip install 'cflda[{extra}]'") from None
+        except (DataError, MemoryError):
+            raise
+        except Exception as error:
+            raise self.error(f"the {what} is damaged or cut short ({str(error)!r:.100})") from None
+
+    def check_size(self, size: int, line: int, what: str = "row") -> int:
+        if size > (most := limits.MAX_LINE):
+            raise self.error(f"the {what} is longer than the limit of {most:,} characters", line)
+        return size
+
     def close(self) -> None:
         if self.path is not None:
             self._file.close()
@@ -154,8 +195,6 @@ class Source(Named):
             file = self.path.open("rb")
         except FileNotFoundError:
             raise self.error("there is no such file") from None
-        except IsADirectoryError:
-            raise self.error("this is a folder, not a file") from None
         except (OSError, ValueError) as error:
             reason = getattr(error, "strerror", None) or error
             raise self.error(f"the file can't be opened ({reason})") from None
@@ -169,7 +208,8 @@ class Source(Named):
             if self._plain is None:
                 packed = io.BufferedReader(self._packed, _BLOCK)
                 is_text = _NOT_BZIP2.match(packed.peek(_HEAD))
-                self._plain = packed if is_text else xopen(packed, "rb", threads=0)
+                format: Any = "zst" if _SKIPPABLE_FRAME.match(packed.peek(_HEAD)) else None
+                self._plain = packed if is_text else xopen(packed, "rb", threads=0, format=format)
             return self._plain.read1(size)
         except EOFError:
             raise self.error("the compressed file is cut short") from None

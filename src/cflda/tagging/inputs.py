@@ -92,7 +92,7 @@ def _open(
 ) -> AbstractContextManager[Documents]:
     known = model.labels if model else []
     if isinstance(texts, DataFile):
-        return texts.open(use, known, trained_on=model.text_columns if model else ())
+        return texts.open(use, known, trained_on=model.text_columns if model else None)
     if labels is None or (matrix := as_matrix(labels)) is None:
         return reported(from_texts(texts, labels, separator, known))
     names = known or [str(column) for column in range(matrix.shape[1])]

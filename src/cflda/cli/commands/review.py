@@ -10,7 +10,7 @@ from cflda.cli.options import Reading
 from cflda.cli.output.files import check_output, open_output
 from cflda.cli.output.highlights import as_json_object, as_terminal_text, shortened, write_page
 from cflda.cli.output.messages import counted, json_line, rounded, say
-from cflda.cli.output.table import label_joiner, row_writer
+from cflda.cli.output.table import editable_writer
 from cflda.cli.output.terminal import OutputConsole, interruptibly
 from cflda.errors import InputError
 from cflda.escaping import terminal_text
@@ -111,13 +111,13 @@ def _print(review: Review) -> None:
 def _write_table(stream: TextIO, review: Review) -> None:
     """`labels` is the column to correct. With `id` and `text`, it reads as training data."""
     rows = [(kind, each) for kind in ("suspect", "mistake") for each in getattr(review, f"{kind}s")]
-    join = label_joiner(label for _, each in rows for label in each.labels + each.suggested)
-    write_row = row_writer(stream)
-    write_row(["id", "text", "labels", "suggested", "kind", "surprise", "words"])
+    header = ["id", "text", "labels", "suggested", "kind", "surprise", "words"]
+    names = (label for _, each in rows for label in each.labels + each.suggested)
+    write_row = editable_writer(stream, header, names)
     for kind, each in rows:
         why = shortened(each.explanation, WORDS)
         words = "; ".join(f"{label}: {', '.join(own)}" for label, own in why.words.items() if own)
-        labels = join(each.labels), join(each.suggested)
+        labels = each.labels, each.suggested
         write_row([each.id, why.text or "", *labels, kind, round(each.surprise, 2), words])
 
 

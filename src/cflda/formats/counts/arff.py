@@ -79,10 +79,8 @@ class _Table:
             if words:
                 unused = listed(attributes[column].name for column in words)
                 lines.source.tell(f"Left out, as the file holds text: {unused}.")
-            self.texts, words = (
-                list(map(self._column, request.options.text_columns)) or self.texts,
-                [],
-            )
+            self.texts = list(map(self._column, request.options.text_columns)) or self.texts
+            words = []
         self.words = {column: word for word, column in enumerate(words)}
         if not others:
             raise lines.source.error("every attribute is a label: there are no words")
@@ -98,10 +96,8 @@ class _Table:
 
     def rows(self) -> Iterator[Document]:
         for number, line in enumerate(_statements(self.lines), 1):
-            try:
+            with self.lines.source.at(self.lines.number, is_row=True):
                 yield self._document(number, self._cells(line))
-            except RowError as fault:
-                raise self.lines.error(str(fault)) from None
 
     def _column(self, wanted: str) -> int:
         numbers = {str(column + 1): column for column in range(len(self.attributes))}

@@ -171,7 +171,7 @@ class _Parser:
 def read_rda(source: Source, request: Request) -> Documents:
     """Read the whole file: it is stored by column, so no document is complete before its end."""
     source.allowance = limits.RDA_ALLOWANCE
-    try:
+    with source.at(None):
         sets = [x for x in _Parser(source).workspace().values() if "dataset" in _names(x)]
         if len(sets) != 1:
             raise RowError(f"the workspace must hold one mldr data set, but holds {len(sets)}")
@@ -186,12 +186,9 @@ def read_rda(source: Source, request: Request) -> Documents:
             raise RowError("two labels have the same name")
         check_tokens(counts.data.max(initial=0))
         check_tokens(np.asarray(counts.sum(axis=1)).max(initial=0))
-    except RowError as fault:
-        raise source.error(str(fault)) from None
     labels = [] if request.labels == "ignored" else labels
-    return Documents(
-        source, "rda", "counts", bool(labels), _rows(counts, marks, labels), words, labels
-    )
+    rows = _rows(counts, marks, labels)
+    return Documents(source, "rda", "counts", bool(labels), rows, words, labels)
 
 
 def _rows(counts: csr_matrix, marks: csr_matrix, labels: list[str]) -> Iterator[Document]:

@@ -53,16 +53,14 @@ def _rows(
         if number == 0 and promised is None and (sizes := SIZES.fullmatch(row)):
             promised = int(sizes[1])
             continue
-        try:
+        number += 1
+        with lines.source.at(lines.number, is_row=True):
             start = _LABELS.match(row)
             labels = _labels(start[1]) if start and not ignore_labels else unlabelled
             counts = _counts(row[start.end() :] if start else row)
-        except RowError as fault:
-            raise lines.error(str(fault)) from None
-        vocabulary.extend(map(str, range(len(vocabulary), max(counts, default=-1) + 1)))
-        number += 1
-        nonzero = {index: count for index, count in counts.items() if count}
-        yield Document(number, lines.number, labels, counts=nonzero)
+            vocabulary.extend(map(str, range(len(vocabulary), max(counts, default=-1) + 1)))
+            nonzero = {index: count for index, count in counts.items() if count}
+            yield Document(number, lines.number, labels, counts=nonzero)
     if promised not in (None, number):
         raise lines.error(
             f"the first line promises {promised:,} documents, but there are {number:,}"

@@ -7,15 +7,17 @@ from typing import NamedTuple
 
 from cflda.errors import DataError
 from cflda.formats import limits
-from cflda.formats.documents import RowError, clean_label
+from cflda.formats.documents import clean_label
 from cflda.formats.notes import Doubt, listed, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.tables import names
 from cflda.formats.tables.looks import PROSE_WORDS, count_words, is_blank, read_mark
+from cflda.formats.tables.nested import paths
 from cflda.formats.tables.table import Table
 
 _ROW_NUMBERS = re.compile(r"(unnamed:_\d+)?")  # as pandas and R write them
 _NUMBERS = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
+_MOST_PATHS = 1000  # within one column
 _MOST_CANDIDATES = 6
 
 
@@ -27,6 +29,7 @@ class Columns(NamedTuple):
     names: list[int]
     marks: dict[int, str]
     unlabelled: str  # why there are no labels, and what to do, if there are none
+    kept: dict[str, int]
 
 
 class ColumnChooser:
@@ -43,21 +46,26 @@ class ColumnChooser:
     def choose(self) -> Columns:
         options, use = self.request.options, self.request.labels
         self._check_header()
+        kept = {name: self._find(name, False)[0] for name in self.request.keep_columns}
         texts = self._given(options.text_columns)
         ids = self._given([options.id_column] if options.id_column else [])
         labels = self._given(options.label_columns, may_lack=use == "ignored")
         ids = ids or self._guess_id()
         if len(ids) > 1:
             raise self._ask(f"{self._list(ids)} could each be the id", "--id-column", ids)
+        trained_on = self.request.trained_on or ()
+        texts = texts or self._given(trained_on * ({*trained_on} <= {*self.table.names}))
         texts = texts or self._guess_text()
         labels = [] if use == "ignored" else labels or self._guess_labels()
         unlabelled = ""
-        if not labels:
+        if not labels and use != "ignored":
             found = f"found no labels among the columns {self._list(range(len(self.keys)))}"
-            unlabelled = self._ask(found, "--label-column", self._label_candidates()).cause
+            shares = ["--label-threshold 0.5"] * any(self.look(c).is_shares for c in self.free)
+            unlabelled = self._ask(found, "--label-column", self._candidates(), *shares).cause
             if use == "required":
                 raise self._error(unlabelled)
-        columns = Columns(texts, ids[0] if ids else None, *self._label_form(labels), unlabelled)
+        named, marks = self._label_form(labels) if labels else ([], {})
+        columns = Columns(texts, ids[0] if ids else None, named, marks, unlabelled, kept)
         self._tell(columns)
         return columns
 
@@ -72,48 +80,63 @@ class ColumnChooser:
         options = self.request.options
         if self.table.line is None or options.text_columns or options.label_columns:
             return
-        sentences = [
-            c
-            for c in self.free
-            if count_words(self.table.names[c]) >= PROSE_WORDS and self.look(c).is_prose
-        ]
+        wordy = [c for c in self.free if count_words(self.table.names[c]) >= PROSE_WORDS]
+        sentences = [column for column in wordy if self.look(column).is_prose]
         recurs = any(self.table.names[c] in self.look(c).strings for c in self.free)
         has_text = any(self.look(c).is_prose for c in self._keyed(names.TEXT_NAMES))
         if sentences and (recurs or (self._keyed(names.TEXT_NAMES) and not has_text)):
             raise self._no_header(sentences[0])
 
     def _no_header(self, text: int) -> DataError:
+        advice = typed("--text-column", text + 1)
+        likely = [c for c in self._candidates() if c != text and self.look(c).repeats_names]
+        if likely and self.request.labels != "ignored" and not self.look(likely[0]).is_marks:
+            advice += f" {typed('--label-column', likely[0] + 1)}"
         return self._error(
             f"this row, {self._list(range(len(self.keys)))}, may be a document and not a header; "
-            f"if it is, give --no-header, and if it isn't, {typed('--text-column', text + 1)}"
+            f"if it is, give --no-header, and if it isn't, {advice}"
         )
 
     def _given(self, wanted: Sequence[str], may_lack: bool = False) -> list[int]:
-        chosen: list[int] = []
-        for name in wanted:
-            key = names.header_key(name)
-            found = [c for c, own in enumerate(self.table.names) if own == name]
-            found = found or [c for c, own in enumerate(self.keys) if own == key]
-            if len(found) > 1 and wanted is not self.request.options.label_columns:
-                cause = f"{len(found)} columns are called {shown(name)}"
-                raise self._error(f"{cause}; give the number of one: {[c + 1 for c in found]}")
-            found = found or [c for c in self.free if fnmatchcase(self.keys[c], key)]
-            found = found or self._numbered(name) or ([] if may_lack else self._expect(name))
-            chosen += self._take(found)
+        several = wanted is self.request.options.label_columns
+        chosen = [c for name in wanted for c in self._take(self._find(name, several, may_lack))]
         self._named.update(chosen)
         return list(dict.fromkeys(chosen))
+
+    def _find(self, name: str, several: bool, may_lack: bool = False) -> list[int]:
+        if "." in name and name not in self.table.names:
+            self._open()
+        name += str(len(self.keys)) * (name.endswith("-") and name[:-1].isdecimal())
+        key = names.header_key(name)
+        found = [c for c, own in enumerate(self.table.names) if own == name]
+        found = found or [c for c, own in enumerate(self.keys) if own == key]
+        if len(found) > 1 and not several:
+            cause = f"{len(found)} columns are called {shown(name)}"
+            raise self._error(f"{cause}; give the number of one: {[c + 1 for c in found]}")
+        found = found or [c for c in self.free if fnmatchcase(self.keys[c], key)]
+        if found := found or self._numbered(name):
+            return found
+        if not may_lack and not (found := self.table.expect(name)):
+            columns = self._list(range(len(self.keys)))
+            raise self._error(f"there is no column {shown(name)} among {columns}")
+        self.keys += map(names.header_key, self.table.names[len(self.keys) :])
+        return found
 
     def _numbered(self, name: str) -> list[int]:
         numbers = _NUMBERS.fullmatch(name)
         first, last = (int(numbers[1]), int(numbers[2] or numbers[1])) if numbers else (0, 0)
         return list(range(first - 1, last)) if 1 <= first <= last <= len(self.keys) else []
 
-    def _expect(self, name: str) -> list[int]:
-        if not (found := self.table.expect(name)):
-            columns = self._list(range(len(self.keys)))
-            raise self._error(f"there is no column {shown(name)} among {columns}")
-        self.keys = [names.header_key(name) for name in self.table.names]
-        return found
+    def _open(self) -> list[int]:
+        """Make a column of each key within other columns' objects."""
+        table = self.table
+        for outer in range(0 if table.paths else len(self.keys)):
+            found = {path: None for value in self.look(outer).filled for path, _ in paths(value)}
+            for path in list(found)[:_MOST_PATHS]:
+                table.paths[len(self.keys)] = outer, path
+                table.names.append(f"{table.names[outer]}.{path}")
+                self.keys.append(names.header_key(path))
+        return [column for column in table.paths if column not in self._named]
 
     def _guess_id(self) -> list[int]:
         for key in names.ID_NAMES:
@@ -125,16 +148,25 @@ class ColumnChooser:
         return []
 
     def _guess_text(self) -> list[int]:
+        if len(named := self._keyed({"text"})) == 1:
+            return self._take(named)
+        if not self._keyed(names.TEXT_NAMES) and not any(self.look(c).is_prose for c in self.free):
+            inner = self._open()
+            self.free |= dict.fromkeys(inner * any(self.look(c).is_prose for c in inner))
         is_text = [c for c in self.free if not self.look(c).is_marks]
-        named = self._keyed({"text"}) or [c for c in is_text if self.keys[c] in names.TEXT_NAMES]
+        named = named or [c for c in is_text if self.keys[c] in names.TEXT_NAMES]
+        further = [c for c in is_text if c not in named and names.is_further_text(self.keys[c])]
+        if further and named and self.request.trained_on is not None:
+            self.table.source.tell(f"Not used, as the model never saw it: {self._list(further)}.")
+        elif len(named + further) > 1 and self.request.trained_on is None:
+            named = sorted(named + further)
         if len({self.keys[column] for column in named}) < len(named):
             raise self._ask("two columns have the same name", "--text-column", named)
         others = [c for c in is_text if c not in named and not names.suggests_labels(self.keys[c])]
         if named:
             size = sum(self.look(column).size for column in named)
-            longer = [
-                c for c in others if self.look(c).mean_words >= 5 and self.look(c).size > size
-            ]
+            wordy = [column for column in others if self.look(column).mean_words >= 5]
+            longer = [column for column in wordy if self.look(column).size > size]
             if longer and self.keys[named[0]] != "text":
                 cause = f"{self._list(longer)} holds more text than {self._list(named)}"
                 together = typed("--text-column", *map(self._handle, sorted(named + longer)))
@@ -151,17 +183,18 @@ class ColumnChooser:
 
     def _is_header(self) -> bool:
         """With no familiar name, the first row might be a document, which must not be lost."""
-        return (
-            self.table.line is None
-            or names.header_evidence(self.table.names, self.request.options)[0] > 0
-            or any(
-                self.look(c).is_marks and read_mark(self.table.names[c]) is None for c in self.free
-            )
-        )
+        own = self.table.names
+        if self.table.line is None or names.header_evidence(own, self.request.options)[0]:
+            return True
+        return any(self.look(c).is_marks and read_mark(own[c]) is None for c in self.free)
 
     def _guess_labels(self) -> list[int]:
-        marks = {column for column in self.free if self.look(column).is_marks}
         named = self._keyed({"labels"}) or self._keyed(names.LABEL_NAMES)
+        if any(not self.look(c).is_marks for c in self._keyed(names.PLAIN_LABEL_NAMES)):
+            return self._take(self._with_repeats(named))
+        marks = {column for column in self.free if self.look(column).is_marks}
+        if self.request.options.label_threshold is not None:
+            marks |= {column for column in self.free if self.look(column).is_shares}
         if named and not (len(marks) > 1 and marks.issuperset(named)):
             return self._take(self._beside_marks(self._with_repeats(named), marks - set(named)))
         # Where blank stands for 0, a rare label's column can be blank throughout the sample.
@@ -181,7 +214,8 @@ class ColumnChooser:
             if len(marks) == 1 and likely and not known:
                 cause = f"{self._list([*likely, *marks])} could each hold the labels"
                 raise self._ask(cause, "--label-column", [*likely, *marks])
-        return self._take(sorted({*marks, *known}) or likely)
+        classes = [column for column in self.free if self.table.names[column] in self.table.classes]
+        return self._take(sorted({*marks, *known}) or likely or classes * (len(classes) == 1))
 
     def _with_repeats(self, named: list[int]) -> list[int]:
         """Jira, for one, repeats a column for each further label."""
@@ -210,27 +244,33 @@ class ColumnChooser:
             handles = [f"{block[0] + 1}-{block[-1] + 1}"]
         return [f"{typed('--label-column', *handles)} (0 and 1 under {self._list(block, 3)})"]
 
-    def _label_candidates(self) -> list[int]:
+    def _candidates(self) -> list[int]:
         def merit(column: int) -> tuple[bool, bool]:
             look = self.look(column)
             is_likely = look.repeats_names and len(set(map(str, look.filled))) > 1
             return not names.suggests_labels(self.keys[column]), not is_likely
 
-        return sorted((column for column in self.free if self.look(column).filled), key=merit)
+        plain = [c for c in {*self.free, *self._open()} if not any(paths(self.look(c).filled))]
+        return sorted(sorted(column for column in plain if self.look(column).filled), key=merit)
 
     def _label_form(self, labels: list[int]) -> tuple[list[int], dict[int, str]]:
-        holding = [c for c in labels if self.look(c).filled and not self.look(c).is_marks]
-        if len(labels) == 1:
-            is_name = self.keys[labels[0]] in names.WEAK_LABEL_NAMES or not self.has_header
-            if is_name or not self.look(labels[0]).is_marks:
-                return labels, {}
-        elif holding and not set(labels) & set(self._known_columns()):
-            is_marks = [column for column in labels if self.look(column).is_marks]
-            if (
-                2 * len(is_marks) < len(labels)
-                or len({names.stem(self.keys[c]) for c in labels}) == 1
-            ):
-                return labels, {}
+        looks, name = [self.look(column) for column in labels], self.table.names[labels[0]]
+        is_marks = [own.is_marks or (len(looks) > 1 and own.is_shares) for own in looks]
+        if self.request.options.label_threshold is not None and all(own.shares for own in looks):
+            is_names = False
+        elif len(labels) == 1:
+            # -1, or names for its numbers, make a column of 0 and 1 one of classes.
+            classes = [*self.table.classes.get(name, ()), *looks[0].shares & {-1}]
+            is_names = None in map(read_mark, classes) and name not in self.request.known_labels
+            is_names |= self.keys[labels[0]] in names.WEAK_LABEL_NAMES
+            is_names |= not (self.has_header and is_marks[0])
+        else:
+            keys = {self.keys[column] for column in labels}
+            is_names = 2 * sum(is_marks) < len(labels) or len(set(map(names.stem, keys))) == 1
+            is_names &= sum(bool(look.filled) for look in looks) > sum(is_marks)
+            is_names &= not self.has_header or keys.isdisjoint(self._known_by_key)
+        if is_names:
+            return labels, {}
         marks = {column: self._label_name(column, place) for place, column in enumerate(labels)}
         if len(set(marks.values()) - {""}) < len(marks):
             raise self._error("two label columns have the same name, or one has none")
@@ -238,19 +278,12 @@ class ColumnChooser:
             raise self._error(f"there are more than the limit of {limits.MAX_LABELS:,} labels")
         return [], marks
 
-    def _known_columns(self) -> Iterable[int]:
-        return (
-            c for c, key in enumerate(self.keys) if self.has_header and key in self._known_by_key
-        )
-
     def _label_name(self, column: int, place: int) -> str:
         """A header in another letter case is still the model's label."""
         if not self.has_header:
             return str(place)
-        try:
+        with self.table.source.at(self.table.line):
             name = clean_label(self.table.names[column])
-        except RowError as fault:
-            raise self._error(str(fault)) from None
         is_known = name in self.request.known_labels
         return name if is_known else self._known_by_key.get(self.keys[column], name)
 
@@ -259,23 +292,20 @@ class ColumnChooser:
         used = {*columns.texts, columns.id, *columns.names, *columns.marks} - self._named
         unused = [] if self.request.labels == "ignored" else list(self.free)
         if unused or not all(c is None or self.keys[c] in ("text", "labels", "id") for c in used):
-            roles = {
-                "Text": columns.texts,
-                "Labels": columns.names,
-                "Labels, as 0 or 1": columns.marks,
-                "Ids": [] if columns.id is None else [columns.id],
-                "Not used": unused,
-            }
+            ids = [] if columns.id is None else [columns.id]
+            roles = {"Text": columns.texts, "Labels": columns.names}
+            roles |= {"Labels, as 0 or 1": list(columns.marks), "Ids": ids, "Not used": unused}
             parts = [f"{role}: {self._list(own)}." for role, own in roles.items() if own]
             self.table.source.tell(" ".join(parts))
+        for last in [] if self.has_header else columns.names[-1:]:
+            if last + 1 in unused and {*self.look(last).strings} & {*self.look(last + 1).strings}:
+                advice = f"To read them all, give --label-column {columns.names[0] + 1}-."
+                self.table.source.tell(Doubt(f"Column {last + 2} has labels too. {advice}"))
         is_short = sum(self.look(column).mean_words for column in columns.texts) <= 2
         if is_short and (long := [c for c in unused if self.look(c).mean_words >= 8]):
-            self.table.source.tell(
-                Doubt(
-                    f"The texts are a word or two, while {self._list(long)} is long and not used. "
-                    f"To read it, give {typed('--text-column', self._handle(long[0]))}."
-                )
-            )
+            doubt = f"The texts are a word or two, while {self._list(long)} is long and not used."
+            advice = typed("--text-column", self._handle(long[0]))
+            self.table.source.tell(Doubt(f"{doubt} To read it, give {advice}."))
 
     def _keyed(self, keys: Iterable[str]) -> list[int]:
         return [column for column in self.free if self.keys[column] in keys]
@@ -292,14 +322,12 @@ class ColumnChooser:
         """What to type for a column: its name where that is plain, and else its number."""
         name = self.table.names[column]
         is_plain = re.fullmatch(r"\w[\w .-]{0,39}", name) and self.table.names.count(name) == 1
-        return name if is_plain else str(column + 1)
+        return name if is_plain or column in self.table.paths else str(column + 1)
 
     def _ask(self, cause: str, option: str, columns: Iterable[int], *more: str) -> DataError:
         """A refusal with the options to type, each with a sample of its column."""
-        choices = [
-            f"{typed(option, self._handle(column))} ({self.look(column).example()})"
-            for column in list(columns)[:_MOST_CANDIDATES]
-        ]
+        first = list(columns)[:_MOST_CANDIDATES]
+        choices = [f"{typed(option, self._handle(c))} ({self.look(c).example()})" for c in first]
         choices += more
         return self._error(f"{cause}; give {', or '.join(choices)}" if choices else cause)
 

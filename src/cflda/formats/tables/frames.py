@@ -9,7 +9,7 @@ import numpy as np
 
 from cflda.errors import DataError
 from cflda.formats.source import Named
-from cflda.formats.tables.label_strings import plain_list
+from cflda.formats.tables.label_cells import plain_list
 from cflda.formats.tables.table import Record, Table
 
 _FLAGS = re.compile(r"(?:--(?:text|label|id)-column (?:'[^']*'|[\w.-]+) ?)+")

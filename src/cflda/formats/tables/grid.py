@@ -1,18 +1,21 @@
 """What CSV files and workbooks share: title lines, a header, and rows of cells."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, compress, islice
 from typing import NamedTuple
 
 from cflda.formats import limits
 from cflda.formats.notes import Alert
 from cflda.formats.options import ReadOptions
-from cflda.formats.source import Named
+from cflda.formats.source import Named, RowError
 from cflda.formats.tables.looks import Look
 from cflda.formats.tables.names import header_evidence
 from cflda.formats.tables.table import Record, Table
 
 TITLE_LINES = 30
+NO_TABLE = "this is not a table, nor any other format that is read; save it as CSV or JSON Lines"
 _ROWS_FOR_SHAPE = 50
 
 
@@ -50,13 +53,13 @@ def tell_of_titles(source: Named, lines: list[int]) -> None:
 
 
 def grid_table(
-    source: Named, format: str, records: Iterator[Record], *, has_header: bool, delimiter: str
+    source: Named, format: str, records: Iterator[Record], options: ReadOptions, delimiter: str
 ) -> Table:
     """The first record is the header. Without one, columns are named by their numbers.
 
     A workbook has no `delimiter`, and so no row that a stray one or a line break has broken.
     """
-    header = next(records) if has_header else None
+    header = next(records) if options.header else None
     start, size = [], 0
     for record in islice(records, _ROWS_FOR_SHAPE):
         start.append(record)
@@ -69,95 +72,91 @@ def grid_table(
     else:
         widths = [len(row.values) for row in start if any(map(str.strip, row.values))] or [1]
         # A delimiter in a text that isn't quoted must not add a column.
-        width = max(widths, key=lambda w: (widths.count(w), -w)) if delimiter else max(widths)
+        usual = max(widths, key=lambda w: (widths.count(w), -w))
+        width = usual if delimiter and not _is_ragged(options) else max(widths)
         names = [str(number) for number in range(1, width + 1)]
-    rows = _Rows(source, names, delimiter, start, has_header).documents(chain(start, records))
+    rows = _Rows(source, names, delimiter, start, options).documents(chain(start, records))
     return Table(source, format, header and header.line, names, rows)
 
 
+@dataclass
 class _Rows:
     """Gives each row that holds a document a cell for every column."""
 
-    def __init__(
-        self, source: Named, names: list[str], delimiter: str, start: list[Record], has_header: bool
-    ) -> None:
-        self.source, self.names, self.delimiter, self.has_header = (
-            source,
-            names,
-            delimiter,
-            has_header,
-        )
-        self.whole = [row.values for row in start if len(row.values) >= len(names)]
-        self._looks: list[Look] = []
+    source: Named
+    names: list[str]
+    delimiter: str
+    start: list[Record]
+    options: ReadOptions
 
     def documents(self, records: Iterator[Record]) -> Iterator[Record]:
-        width = len(self.names)
+        width, is_ragged = len(self.names), _is_ragged(self.options)
         empty, repeated, short, first_short = 0, 0, 0, 0
         for record in records:
-            cells = record.values
-            if not any(map(str.strip, cells)) and not (
-                width == 1 and cells == [""] and record.size
-            ):
+            cells, is_one_empty = record.values, width == 1 and record.size
+            if not any(map(str.strip, cells)) and not (is_one_empty and cells == [""]):
                 empty += len(cells) > 1
-            elif len(cells) > width and any(map(str.strip, cells[width:])):
-                advice = f"quote a cell that holds {self.delimiter!r}"
-                raise self._misfit(record, advice if self.delimiter else "give its column a name")
-            elif len(cells) < width:
-                if self.delimiter and not self._may_end_early(cells):
-                    raise self._misfit(record, "is the row cut short, or a line break not quoted?")
-                short += bool(self.delimiter)
-                first_short = first_short or record.line
-                yield record._replace(values=cells + [""] * (width - len(cells)))
             elif self._repeats_header(cells):
                 repeated += 1
-            else:
+            elif len(cells) == width:
                 yield record
-        if empty:
-            self.source.tell(f"Skipped rows with only empty cells: {empty:,}.")
-        if repeated:
-            self.source.tell(f"Skipped rows that repeat the header: {repeated:,}.")
+            elif is_ragged and len(cells) > width:
+                yield record._replace(values=[*cells[: width - 1], cells[width - 1 :]])
+            else:
+                with self.source.at(record.line, is_row=True):
+                    is_short = len(cells) < width and bool(self.delimiter) and not is_ragged
+                    if "".join(cells[width:]).strip() or (is_short and not self._may_end(cells)):
+                        raise RowError(self._misfit(cells))
+                    short, first_short = short + is_short, first_short or is_short * record.line
+                    yield record._replace(values=cells + [""] * (width - len(cells)))
+        self.source.tally("Skipped rows with only empty cells", empty)
+        self.source.tally("Skipped rows that repeat the header", repeated)
         if short:
-            self.source.tell(
-                Alert(
-                    f"Rows without their last cells, which are read as empty: {short:,}, from line "
-                    f"{first_short:,}. A text with a line break must be quoted."
-                )
-            )
+            rows = f"Rows without their last cells, which are read as empty: {short:,}, from line"
+            advice = "A text with a line break must be quoted."
+            self.source.tell(Alert(f"{rows} {first_short:,}. {advice}"))
 
     def _repeats_header(self, cells: list[str]) -> bool:
         names = self.names
-        is_possible = self.has_header and len(names) > 1 and cells[0].strip() == names[0]
+        is_possible = self.options.header and len(names) > 1 and cells[0].strip() == names[0]
         return is_possible and [*map(str.strip, cells[: len(names)])] == names
 
-    def _may_end_early(self, cells: list[str]) -> bool:
-        """Excel may leave out a row's last empty cells. Half of a broken row fits less well."""
-        if not self.whole:
-            return self.has_header and len(cells) > 1
-        self._looks = self._looks or [
-            Look(list(values)) for values in zip(*self.whole, strict=False)
-        ]
-        longest = max(range(len(self.names)), key=lambda column: self._looks[column].size)
-        # Where every 0 is written out, a missing cell is a lost one.
-        lost = [look for look in self._looks[len(cells) : len(self.names)] if look.is_marks]
-        is_code = [
-            look.mean_words <= 1 and all(map(_has_digit, look.strings)) for look in self._looks
-        ]
-        return (
-            longest < len(cells)
-            and not any(len(look.filled) == len(look.values) for look in lost)
-            and all(
-                _has_digit(c) or not c.strip()
-                for c, code in zip(cells, is_code, strict=False)
-                if code
-            )
-        )
+    @cached_property
+    def _looks(self) -> list[Look]:
+        whole = [row.values for row in self.start if len(row.values) >= len(self.names)]
+        return [Look(list(values)) for values in zip(*whole, strict=False)][: len(self.names)]
 
-    def _misfit(self, record: Record, advice: str) -> Exception:
-        others = "the header has" if self.has_header else "most rows have"
-        cause = (
-            f"{others} {len(self.names):,} cells and this row has {len(record.values):,}; {advice}"
-        )
-        return self.source.error(cause, record.line)
+    def _may_end(self, cells: list[str]) -> bool:
+        """Excel may leave out a row's last empty cells. Half of a broken row fits less well."""
+        if not (looks := self._looks):
+            return self.options.header and len(cells) > 1
+        # Where every 0 is written out, a missing cell is a lost one.
+        is_lost = any(own.is_marks and own.filled == own.values for own in looks[len(cells) :])
+        is_code = [own.mean_words <= 1 and all(map(_has_digit, own.strings)) for own in looks]
+        codes = filter(str.strip, compress(cells, is_code))
+        has_text = max(looks, key=lambda look: look.size) in looks[: len(cells)]
+        return has_text and not is_lost and all(map(_has_digit, codes))
+
+    def _misfit(self, cells: list[str]) -> str:
+        widths, width = [len(row.values) for row in self.start], len(self.names)
+        if 2 * widths.count(1) > len(widths) and not header_evidence(self.names, self.options)[1]:
+            return NO_TABLE
+        advice = "it may be cut short, or have a line break that is not quoted"
+        if len(cells) > width:
+            advice = f"quote a cell that holds {self.delimiter!r}"
+            advice = advice if self.delimiter else "give its column a name"
+            advice += ', or give --quote-char "\'"' * any(own.startswith("'") for own in cells)
+        first = min({width, *widths} - {0, 1}, default=0)
+        ends = Look([cell for row in self.start for cell in row.values[first - 1 :]])
+        if first and not (ends.is_prose or ends.is_marks):
+            advice += f"; if each further cell is a label, give --label-column {first}-"
+        others = "the header has" if self.options.header else "most rows have"
+        return f"{others} {width:,} cells and this row has {len(cells):,}; {advice}"
+
+
+def _is_ragged(options: ReadOptions) -> bool:
+    """Whether the labels run to the end of each row, as `3-` says."""
+    return any(name.endswith("-") and name[:-1].isdecimal() for name in options.label_columns)
 
 
 def _has_digit(cell: str) -> bool:

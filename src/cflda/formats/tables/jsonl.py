@@ -2,35 +2,93 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
-from cflda.formats import limits
 from cflda.formats.documents import RowError
 from cflda.formats.lines import Lines
-from cflda.formats.notes import shown
+from cflda.formats.notes import one_of, shown
+from cflda.formats.options import Request
+from cflda.formats.source import Named
+from cflda.formats.tables.looks import Look
+from cflda.formats.tables.names import TEXT_NAMES, header_evidence, header_key, suggests_labels
+from cflda.formats.tables.nested import dig, paths
 from cflda.formats.tables.table import KeyedTable, Record
 
-_BETWEEN_OBJECTS = re.compile(r"[\s,]*+")
+_SIGN = re.compile(r"[^\s,]")
 _BLOCK = 2**16
 
 
-def read_jsonl(lines: Lines) -> KeyedTable:
-    return KeyedTable(lines.source, "jsonl", _objects(lines))
+def read_jsonl(lines: Lines, request: Request) -> tuple[KeyedTable, Request]:
+    """Records that are lists have a header only if their first surely is one."""
+    source, path, values = lines.source, request.options.records, _values(lines)
+    start = list(islice(values, 1 if lines.live else 2))
+    if path is None and start and (path := _find_records(start, request, source)):
+        source.tell(f"The documents are the list under {shown(path)}.")
+    records = _within(chain(start, values), path, source) if path else chain(start, values)
+    start = list(islice(records, 1))
+    names = [str(cell) for row in start if isinstance(row.values, list) for cell in row.values]
+    if request.options.header and header_evidence(names, request.options)[1]:
+        start = []
+    names = [str(number) for number, _ in enumerate(names, 1)] if start else names
+    table = KeyedTable(source, "jsonl", _objects(chain(start, records), names, source))
+    return table, request.with_options(header=not (names and start))
 
 
-def _objects(lines: Lines) -> Iterator[Record]:
+def _find_records(start: list[Record], request: Request, source: Named) -> str | None:
+    """The path to the one list of documents, unless the first object is itself a document."""
+    top = start[0].values if isinstance(start[0].values, dict) else {}
+    own = {path: value for path, value in paths(top) if dig(top, path) is value}  # in no list
+    is_document = any(key in TEXT_NAMES or suggests_labels(key) for key in map(header_key, top))
+    is_document |= _has_prose([value for value in own.values() if isinstance(value, str)])
+    is_sure = not own.keys().isdisjoint(("text", "data.text", *request.options.text_columns))
+    if is_sure or (is_document and start[1:]):
+        return None
+    lists = [p for p, v in own.items() if isinstance(v, list) and v and type(v[0]) in (dict, list)]
+    texts = [path for path in lists if _has_prose(own[path][:20]) or dig(own[path], "text")]
+    found = [path for path in texts if not is_document or len(own[path]) > 1]
+    found = found or ([] if is_document or start[1:] else lists)
+    if (found := [path for path in found if not suggests_labels(header_key(path))])[1:]:
+        cause = f"several lists could hold the documents; give {one_of('--records', found)}"
+        raise source.error(cause, start[0].line)
+    return found[0] if found else None
+
+
+def _has_prose(values: list[Any]) -> bool:
+    inner = [*values, *chain(*(own for own in values if isinstance(own, list)))]
+    return any(Look([own]).is_prose for own in (*inner, *(v for _, v in paths(values))))
+
+
+def _within(objects: Iterator[Record], path: str, source: Named) -> Iterator[Record]:
+    for line, size, values, _ in objects:
+        if not isinstance(found := dig(values, path), list):
+            raise source.error(f"there is no list under {shown(path)}", line)
+        yield from (Record(line, size // len(found), record) for record in found)
+
+
+def _objects(records: Iterator[Record], names: list[str], source: Named) -> Iterator[Record]:
+    like = "a list like the first" if names else 'an object, such as {"text": "..."}'
+    for line, size, row, _ in records:
+        with source.at(line, is_row=True):
+            if not isinstance(row, list if names else dict) or (names and len(row) > len(names)):
+                raise RowError(f"each document must be {like}")
+            yield Record(line, size, dict(zip(names, row, strict=False)) if names else row)
+
+
+def _values(lines: Lines) -> Iterator[Record]:
     decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
     first = next(filter(None, map(str.strip, lines.peek(100))), "")
-    if first == "{" or first.startswith("["):
-        yield from _Spread(lines, decoder).objects(first != "{")
+    if first.startswith("[") or (first.startswith("{") and first.endswith(("{", "[", ","))):
+        yield from _Spread(lines, decoder).objects(first.startswith("["))
         return
-    for line in lines:
-        if line and not line.isspace():
+    for line in filter(str.strip, lines):
+        with lines.source.at(lines.number, is_row=True):
             try:
-                yield Record(lines.number, len(line), _as_object(decoder.decode(line)))
-            except (RowError, ValueError, RecursionError) as fault:
-                raise lines.error(_cause(fault)) from None
+                yield Record(lines.number, len(line), decoder.decode(line))
+            except (ValueError, RecursionError) as fault:
+                raise RowError(_cause(fault)) from None
 
 
 class _Spread:
@@ -45,7 +103,8 @@ class _Spread:
             self._next_sign()
             self._advance(self.place + 1)
         while (sign := self._next_sign()) and not (in_array and sign == "]"):
-            yield self._object()
+            yield (record := self._object())
+            self._advance(self.place + record.size)
         if in_array and not sign:
             raise self.lines.error("the array has no closing ]")
         self._advance(self.place + len(sign))
@@ -56,24 +115,23 @@ class _Spread:
         while True:
             try:
                 values, end = self.decoder.raw_decode(self.text, self.place)
-                record = Record(self.line, end - self.place, _as_object(values))
+                return Record(self.line, end - self.place, values)
             except json.JSONDecodeError as fault:
-                if len(self.text) - self.place > limits.MAX_LINE or not self._read_more():
+                self.lines.source.check_size(len(self.text) - self.place, self.line, "object")
+                if not self._read_more():
                     line = self.line + fault.doc.count("\n", self.place, fault.pos)
                     raise self.lines.source.error(_cause(fault), line) from None
             except (RowError, ValueError, RecursionError) as fault:
                 raise self.lines.source.error(_cause(fault), self.line) from None
-            else:
-                self._advance(end)
-                return record
 
     def _next_sign(self) -> str:
         """Move to the next character that means something and return it, or "" at the end."""
-        while True:
-            gap = _BETWEEN_OBJECTS.match(self.text, self.place)
-            self._advance(gap.end() if gap else self.place)
-            if self.place < len(self.text) or not self._read_more():
-                return self.text[self.place : self.place + 1]
+        while not (sign := _SIGN.search(self.text, self.place)):
+            self._advance(len(self.text))
+            if not self._read_more():
+                return ""
+        self._advance(sign.start())
+        return sign[0]
 
     def _advance(self, place: int) -> None:
         self.line += self.text.count("\n", self.place, place)
@@ -92,26 +150,17 @@ class _Spread:
         return size > 0
 
 
-def _as_object(values: Any) -> dict[str, Any]:
-    if not isinstance(values, dict):
-        raise RowError('each document must be an object, such as {"text": "..."}')
-    return values
-
-
 def _cause(fault: Exception) -> str:
     if isinstance(fault, json.JSONDecodeError):
         what = fault.msg.removesuffix(" at").replace("Expecting", "expected")
         return f"the JSON is not valid at character {fault.colno:,}: {what[0].lower()}{what[1:]}"
-    if isinstance(fault, RowError):
-        return str(fault)
-    return "the JSON is nested too deeply, or has too long a number"
+    other = "the JSON is nested too deeply, or has too long a number"
+    return str(fault) if isinstance(fault, RowError) else other
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     values = dict(pairs)
     if len(values) < len(pairs):
-        repeated = next(
-            key for (key, _), kept in zip(pairs, [*values, None], strict=False) if key != kept
-        )
+        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
         raise RowError(f"the key {shown(repeated)} is given twice")
     return values

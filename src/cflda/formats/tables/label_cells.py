@@ -4,18 +4,22 @@ import ast
 import json
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
+import numpy as np
+
 from cflda.formats import limits
-from cflda.formats.documents import RowError, check_label_count, clean_label, is_missing
-from cflda.formats.notes import shown, typed
+from cflda.formats.documents import RowError, check_label_count, distinct, is_missing
+from cflda.formats.notes import Doubt, listed, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.source import Named
 from cflda.formats.tables.looks import read_mark
 
 _SEPARATORS = "|;\n\t,"  # a later one may be part of a name where an earlier one separates
+_SPELLED: dict[str | None, str] = {"\\n": "\n", "\\t": "\t", "tab": "\t"}  # easier to type
 _MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"})
 _QUOTED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _ITEM = re.compile(rf"""\s*+(?:({_QUOTED})\s*+,?|([^,'"\[\]{{}}][^,"\[\]{{}}]*+)(?:,|\Z))""")
@@ -24,12 +28,9 @@ _LIST = re.compile(r"""\[(.*)\]|\{(.*)\}|(?:c|set)?\((\s*(?:['"].*)?)\)""", re.D
 # As Stack Exchange writes tags, and Annif URIs.
 ANGLES = "<>"
 _IN_ANGLES = re.compile(r"(?:<[^<>]++>\s*+)++")
+NAME_KEYS = ("uri", "name", "label")
+_PRINTED_LIST = re.compile(r"""\[\s*(['"].*)?\]""", re.DOTALL)
 _CACHED = 4096
-
-
-def given_separator(separator: str | None) -> str | None:
-    """A user's separator, with the names that a shell makes easier to type."""
-    return {"\\n": "\n", "\\t": "\t", "tab": "\t", None: None}.get(separator, separator)
 
 
 class LabelCells:
@@ -37,7 +38,7 @@ class LabelCells:
 
     def __init__(self, request: Request, sample: Iterable[Any], source: Named) -> None:
         self._known, self._source = request.known_labels, source
-        self._separator = given_separator(request.options.label_separator)
+        self._separator = _SPELLED.get(given := request.options.label_separator, given)
         self._is_guess = self._separator is None
         self._names = set(self._known)
         self._read_as_none: set[str] = set()
@@ -75,9 +76,8 @@ class LabelCells:
             return items
         if self._is_guess and cell in _MISSING and cell not in self._names:
             self._read_as_none.add(cell)
-            self._source.tell(
-                f"{shown(cell)} is read as no label; with --label-separator it is a name."
-            )
+            advice = "with --label-separator it is a name"
+            self._source.tell(f"{shown(cell)} is read as no label; {advice}.")
             return []
         if self._separator is None and _IN_ANGLES.fullmatch(cell):
             if cell.count("<") > 1:
@@ -139,19 +139,8 @@ def _separator_option(sign: str) -> str:
     return typed("--label-separator", {"\n": "\\n", "\t": "tab"}.get(sign, sign))
 
 
-def distinct(names: list[str]) -> tuple[str, ...]:
-    """Each name once, in its one spelling."""
-    check_label_count(len(names))
-    return tuple(name for name in dict.fromkeys(map(clean_label, names)) if name)
-
-
 def listed_labels(value: Any) -> list[str]:
-    """The names in a list, in an object of names with 0 or 1, or in a lone number."""
-    if isinstance(value, dict):
-        marks = {name: read_mark(mark) for name, mark in value.items()}
-        if None in marks.values():
-            raise RowError("an object of labels must map each name to 0 or 1")
-        return [name for name, mark in marks.items() if mark]
+    """The names in a list, or in a lone number."""
     items = value if isinstance(value, list) else [value]
     check_label_count(len(items))
     return _not_a_vector([_name(item) for item in items if not is_missing(item)])
@@ -159,7 +148,7 @@ def listed_labels(value: Any) -> list[str]:
 
 def _name(item: Any) -> str:
     if isinstance(item, dict):  # as GitHub, Trello and Annif write a label
-        item = next((item[key] for key in ("uri", "name") if key in item), item)
+        item = next((item[key] for key in NAME_KEYS if item.get(key) is not None), item)
     if not isinstance(item, str | Real):
         raise RowError(f"a label must be a name or a number, not {shown(type(item).__name__)}")
     if isinstance(item, float) and item.is_integer():
@@ -169,7 +158,7 @@ def _name(item: Any) -> str:
 
 def _not_a_vector(names: list[str]) -> list[str]:
     if len(set(names)) < len(names) and set(names) <= {"0", "1", "0.0", "1.0", "true", "false"}:
-        raise RowError("the labels are a vector of 0 and 1; give their names, or a column for each")
+        raise RowError("the labels are a vector of 0 and 1, but other rows have none as long")
     return names
 
 
@@ -195,12 +184,79 @@ def written_list(cell: str) -> list[str] | None:
 def _unquote(item: str) -> str:
     if "\\" not in item:
         return item[1:-1]
-    try:
+    with suppress(ValueError):
         return str(json.loads(item))
-    except ValueError:
-        pass
     try:
         with warnings.catch_warnings(action="ignore"):
             return str(ast.literal_eval(item))
     except (SyntaxError, ValueError):
         raise RowError(f"the label {shown(item)} has a broken escape") from None
+
+
+class LabelStrings:
+    """Labels in memory: a string is split only if asked to, or if its parts also occur alone."""
+
+    def __init__(self, request: Request, cells: Iterable[Any], source: Named) -> None:
+        self._known, self._source = request.known_labels, source
+        is_given = request.options.label_separator is not None
+        self._given = LabelCells(request, (), source) if is_given else None
+        self._alone, strings = set(self._known), set()
+        for cell in cells:
+            if isinstance(cell, str):
+                strings.add(cell)
+            else:
+                with suppress(RowError):  # `read` will raise it, at its document
+                    self._alone.update(self.read(cell))
+        self._alone.update(" ".join(cell.split()) for cell in strings)
+        if not self._given and (whole := sorted(filter(self._looks_joined, strings))):
+            doubt = f"Labels such as {listed(whole, 3)} look like several, but are kept whole."
+            advice = 'Give label_separator to split them, or label_separator="" if they are right.'
+            source.tell(Doubt(f"{doubt} {advice}"))
+
+    def read(self, value: Any) -> tuple[str, ...]:
+        if isinstance(value, str):
+            return self._given.read(value) if self._given else distinct(self._split(value.strip()))
+        return distinct(listed_labels(_plain(value)))
+
+    def _split(self, cell: str) -> list[str]:
+        if cell in self._known:
+            return [cell]
+        if _PRINTED_LIST.fullmatch(cell) and (items := written_list(cell)) is not None:
+            return items
+        for sign in f"{_SEPARATORS}#":
+            parts = [" ".join(part.split()) for part in cell.split(sign) if part.strip()]
+            if len(parts) > 1 and self._alone.issuperset(parts):
+                return parts
+        return [cell]
+
+    def _looks_joined(self, cell: str) -> bool:
+        if cell in self._known or _PRINTED_LIST.fullmatch(cell := cell.strip()):
+            return False
+        parts = {part.strip() for part in re.split(r"[,#/+]|> ?<", cell)} - {""}
+        words = set(cell.split())
+        is_likely = (
+            bool(re.search(r".[|;\n\t].|> ?<", cell))
+            or (len(parts) > 1 and not self._alone.isdisjoint(parts))
+            or (len(words) > 1 and words <= self._alone)
+        )
+        return is_likely and len(self._split(cell)) == 1
+
+
+def _plain(value: Any) -> Any:
+    """One document's labels as a list."""
+    if isinstance(value, Mapping):
+        # Not only 0 and 1 is what `tag` returns: labels with their scores.
+        is_marks = None not in map(read_mark, value.values())
+        return [str(name) for name in value if read_mark(value[name]) or not is_marks]
+    is_several = isinstance(value, Iterable) and not isinstance(value, bytes)
+    items = plain_list(value) if is_several else [value]
+    items = [item.item() if isinstance(item, np.generic) else item for item in items]
+    return [str(item) if isinstance(item, bool) else item for item in items]
+
+
+def plain_list(values: Any) -> list[Any]:
+    """A column of NumPy, pandas, polars or pyarrow, or any iterable, as Python's own values."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(values, method):
+            return getattr(values, method)()
+    return list(values)

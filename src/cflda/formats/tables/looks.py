@@ -8,6 +8,7 @@ from cflda.formats.documents import TRUTH, is_missing
 from cflda.formats.notes import shown
 
 _MARKS = TRUTH | {"": False, "x": True, "✓": True, "✔": True}
+_SHARE = re.compile(r"(-?\d{0,20}[.,]?\d{1,30}(?:[eE]-\d{1,3})?)\s?(%?)", re.ASCII)
 PROSE_WORDS = 3
 
 
@@ -24,6 +25,14 @@ def read_mark(value: Any) -> bool | None:
     if is_missing(value):
         return False
     return bool(value) if isinstance(value, int | float) and value in (0, 1) else None
+
+
+def read_share(value: Any) -> float | None:
+    """Read a mark, or a number such as 0.8, 0,8 or 80%. None means that it is none of these."""
+    if (mark := read_mark(value)) is not None:
+        return float(mark)
+    number = _SHARE.fullmatch(str(value).strip())
+    return number and float(number[1].replace(",", ".")) / (100 if number[2] else 1)
 
 
 def is_blank(value: Any) -> bool:
@@ -65,7 +74,18 @@ class Look:
     @cached_property
     def is_marks(self) -> bool:
         """Mostly 0 and 1 is enough: a stray value is then an error, and not a lost label."""
-        return 2 * sum(read_mark(value) is not None for value in self.filled) > len(self.filled)
+        is_mostly = 2 * sum(read_mark(v) is not None for v in self.filled) > len(self.filled)
+        return is_mostly or {-1, 0} <= self.shares <= {-1, 0, 1}
+
+    @cached_property
+    def shares(self) -> set[float]:
+        """Its values, if all are numbers."""
+        is_numbers = all(read_share(value) is not None for value in self.filled)
+        return {read_share(value) or 0 for value in self.filled if is_numbers}
+
+    @property
+    def is_shares(self) -> bool:
+        return bool(self.shares - {0, 1}) and all(0 <= n <= 1 or n == -1 for n in self.shares)
 
     @property
     def is_keywords(self) -> bool:
@@ -77,11 +97,8 @@ class Look:
     @cached_property
     def repeats_names(self) -> bool:
         """Whether its cells, or their parts, recur as labels do."""
-        parts = [
-            part.strip()
-            for value in self.filled
-            for part in (map(str, value) if isinstance(value, list) else _parts(str(value)))
-        ]
+        cells = (own if isinstance(own, list) else _parts(str(own)) for own in self.filled)
+        parts = [str(part).strip() for cell in cells for part in cell]
         return len(set(parts)) < 0.9 * len(parts)
 
     def example(self) -> str:

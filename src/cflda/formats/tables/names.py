@@ -22,6 +22,7 @@ LABEL_NAMES = PLAIN_LABEL_NAMES | {
 WEAK_LABEL_NAMES = LABEL_NAMES | {"emotion", "emotions", "intent", "intents", "subjects"}
 # fmt: on
 ID_NAMES = ("id", "doc_id", "docid", "document_id", "identifier", "uid", "uuid")
+_QUALIFIER = re.compile("(short|long|brief|full|detailed)_?(.+)")
 
 
 def header_key(name: str) -> str:
@@ -38,6 +39,11 @@ def stem(key: str) -> str:
 def suggests_labels(key: str) -> bool:
     """Whether a name is, or ends in, one for labels, as "Manual Tags" does."""
     return stem(key).rpartition("_")[2] in WEAK_LABEL_NAMES
+
+
+def is_further_text(key: str) -> bool:
+    """Whether a name qualifies one for a text, as `short_description` does."""
+    return bool((found := _QUALIFIER.search(key)) and found[2] in TEXT_NAMES)
 
 
 def header_evidence(cells: Sequence[str], options: ReadOptions) -> tuple[int, bool]:

@@ -1,20 +1,23 @@
 """What every container of rows becomes: named columns, a sample of the rows, and the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 from cflda.formats import limits
+from cflda.formats.documents import Answer
 from cflda.formats.source import Named
 from cflda.formats.tables.looks import Look
 from cflda.formats.tables.names import header_key
+from cflda.formats.tables.nested import dig
 
 
 class Record(NamedTuple):
     line: int
     size: int  # in characters
     values: Any  # by column
+    answer: Answer | None = None
 
 
 class Table:
@@ -38,33 +41,52 @@ class Table:
                 self.is_whole = False
                 break
         self._looks: dict[int, Look] = {}
+        self.paths: dict[int, tuple[int, str]] = {}  # columns that are a path within another
+        self.classes: dict[str, list[str]] = {}  # by column, the names that its numbers stand for
 
-    def records(self) -> Iterator[Record]:
-        """Every row, once."""
-        return chain(self.sample, self._rest)
+    def records(self, used: Collection[int]) -> Iterator[Record]:
+        """Every row, once, with at least these columns."""
+        paths = {column: self.paths[column] for column in used if column in self.paths}
+        for record in self._read({paths[c][0] if c in paths else c for c in used}):
+            if paths:
+                inner = {c: dig(record.values[outer], path) for c, (outer, path) in paths.items()}
+                record = record._replace(values=Row(dict(self._items(record)) | inner))
+            yield record
 
     def objects(self) -> Iterator[Record]:
         """Every row, once, with its values by name."""
-        for record in self.records():
+        for record in self._read(range(len(self.names))):
             yield record._replace(values={self.names[c]: v for c, v in self._items(record)})
 
     def look(self, column: int) -> Look:
         """What a column's sample looks like."""
         if column not in self._looks:
-            self._looks[column] = Look(self._columns.get(column, []))
+            outer, path = self.paths.get(column, (column, ""))
+            values = self.look(outer).values if path else self._sampled(column)
+            self._looks[column] = Look([dig(value, path) for value in values])
         return self._looks[column]
 
-    def find(self, name: str) -> Look | None:
-        """The look of the column with this name, if there is one."""
-        keys = [header_key(own) for own in self.names]
-        return self.look(keys.index(name)) if name in keys else None
+    def find(self, name: str) -> Look:
+        """The look of the column with this name, which is empty if there is none."""
+        keys, key = [header_key(own) for own in self.names], header_key(name)
+        return self.look(keys.index(key)) if key in keys else Look([])
+
+    def has(self, *keys: str) -> bool:
+        return set(map(header_key, self.names)).issuperset(keys)
 
     def expect(self, name: str) -> list[int]:
         """The column for a name that the sample lacks, if a later row could bring it."""
         return []
 
+    def _read(self, columns: Collection[int]) -> Iterator[Record]:
+        return chain(self.sample, self._rest)
+
+    def _sampled(self, column: int) -> list[Any]:
+        return self._columns.get(column, [])
+
     def _items(self, record: Record) -> Iterator[tuple[int, Any]]:
-        return zip(range(len(self.names)), record.values, strict=False)
+        row = record.values
+        return iter(row.items()) if isinstance(row, Row) else enumerate(row[: len(self.names)])
 
     @cached_property
     def _columns(self) -> dict[int, list[Any]]:
@@ -102,9 +124,6 @@ class KeyedTable(Table):
         self.expected.add(column := self._column(name, Row()))
         return [column]
 
-    def _items(self, record: Record) -> Iterator[tuple[int, Any]]:
-        return iter(record.values.items())
-
     def _arranged(self, record: Record) -> Record:
         row, numbers = Row(), self._numbers
         row.update((numbers[key], value) for key, value in record.values.items() if key in numbers)
@@ -116,7 +135,7 @@ class KeyedTable(Table):
                 raise self.source.error(cause, record.line)
         if self.expected:
             self.expected -= row.keys()
-        return Record(record.line, record.size, row)
+        return Record(record.line, record.size, row, record.answer)
 
     def _column(self, key: str, row: Row) -> int:
         column = self._by_spelling.setdefault(header_key(key), len(self.names))

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from cflda.formats.documents import Document, Documents, RowError
+from cflda.formats.documents import Documents, RowError, line_documents
 from cflda.formats.lines import Lines
 from cflda.formats.notes import Alert
 from cflda.formats.options import Request
-from cflda.formats.tables.label_cells import distinct
+from cflda.formats.tables.nested import dig
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 
@@ -22,27 +22,21 @@ def recognises_lines(lines: Lines) -> bool:
 
 
 def read_lines(lines: Lines, request: Request) -> Documents:
-    def rows() -> Iterator[Document]:
-        for number, line in enumerate(filter(str.strip, lines), 1):
-            text, tab, uris = line.partition("\t")
-            if not tab and request.labels != "ignored":
-                lines.source.tell(Alert("A line with no tab is read as a text with no subjects."))
-            try:
-                if "<" in uris and not _URIS.fullmatch(uris):
-                    raise RowError("expected a text, a tab, and URIs in angle brackets")
-                labels = None if request.labels == "ignored" else distinct(_names(uris, request))
-            except RowError as fault:
-                raise lines.error(str(fault)) from None
-            yield Document(number, lines.number, labels, text)
+    def split(line: str) -> tuple[str, list[str]]:
+        text, tab, uris = line.partition("\t")
+        if not tab and request.labels != "ignored":
+            lines.source.tell(Alert("A line with no tab is read as a text with no subjects."))
+        if "<" in uris and not _URIS.fullmatch(uris):
+            raise RowError("expected a text, a tab, and URIs in angle brackets")
+        return text, _names(uris, request)
 
-    return Documents(lines.source, "annif", "text", request.labels != "ignored", rows())
+    rows = ((lines.number, line) for line in lines)
+    return line_documents(lines.source, "annif", rows, split, request.labels != "ignored")
 
 
 def recognises(table: Table, request: Request) -> bool:
-    subjects = table.find("subjects")
-    first = next(iter(subjects.filled), None) if subjects else None
-    has_objects = isinstance(first, list) and all(isinstance(s, dict) and "uri" in s for s in first)
-    return bool(table.find("text") and (table.find("subject_uris") or (first and has_objects)))
+    has_uris = any(dig(own, "uri") for own in table.find("subjects").filled[:1])
+    return table.has("text") and (table.has("subject_uris") or has_uris)
 
 
 def read(table: Table, request: Request) -> Documents:
@@ -52,7 +46,7 @@ def read(table: Table, request: Request) -> Documents:
                 record.values["subject_uris"] = _names(uris, request)
             yield record
 
-    column = "subject_uris" if table.find("subject_uris") else "subjects"
+    column = "subject_uris" if table.has("subject_uris") else "subjects"
     flat = KeyedTable(table.source, "annif", objects())
     return table_documents(flat, request.with_defaults(label_columns=column))
 

@@ -1,28 +1,33 @@
-"""doccano's exports. Its CSV joins labels with #, and its JSON Lines are a plain table."""
+"""doccano's exports. Its CSV joins labels with #, and it writes a file for each annotator."""
 
 from collections import Counter
 
-from cflda.formats.documents import Documents
+from cflda.formats.documents import Answer, Documents
 from cflda.formats.options import Request
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import Table
 
 
 def recognises(table: Table, request: Request) -> bool:
-    """Its columns, and a # between names that other cells have too, which the one in C# isn't."""
-    label = table.find("label")
-    if not (label and table.find("id") and (table.find("text") or table.find("data"))):
-        return False
-    cells = [cell.split("#", 100) for cell in set(label.strings)]
-    joined = [parts for parts in cells if len(parts) > 1]
-    if not joined or not all(map(all, joined)):
-        return False
-    uses = Counter(part for parts in cells for part in parts)
-    return bool(table.find("comments")) or any(min(map(uses.__getitem__, p)) > 1 for p in joined)
+    has_columns = table.has("id", "label", "text") or table.has("id", "label", "data")
+    return has_columns and ("Comments" in table.names or _is_joined(table))
 
 
 def read(table: Table, request: Request) -> Documents:
-    table.format = "doccano"
-    text = "text" if table.find("text") else "data"
-    request = request.with_defaults(text_columns=text, label_columns="label", label_separator="#")
-    return table_documents(table, request)
+    if request.options.format == "doccano" or _is_joined(table):
+        request = request.with_defaults(label_separator="#")
+    table.format, text = "doccano", "text" if table.has("text") else "data"
+    whole = table_documents(table, request.with_defaults(text_columns=text, label_columns="label"))
+    if whole.has_labels and request.options.long_form is not False:
+        # Each annotator's file has every example, also those that they never came to.
+        answers = ((row, Answer(str(row.id), None if row.labels else ())) for row in whole.rows)
+        whole.rows = (row._replace(answer=answer) for row, answer in answers)
+    return whole
+
+
+def _is_joined(table: Table) -> bool:
+    """A # between names that other cells have too, which the one in C# isn't."""
+    cells = [cell.split("#", 100) for cell in set(table.find("label").strings)]
+    joined, uses = [own for own in cells if own[1:]], Counter(p for own in cells for p in own)
+    recurs = table.has("comments") or any(all(uses[part] > 1 for part in own) for own in joined)
+    return bool(joined) and all(map(all, joined)) and recurs

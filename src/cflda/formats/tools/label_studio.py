@@ -2,109 +2,105 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain
 from typing import Any
 
-from cflda.formats.documents import Documents, RowError
-from cflda.formats.notes import Alert, shown, typed
+from cflda.formats.documents import Answer, Documents, RowError
+from cflda.formats.notes import Alert, listed, one_of, shown
 from cflda.formats.options import Request
+from cflda.formats.tables.looks import is_blank
+from cflda.formats.tables.names import TEXT_NAMES, header_key, suggests_labels
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 
-_BOOKKEEPING = {"agreement", "annotation_id", "annotator", "created_at", "lead_time", "updated_at"}
+_BOOKKEEPING = re.compile("agreement|annotat(ion_id|or)|(cre|upd)ated_at|history|lead_time")
 _CONTROL = re.compile(r"""\[?\s*\{\s*["'](choices|taxonomy)["']""")
+_USUAL_CONTROLS = ("choice", "choices", "sentiment", "taxonomy")
 
 
 def recognises(table: Table, request: Request) -> bool:
-    is_flat = table.find("annotation_id") and table.find("annotator")
-    return bool(is_flat or _is_nested(table) or _controls(table))
+    is_flat = table.has("annotation_id", "annotator")
+    return is_flat or _is_nested(table) or (table.format != "parquet" and bool(_controls(table)))
 
 
 def read(table: Table, request: Request) -> Documents:
-    """A task's labels are those that at least half of its annotations chose."""
-    source, controls = table.source, _controls(table)
-    rows = table.objects()
-    if _is_nested(table):
-        results = (result for task in table.sample for result in _sampled_results(table, task))
-        controls = list(dict.fromkeys(name for name, _ in results))
-        rows = (row for task in rows for row in _annotations(task))
-    texts = {"text", "id", *request.options.text_columns}
-    rest = [name for name in table.names if name not in _BOOKKEEPING | texts]
-    chosen = list(request.options.label_columns) or controls or (rest if len(rest) == 1 else [])
-    if len(chosen) > 1 and not request.options.label_columns and request.labels != "ignored":
-        choices = ", or ".join(
-            typed("--label-column", name) for name in chosen[:8] if name.isprintable()
-        )
-        raise source.error(f"the tasks have several sets of choices; give {choices}, or several")
+    """Each annotation is an answer. The task's own data and predictions are never its labels."""
+    source, rows, chosen = table.source, table.objects(), list(request.options.label_columns)
+    if is_nested := _is_nested(table):
+        annotations = chain(*map(_objects, table.find("annotations").values))
+        controls = list(dict.fromkeys(chain(*map(_results, annotations))))
+        rows = (row for n, task in enumerate(rows, 1) for row in _annotations(task, n, controls))
     if not chosen and request.labels != "ignored":
-        return table_documents(table, request)
+        chosen = controls if is_nested else _controls(table) or _single_choices(table, request)
+    is_marks = len(chosen) > 1 and all(table.find(name).is_marks for name in chosen)
+    if len(chosen) > 1 and not (is_marks or request.options.label_columns):
+        choices = one_of("--label-column", chosen)
+        raise source.error(f"the tasks have several sets of choices; give {choices}, or several")
+    request = request if chosen else request._replace(labels="ignored")
 
-    def tasks() -> Iterator[Record]:
-        skipped = disputed = 0
-        for _, group in groupby(rows, lambda row: row.values.get("id", row.line)):
-            own = list(group)
-            done = [
-                row.values for row in own if row.values.get("annotation_id", 1) not in (None, "")
-            ]
-            if not done and request.labels != "ignored":
+    def answers() -> Iterator[Record]:
+        skipped = 0
+        for line, size, row, _ in rows:
+            if request.labels != "ignored" and is_blank(row.get("annotation_id", 1)):
                 skipped += 1
                 continue
-            values = {k: v for k, v in own[0].values.items() if k not in _BOOKKEEPING}
-            for name in chosen:
-                if any(name in row for row in done) or name in (*controls, *table.names):
-                    try:
-                        votes = Counter(c for row in done for c in _choices(row.get(name)))
-                    except RowError as fault:
-                        raise source.error(str(fault), own[0].line) from None
-                    disputed += any(count < len(done) for count in votes.values())
-                    values[name] = [label for label, n in votes.items() if 2 * n >= len(done)]
-            yield own[0]._replace(values=values)
-        if skipped:
-            source.tell(f"Skipped tasks that nobody annotated: {skipped:,}.")
-        if disputed and request.labels != "ignored":
-            rule = "keep the labels that at least half chose"
-            source.tell(Alert(f"Tasks whose annotations differ {rule}: {disputed:,}."))
+            values = {key: own for key, own in row.items() if not _BOOKKEEPING.fullmatch(key)}
+            present = [] if is_marks else [own for own in chosen if own in (*row, *table.names)]
+            with source.at(line):
+                values |= {name: _choices(row.get(name)) for name in present}
+            answer = None if is_blank(row.get("id")) else Answer(str(row["id"]))
+            yield Record(line, size, values, answer)
+        source.tally("Skipped tasks that nobody annotated", skipped)
 
-    flat = KeyedTable(source, "label-studio", tasks())
-    return table_documents(flat, request.with_defaults(label_columns=chosen, long_form=False))
+    flat = KeyedTable(source, "label-studio", answers())
+    documents = table_documents(flat, request.with_defaults(label_columns=chosen, long_form=False))
+    documents.unlabelled = "no annotation in this export of Label Studio has a choice"
+    return documents
 
 
 def _is_nested(table: Table) -> bool:
-    data = table.find("data") if isinstance(table, KeyedTable) else None
-    has_tasks = bool(data and data.filled and isinstance(data.filled[0], dict))
-    return has_tasks and "annotations" in table.names
+    is_tasks = isinstance(table, KeyedTable) and any(map(table.has, ("annotations", "predictions")))
+    return is_tasks and bool(_objects(table.find("data").filled[:1]))
 
 
 def _controls(table: Table) -> list[str]:
-    return [
-        name
-        for column, name in enumerate(table.names)
-        if any(_CONTROL.match(str(value)[:30]) for value in table.look(column).filled)
-    ]
+    looks = {name: table.look(column).filled for column, name in enumerate(table.names)}
+    return [name for name in looks if any(_CONTROL.match(str(own)[:30]) for own in looks[name])]
 
 
-def _sampled_results(table: Table, task: Record) -> Iterator[tuple[str, Any]]:
-    for annotation in _objects(task.values[table.names.index("annotations")]):
-        yield from _results(annotation)
+def _single_choices(table: Table, request: Request) -> list[str]:
+    """A lone choice is written as the task's data is, but is blank until someone answers."""
+    unused = {*TEXT_NAMES, "id", *map(header_key, request.options.text_columns)}
+    rest = [n for n in table.names if header_key(n) not in unused and not _BOOKKEEPING.fullmatch(n)]
+    looks = {name: look for name in rest if (look := table.find(name)).filled and name[:1] != "_"}
+    known = [name for name in looks if {*map(str, looks[name].filled)} <= request.known_labels]
+    n_done = len(table.find("annotation_id").filled)
+    rest = known or [name for name in looks if len(looks[name].filled) <= n_done] or list(looks)
+    rest = [name for name in rest if looks[name].repeats_names or not looks[name].is_prose] or rest
+    likely = [name for name in rest if suggests_labels(header_key(name)) or name in _USUAL_CONTROLS]
+    if len(likely) == 1 < len(rest):
+        others = f"If they are in {listed(sorted({*rest} - {*likely}))}, give --label-column."
+        table.source.tell(Alert(f"The choices are taken from {listed(likely)}. {others}"))
+    marks = [name for name in rest if looks[name].is_marks]
+    return likely if len(likely) == 1 else marks if marks[1:] else rest
 
 
-def _annotations(task: Record) -> Iterator[Record]:
+def _annotations(task: Record, number: int, controls: list[str]) -> Iterator[Record]:
     """A nested task as the flat exports have it: a row for each annotation."""
     data, annotations = task.values.get("data"), _objects(task.values.get("annotations"))
-    values = (data if isinstance(data, dict) else {}) | {"id": task.values.get("id", task.line)}
-    done = [annotation for annotation in annotations if not annotation.get("was_cancelled")]
-    for annotation in done:
-        yield task._replace(values=values | dict(_results(annotation)))
-    if not done:
-        yield task._replace(values=values | {"annotation_id": None})
+    values = (data if isinstance(data, dict) else {}) | dict.fromkeys(controls)
+    done = [_results(own) for own in annotations if not own.get("was_cancelled")]
+    for results in done or [{"annotation_id": None}]:
+        yield task._replace(values=values | {"id": task.values.get("id", number)} | results)
 
 
-def _results(annotation: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _results(annotation: dict[str, Any]) -> dict[str, Any]:
+    results: dict[str, Any] = {}
     for result in _objects(annotation.get("result")):
         if result.get("type") in ("choices", "taxonomy"):
-            yield str(result.get("from_name")), result.get("value")
+            results.setdefault(str(result.get("from_name")), []).append(result.get("value"))
+    return results
 
 
 def _objects(value: Any) -> list[dict[str, Any]]:
@@ -113,7 +109,7 @@ def _objects(value: Any) -> list[dict[str, Any]]:
 
 def _choices(value: Any) -> list[str]:
     """A lone choice is written as it is. A taxonomy's path becomes "parent > child"."""
-    if isinstance(value, str) and _CONTROL.match(value):
+    if isinstance(value, str) and (_CONTROL.match(value) or value.startswith('["')):
         try:
             value = json.loads(value)
         except (ValueError, RecursionError):

@@ -1,12 +1,11 @@
 """Prodigy: each row is an answer, to one label or to a choice among several."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
-from cflda.formats.documents import Documents
+from cflda.formats.documents import Answer, Documents, distinct
 from cflda.formats.notes import shown
 from cflda.formats.options import Request
-from cflda.formats.tables.long_form import merged
+from cflda.formats.tables.nested import dig
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 
@@ -14,19 +13,16 @@ _ANSWERS = ("accept", "reject", "ignore")
 
 
 def recognises(table: Table, request: Request) -> bool:
-    answers = table.find("answer")
-    return (
-        bool(answers and answers.filled and all(value in _ANSWERS for value in answers.filled))
-        and bool(table.find("label") or table.find("accept"))
-        and set(request.options.label_columns) <= {"label", "accept"}
-    )
+    answers, about = table.find("answer").filled, {"label", "accept"}
+    is_answers = bool(answers) and all(value in _ANSWERS for value in answers)
+    return is_answers and any(map(table.has, about)) and {*request.options.label_columns} <= about
 
 
 def read(table: Table, request: Request) -> Documents:
-    """The answers about one text make one document. A rejected label is one that it lacks."""
+    """The answers about one text are one task. Each judges its own label, or its options."""
     if request.labels == "ignored":
         return table_documents(table, request)
-    source = table.source
+    source, is_gathered = table.source, request.options.long_form is not False
 
     def answers() -> Iterator[Record]:
         skipped = 0
@@ -41,17 +37,15 @@ def read(table: Table, request: Request) -> Documents:
                 continue
             labels = row["accept"] if is_choice else [row.get("label")] * (answer == "accept")
             kept = {name: value for name, value in record.values.items() if _is_content(name)}
-            yield record._replace(values=kept | {"label": labels})
-        if skipped:
-            source.tell(f"Skipped tasks that were ignored, or rejected whole: {skipped:,}.")
+            options = dig(row, "options.id") if is_choice else [row.get("label")]
+            asked = [str(name) for name in options] if isinstance(options, list) else []
+            with source.at(record.line):
+                own = Answer("", distinct(asked) or None) if is_gathered else None
+            yield record._replace(values=kept | {"label": labels}, answer=own)
+        source.tally("Skipped tasks that were ignored, or rejected whole", skipped)
 
-    options = request._replace(
-        options=replace(request.options, label_columns=("label",), long_form=False)
-    )
-    documents = table_documents(KeyedTable(source, "prodigy", answers()), options)
-    if request.options.long_form is not False:
-        documents.rows = merged(documents.rows, source, by_id=False)
-    return documents
+    flat = KeyedTable(source, "prodigy", answers())
+    return table_documents(flat, request.with_options(label_columns="label", long_form=False))
 
 
 def _is_content(key: str) -> bool:

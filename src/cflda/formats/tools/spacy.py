@@ -7,11 +7,7 @@ from cflda.formats.tables.table import Table
 
 
 def recognises(table: Table, request: Request) -> bool:
-    cats = table.find("cats")
-    is_objects = bool(
-        cats and cats.filled and all(isinstance(value, dict) for value in cats.filled)
-    )
-    return is_objects and not table.find("labels")
+    return {*map(type, table.find("cats").filled)} == {dict} and not table.has("labels")
 
 
 def read(table: Table, request: Request) -> Documents:

@@ -1,0 +1,144 @@
+"""What is one document or one corpus: rows for each label, people's answers, and several files."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from cflda.formats import limits
+from cflda.formats.documents import Document, Documents
+from cflda.formats.notes import Alert, shown
+from cflda.formats.options import AnyPath
+from cflda.formats.source import Named
+
+# With no ids, so many of the texts must recur under other labels before the file is in doubt.
+_DOUBTFUL_SHARE = 0.2
+
+
+def joined(
+    paths: Sequence[AnyPath], open_one: Callable[[AnyPath, set[str]], Documents]
+) -> Documents:
+    """Open each file in its turn, given the labels so far, so that all split their cells alike.
+
+    Counts are matched by their words' names, and numbers that stand for ids go on counting.
+    """
+    seen: set[str] = set()
+    first = open_one(paths[0], seen)
+    whole = replace(first, vocabulary=[], label_names=list(first.label_names))
+    index: dict[str, int] = {}
+
+    def add_words(part: Documents, columns: list[int]) -> None:
+        for word in part.vocabulary[len(columns) :]:
+            if word not in index:
+                index[word] = len(whole.vocabulary)
+                whole.vocabulary.append(word)
+            columns.append(index[word])
+
+    def rows() -> Iterator[Document]:
+        before = 0
+        for place, path in enumerate(paths):
+            with open_one(path, seen) if place else first as part:
+                if part.kind != whole.kind:
+                    raise part.file.error(f"it holds {part.kind}, but the files before it don't")
+                if part.has_labels != whole.has_labels:
+                    lacking = first if part.has_labels else part
+                    raise lacking.file.error(f"{lacking.unlabelled}, but another file has labels")
+                told = [notice for notice in part.notices if notice not in whole.notices]
+                whole.notices.extend(told)
+                part.file.notices, whole.file = whole.notices, part.file
+                whole.has_ids |= part.has_ids
+                columns: list[int] = []
+                number = 0
+                for number, document in enumerate(part, 1):
+                    seen.update(document.labels or ())
+                    if document.counts is not None:
+                        add_words(part, columns)
+                        counts = {columns[word]: n for word, n in document.counts.items()}
+                        document = document._replace(counts=counts)
+                    number = number if part.has_ids else int(document.id)
+                    yield document if part.has_ids else document._replace(id=before + number)
+                before += number
+
+    add_words(first, [])
+    whole.rows = rows()
+    return whole
+
+
+def gathered(documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
+    """A task has the labels that at least half of those who were asked gave it.
+
+    From the first answer on, rows are held in memory, unless their labels are ignored.
+    """
+    tasks: dict[object, list[Document]] = {}
+    seen, number, disputed = set[int](), 0, 0
+    for place, row in enumerate(rows):
+        task = (row.answer.task, row.text) if row.answer else place
+        if tasks or (row.answer and row.labels is not None):
+            _hold(tasks, task, row, documents.file)
+        elif not row.answer or hash(task) not in seen:
+            seen.update([hash(task)] if row.answer else [])
+            number += 1
+            yield row._replace(id=number) if row.answer and not documents.has_ids else row
+    for place, own in enumerate(tasks.values(), number + 1):
+        votes = Counter(label for row in own for label in row.labels or ())
+        asked = [row.answer and row.answer.asked for row in own]
+        voters, of_all = Counter(chain(*filter(None, asked))), asked.count(None)
+        disputed += any(votes[label] < voters[label] + of_all for label in votes)
+        labels = tuple(label for label in votes if 2 * votes[label] >= voters[label] + of_all)
+        yield own[0]._replace(id=own[0].id if documents.has_ids else place, labels=labels)
+    _tell(tasks, "task", documents.file)
+    rule = "Tasks whose answers differ keep the labels that at least half chose"
+    documents.file.tally(rule, disputed, Alert)
+
+
+def merged(
+    documents: Documents, rows: Iterator[Document], long_form: bool | None, sample: int = 0
+) -> Iterator[Document]:
+    """Join rows if asked to, or if the `sample` has the same id and text under different labels."""
+    source, first = documents.file, list(islice(rows, sample if long_form is None else 0))
+    if not (long_form or _is_long_form(first, source, documents.has_ids)):
+        yield from chain(first, rows)
+        return
+    groups: dict[object, list[Document]] = {}
+    by_id = documents.has_ids and documents.format != "folder"
+    for row in chain(first, rows):
+        _hold(groups, row.id if by_id else row.text, row, source)
+    _tell(groups, "id" if by_id else "text", source)
+    for number, own in enumerate(groups.values(), 1):
+        top, *others = [row for row in own if row.text] or own
+        if other := next((row for row in others if row.text != top.text), None):
+            cause = f"the id {shown(top.id)} has another text on line {top.line}; if each row"
+            raise source.error(f"{cause} is a document, give --no-long-form", other.line)
+        labels = tuple(dict.fromkeys(label for row in own for label in row.labels or ()))
+        yield top._replace(id=top.id if documents.has_ids else number, labels=labels)
+
+
+def _hold(groups: dict[object, list[Document]], key: object, row: Document, source: Named) -> None:
+    groups.setdefault(key, []).append(row)
+    if len(groups) > (most := limits.MAX_DOCUMENTS):
+        raise source.error(f"there are more than the limit of {most:,} documents", row.line)
+
+
+def _tell(groups: dict[object, list[Document]], key: str, source: Named) -> None:
+    if (n_rows := sum(map(len, groups.values()))) > len(groups):
+        source.tell(f"Rows with the same {key} are one document: {n_rows:,} are {len(groups):,}.")
+
+
+def _is_long_form(rows: list[Document], source: Named, has_ids: bool) -> bool:
+    if any(len(row.labels or ()) > 1 for row in rows):
+        return False
+    by_text, by_both = defaultdict(set), defaultdict(set)
+    for row in rows:
+        if row.text and row.labels:
+            by_text[row.text].add(row.labels)
+            by_both[row.id, row.text].add(row.labels)
+    if has_ids and any(len(labels) > 1 for labels in by_both.values()):
+        return True
+    repeated = [text for text, labels in by_text.items() if len(labels) > 1]
+    if not has_ids and len(repeated) >= max(_DOUBTFUL_SHARE * len(by_text), 2):
+        raise source.error(
+            f"texts such as {shown(repeated[0])} recur under other labels; give --long-form if "
+            "each is one document, or --no-long-form if each row is",
+            next(row.line for row in rows if row.text == repeated[0]),
+        )
+    return False

@@ -1,0 +1,137 @@
+"""What a value among the labels means: a name, a number for one, a vector, a share, "unknown", or
+an error of the spreadsheet. A label that a model knows stays the name that it was."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from cflda.formats import limits
+from cflda.formats.documents import RowError, clean_label, distinct
+from cflda.formats.notes import one_of, shown
+from cflda.formats.options import Request
+from cflda.formats.tables.columns import Columns
+from cflda.formats.tables.label_cells import NAME_KEYS, LabelCells, LabelStrings
+from cflda.formats.tables.looks import Look, read_share
+from cflda.formats.tables.nested import paths
+from cflda.formats.tables.table import Table
+
+# A workbook's formula with no saved value reads as this, and is refused only if it is used.
+UNCALCULATED = "#UNCALCULATED!"
+_ERRORS = {"#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
+_WEIGHTED = re.compile(r"(\d+)::([\d.eE+-]+)")  # as PECOS writes a label
+_VECTOR = re.compile(r"(?:array|tensor)?[\[(]*+((?:[\d\s.,;|e+-]|true|false)++)[\])]*", re.I)
+# Columns with such names give opinions on one question, and not on an aspect each.
+_ONE_QUESTION = re.compile("label|tag|categor|topic|class|annot|rater|coder|judge|worker", re.I)
+_MOST_ASPECT_VALUES = 12
+
+
+class LabelValues:
+    """Reads a row's labels. None means that they are unknown."""
+
+    def __init__(self, table: Table, columns: Columns, request: Request) -> None:
+        self._headers, self._columns, self._known = table.names, columns, request.known_labels
+        self._options, looks = request.options, {c: table.look(c) for c in columns.names}
+        self._is_literal = request.options.label_separator == "" or table.format == "cflda"
+        self._lengths = {column: self._vector_length(look) for column, look in looks.items()}
+        cells = [value for c in looks if not self._lengths[c] for value in looks[c].values]
+        reader = LabelStrings if table.source.is_frame else LabelCells
+        self._cells = reader(request, cells, table.source)
+        self._classes = {c: self._names_for(table.classes.get(table.names[c], [])) for c in looks}
+        sample = [[self._tried(column, v) for v in look.values] for column, look in looks.items()]
+        names = {name for column in sample for own in column for name in own}
+        self._are_aspects = not names & self._known and self._recur(sample, names)
+        if self._are_aspects:
+            advice = "For the values alone, give --label-separator ''."
+            table.source.tell(f"Label columns share values, so a label is column=value. {advice}")
+        # -1 is a class of its own beside 1, or 0 and 1. With no 0 in any column, it means no.
+        numbers = {*names, *self._known} - {"-1"}
+        are_classes = all(map(str.isdecimal, numbers)) and "0" in numbers
+        are_classes &= not numbers <= {"0", "1"}
+        are_classes |= any(table.names[column] in table.classes for column in looks)
+        self._has_unknown = any(0 in table.look(column).shares for column in columns.marks) or (
+            are_classes and not (self._is_literal or self._are_aspects or "-1" in self._known)
+        )
+
+    def read(self, row: Any) -> tuple[str, ...] | None:
+        if marks := self._columns.marks:
+            if self._has_unknown and all(read_share(row[column]) == -1 for column in marks):
+                return None
+            return tuple(own for c, own in marks.items() if row[c] != "0" and self._is(own, row[c]))
+        found = [(c, name) for c in self._columns.names for name in self._names(c, row[c])]
+        if self._has_unknown and {name for _, name in found} == {"-1"}:
+            return None
+        found = [(column, self._classes[column].get(name, name)) for column, name in found]
+        if self._are_aspects:
+            return distinct([f"{self._headers[column]}={name}" for column, name in found])
+        return tuple(dict.fromkeys(name for _, name in found))
+
+    def _is(self, label: object, value: Any) -> bool:
+        """Whether a mark or a share gives its label."""
+        share, threshold = read_share(sound(value)), self._options.label_threshold
+        if share is not None and (threshold is not None or share in (0, 1)):
+            return share != 0 and share >= (threshold or 0)
+        advice = "if it isn't a label, name those that are with --label-column"
+        advice = advice if share is None else f"give --label-threshold 0.5, say, or {advice}"
+        raise RowError(f"{shown(label)} is {shown(value)}, not 0 or 1; {advice}")
+
+    def _names(self, column: int, value: Any) -> tuple[str, ...]:
+        if (length := self._lengths[column]) and value and value != "[]":
+            if not (self._options.label_names or self._classes[column] or "0" in self._known):
+                raise RowError("the labels are a vector of 0 and 1; give --label-names FILE")
+            if len(vector := _vector(value)) != length:
+                raise RowError(f"{shown(value)} is not a vector of {length:,}, as the others are")
+            return tuple(str(place) for place, own in enumerate(vector) if self._is(place, own))
+        if isinstance(value, dict) and None not in map(read_share, value.values()):
+            return distinct([name for name, share in value.items() if self._is(name, share)])
+        if not isinstance(value, str):
+            inner = {path: None for path, own in paths(value) if isinstance(own, str | int)}
+            if inner and (isinstance(value, dict) or inner.keys().isdisjoint(NAME_KEYS)):
+                full = [f"{self._headers[column]}.{path}" for path in inner]
+                raise RowError(f"the labels are objects; give {one_of('--label-column', full)}")
+        elif not (self._is_literal or value in self._known) and "::" in sound(value):
+            weighted = [_WEIGHTED.fullmatch(name) for name in self._cells.read(value)]
+            if all(weighted) and not any(own and own[0] in self._known for own in weighted):
+                least = self._options.label_threshold or 1e-300
+                return tuple(w[1] for w in weighted if w and (read_share(w[2]) or 0) >= least)
+        return self._cells.read(value)
+
+    def _tried(self, column: int, value: Any) -> tuple[str, ...]:
+        with suppress(RowError):  # `read` will raise it, at its row
+            return self._names(column, value)
+        return ()
+
+    def _names_for(self, classes: list[str]) -> dict[str, str]:
+        """A file's own names for its numbers, unless the user has others or a model has none."""
+        names = {str(number): clean_label(name[:1000]) for number, name in enumerate(classes)}
+        knows_numbers = self._known.isdisjoint(names.values()) and self._known & names.keys()
+        return {} if self._options.label_names or knows_numbers else names
+
+    def _vector_length(self, look: Look) -> int:
+        """How long the vectors are, if every value is one. [0, 1] alone may be two labels."""
+        vectors = [[*map(read_share, _vector(v))] for v in look.filled if v not in ([], "[]")]
+        is_even = len({*map(len, vectors)}) == 1 and len(vectors[0]) > 1
+        is_shares = is_even and all(v is not None and 0 <= v <= 1 for own in vectors for v in own)
+        is_names = self._is_literal or not self._known.isdisjoint(look.strings)
+        is_names = is_names or all(vector == [0, 1] for vector in vectors)
+        return len(vectors[0]) if is_shares and not is_names else 0
+
+    def _recur(self, sample: list[list[tuple[str, ...]]], names: set[str]) -> bool:
+        """Whether the same few values recur within rows, as a document's further labels don't."""
+        rows = [own for row in zip(*sample, strict=False) if len(own := [*filter(None, row)]) > 1]
+        is_one = all(_ONE_QUESTION.search(self._headers[column]) for column in self._columns.names)
+        is_few = len(names) <= _MOST_ASPECT_VALUES and not (is_one or self._is_literal)
+        return is_few and 10 * sum(len(set(row)) < len(row) for row in rows) > len(rows)
+
+
+def sound(value: Any) -> Any:
+    """A cell, unless it is a formula that gave no value."""
+    if isinstance(value, str) and (value in _ERRORS or value == UNCALCULATED):
+        fault = "was never calculated" if value == UNCALCULATED else f"gave {value}"
+        raise RowError(f"a formula {fault}; open the file in a spreadsheet, check it, and save it")
+    return value
+
+
+def _vector(value: Any) -> list[Any]:
+    if isinstance(value, str) and (inside := _VECTOR.fullmatch(value.strip())):
+        return re.split(r"\.?[\s,;|]+", inside[1].strip(" ."), maxsplit=limits.MAX_LABELS)
+    return value if isinstance(value, list) and str not in map(type, value) else []

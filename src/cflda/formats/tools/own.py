@@ -1,0 +1,35 @@
+"""The tables that cflda writes for people to edit, known by their header."""
+
+from collections.abc import Iterator
+
+from cflda.escaping import unguarded
+from cflda.formats.documents import Documents
+from cflda.formats.options import Request
+from cflda.formats.tables.looks import is_blank
+from cflda.formats.tables.records import table_documents
+from cflda.formats.tables.table import KeyedTable, Record, Table
+
+# Under this header, a blank means "not labelled yet".
+LABELS_TO_FILL = "labels ([] for none)"
+_HEADERS = [("text", "labels", "suggested", "surprise"), ("text", LABELS_TO_FILL)]
+
+
+def recognises(table: Table, request: Request) -> bool:
+    return table.format != "jsonl" and any(map(set(table.names).issuperset, _HEADERS))
+
+
+def read(table: Table, request: Request) -> Documents:
+    """Take off the apostrophes that keep text as text in a spreadsheet."""
+
+    def rows() -> Iterator[Record]:
+        skipped = 0
+        for line, size, row, _ in table.objects():
+            values = {k.replace(LABELS_TO_FILL, "labels"): unguarded(v) for k, v in row.items()}
+            if request.labels != "ignored" and is_blank(row.get(LABELS_TO_FILL, "[]")):
+                skipped += 1
+            else:
+                yield Record(line, size, values)
+        table.source.tally("Skipped rows that are not labelled yet", skipped)
+
+    flat = KeyedTable(table.source, "cflda", rows())
+    return table_documents(flat, request.with_defaults(long_form=False))
