@@ -361,5 +361,6 @@ def test_bad_rows_can_be_passed_over_and_cells_kept():
     for name, line in (("a.csv", 3), ("a.jsonl", 2)):
         faults = []
         with DataFile(name, on_bad_row=faults.append, keep_columns=["n"]).open("ignored") as file:
-            assert [(d.id, d.kept) for d in file] == [(1, {"n": "1"}), (3, {"n": "4"})]
+            [batch] = file.batches()
+        assert [(d.id, d.kept) for d in batch] == [(1, {"n": "1"}), (3, {"n": "4"})]
         assert [fault.line for fault in faults] == [line]

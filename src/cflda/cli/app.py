@@ -1,7 +1,7 @@
 """The verbs' arguments and help. Each one's work is in the module of its name."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,6 +24,7 @@ from cflda.models.registry import MODEL_NAMES
 from cflda.tagging import DEFAULT_MODEL
 
 Verb = Callable[..., None]
+SOME_ROWS_WERE_BAD = 3
 # The paper's Tables 4 and 5, and the model that `train` would use.
 COMPARED = list(
     dict.fromkeys(
@@ -123,6 +124,14 @@ def predict(
     ] = "-",
     csv: Annotated[bool, option("Write CSV.", "--csv")] = False,
     json: Annotated[bool, option("Write JSON Lines, which is the default.", "--json")] = False,
+    keep: Annotated[
+        list[str] | None,
+        option("Copy this column to the output. Can be repeated.", "--keep-column", metavar="NAME"),
+    ] = None,
+    on_error: Annotated[
+        Literal["stop", "report"],
+        option("At a bad row: stop, or report it in the output, go on, and exit with status 3."),
+    ] = "stop",
     rule: Rule,
     jobs: Jobs = None,
     reading: Reading,
@@ -130,10 +139,12 @@ def predict(
     """Tag documents: one line each, with id, labels and scores."""
     if csv and json:
         raise typer.BadParameter("give --csv or --json, not both.")
-    from cflda.cli.commands.predict import write_tags
+    from cflda.cli.commands.predict import Output, write_tags
 
     as_csv = csv or (output.lower().endswith(".csv") and not json)
-    write_tags(model, data, output, rule, reading, jobs, as_csv=as_csv)
+    wanted = Output(output, as_csv, keep or [], reports_errors=on_error == "report")
+    if write_tags(model, data, wanted, rule, reading, jobs):
+        raise typer.Exit(SOME_ROWS_WERE_BAD)
 
 
 @_verb(

@@ -1,8 +1,9 @@
 """From the command's options to the library's data files and ways of counting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from typing import Any
 
 from cflda.cli import options
 from cflda.cli.output.terminal import progress_bar
@@ -18,15 +19,20 @@ from cflda.formats.options import LabelUse
 
 @contextmanager
 def watched_file(
-    data: list[str], reading: options.Reading, task: str, *, show_progress: bool = True
-) -> Iterator[DataFile]:
-    """A data file whose reading moves a progress bar."""
+    data: list[str],
+    reading: options.Reading,
+    task: str,
+    *,
+    show_progress: bool = True,
+    kind: Callable[..., Any] = DataFile,
+) -> Iterator[Any]:
+    """A data file, of this `kind`, whose reading moves a progress bar."""
     with progress_bar(task, wanted=show_progress) as update:
 
         def progress(documents: int, done: int, size: int | None) -> None:
             update(description=f"{task} {documents:,}", completed=done, total=size)
 
-        yield DataFile(data, progress=progress, **asdict(reading))
+        yield kind(data, progress=progress, **asdict(reading))
 
 
 def counting_of(given: options.WordOptions) -> Counting:

@@ -33,6 +33,7 @@ class Document(NamedTuple):
     counts: dict[int, float] | None = None  # by index into the stream's vocabulary
     answer: Answer | None = None
     kept: dict[str, object] | None = None  # the cells of `keep_columns`
+    is_bad: bool = False  # stands for a row that went to `on_bad_row`; no batch holds it
 
 
 @dataclass(eq=False)
@@ -72,9 +73,11 @@ class Documents:
         """Yield lists of `size` documents, or fewer where they are long or the input pauses."""
         batch, weight = [], 0
         for document in self.rows:
-            batch.append(document)
+            if not document.is_bad:
+                batch.append(document)
             weight += len(document.text or "") + 10 * len(document.counts or ())
-            if len(batch) >= size or weight >= _BATCH_SIZE or self.file.pauses_after(document.line):
+            is_full = len(batch) >= size or weight >= _BATCH_SIZE
+            if batch and (is_full or self.file.pauses_after(document.line)):
                 yield batch
                 batch, weight = [], 0
         if batch:

@@ -122,6 +122,7 @@ class Splitter:
             for line in start
         )
         self._unread = ((lines.number, line) for line in lines)
+        self._first = lines.number + 1  # the header's line, without which nothing can be read
         self._put_back: deque[tuple[int, str]] = deque()
 
     def records(self) -> Iterator[Record]:
@@ -130,16 +131,24 @@ class Splitter:
             if len(line) > (most := limits.MAX_COLUMNS) and line.count(self.delimiter) >= most:
                 raise self.source.error(f"the row is past the limit of {most:,} cells", number)
             if self.opening and self.opening in line:
-                with self.source.at(number):
-                    yield Record(number, *self._quoted(number, line))
+                yield from self._quoted_record(number, line)
             else:
                 yield Record(number, len(line), line.split(self.delimiter))
+
+    def _quoted_record(self, number: int, line: str) -> Iterator[Record]:
+        """A fault within one line costs only that row. After more, the next row's start is lost."""
+        taken = [(number, line)]
+        try:
+            yield Record(number, *self._quoted(taken))
+        except RowError:
+            with self.source.at(number, is_row=not taken[1:] and number > self._first):
+                raise
 
     def _next_line(self) -> tuple[int, str] | None:
         return self._put_back.popleft() if self._put_back else next(self._unread, None)
 
-    def _quoted(self, number: int, first: str) -> tuple[int, list[str]]:
-        taken = [(number, first)]
+    def _quoted(self, taken: list[tuple[int, str]]) -> tuple[int, list[str]]:
+        [(number, first)] = taken
         try:
             cells = self._parse(taken)
         except RowError:

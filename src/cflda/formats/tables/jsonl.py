@@ -15,7 +15,7 @@ from cflda.formats.source import Named
 from cflda.formats.tables.looks import Look
 from cflda.formats.tables.names import TEXT_NAMES, header_evidence, header_key, suggests_labels
 from cflda.formats.tables.nested import dig, paths
-from cflda.formats.tables.table import KeyedTable, Record
+from cflda.formats.tables.table import KeyedTable, Record, bad_record
 
 _SIGN = re.compile(r"[^\s,]")
 _BLOCK = 2**16
@@ -24,7 +24,7 @@ _BLOCK = 2**16
 def read_jsonl(lines: Lines, request: Request) -> tuple[KeyedTable, Request]:
     """Records that are lists have a header only if their first surely is one."""
     source, path, values = lines.source, request.options.records, _values(lines)
-    start = list(islice(values, 1 if lines.live else 2))
+    start = list(islice((own for own in values if own.is_good), 1 if lines.live else 2))
     if path is None and start and (path := _find_records(start, request, source)):
         source.tell(f"The documents are the list under {shown(path)}.")
     records = _within(chain(start, values), path, source) if path else chain(start, values)
@@ -62,7 +62,7 @@ def _has_prose(values: list[Any]) -> bool:
 
 
 def _within(objects: Iterator[Record], path: str, source: Named) -> Iterator[Record]:
-    for line, size, values, _ in objects:
+    for line, size, values, _ in (own for own in objects if own.is_good):
         if not isinstance(found := dig(values, path), list):
             raise source.error(f"there is no list under {shown(path)}", line)
         yield from (Record(line, size // len(found), record) for record in found)
@@ -70,11 +70,15 @@ def _within(objects: Iterator[Record], path: str, source: Named) -> Iterator[Rec
 
 def _objects(records: Iterator[Record], names: list[str], source: Named) -> Iterator[Record]:
     like = "a list like the first" if names else 'an object, such as {"text": "..."}'
-    for line, size, row, _ in records:
-        with source.at(line, is_row=True):
-            if not isinstance(row, list if names else dict) or (names and len(row) > len(names)):
+    for record in records:
+        row = record.values
+        if names and isinstance(row, list) and len(row) <= len(names):
+            record = record._replace(values=dict(zip(names, row, strict=False)))
+        elif record.is_good and (names or not isinstance(row, dict)):
+            with source.at(record.line, is_row=True):
                 raise RowError(f"each document must be {like}")
-            yield Record(line, size, dict(zip(names, row, strict=False)) if names else row)
+            record = bad_record(record.line)
+        yield record
 
 
 def _values(lines: Lines) -> Iterator[Record]:
@@ -87,8 +91,10 @@ def _values(lines: Lines) -> Iterator[Record]:
         with lines.source.at(lines.number, is_row=True):
             try:
                 yield Record(lines.number, len(line), decoder.decode(line))
+                continue
             except (ValueError, RecursionError) as fault:
                 raise RowError(_cause(fault)) from None
+        yield bad_record(lines.number)
 
 
 class _Spread:

@@ -13,7 +13,7 @@ from cflda.formats.tables.columns import ColumnChooser, Columns
 from cflda.formats.tables.label_values import UNCALCULATED, LabelValues, sound
 from cflda.formats.tables.looks import read_mark
 from cflda.formats.tables.names import header_key, suggests_labels
-from cflda.formats.tables.table import KeyedTable, Record, Table
+from cflda.formats.tables.table import KeyedTable, Record, Table, bad_record
 
 _MOST_LATE_KEYS = 20  # that get a notice
 MISSING_TEXTS = "Missing texts, read as empty documents"
@@ -41,7 +41,11 @@ def _documents(
     source: Named, columns: Columns, reader: LabelValues | None, records: Iterator[Record]
 ) -> Iterator[Document]:
     good = missing = unknown = 0
-    for line, _, row, answer in records:
+    for record in records:
+        line, _, row, answer = record
+        if not record.is_good:
+            yield Document(good + bisect(source.bad_lines, line), line, None, is_bad=True)
+            continue
         with source.at(line, is_row=True):
             labels = reader.read(row) if reader else None
             number = good + 1 + bisect(source.bad_lines, line)
@@ -52,6 +56,8 @@ def _documents(
             kept = {own: row[column] for own, column in columns.kept.items()} or None
             if not is_unknown:
                 yield Document(name, line, labels, text, None, answer, kept)
+            continue
+        yield Document(good + bisect(source.bad_lines, line), line, None, is_bad=True)
     source.tally("Set aside rows whose labels are -1, for not labelled", unknown, Alert)
     source.tally(MISSING_TEXTS, missing, Alert)
 
@@ -81,10 +87,11 @@ def _checked(
                 cause = f"the object has {shown(names[rivals[0]])}"
                 cause += f" and no {shown(names[columns.names[0]])}; to read both, give {both}"
                 raise source.error(cause, line)
-        with source.at(line, is_row=True):
-            if row.keys().isdisjoint(columns.texts):
+        if record.is_good and row.keys().isdisjoint(columns.texts):
+            with source.at(line, is_row=True):
                 raise RowError(f"the object has no {shown(names[columns.texts[0]])}")
-            yield record
+            record = bad_record(line)
+        yield record
     if table.expected:
         raise source.error(f"no object has the key {shown(names[min(table.expected)])}")
     if unlabelled:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, dropwhile
 from typing import Any, NamedTuple
 
 from cflda.formats import limits
@@ -19,6 +19,15 @@ class Record(NamedTuple):
     values: Any  # by column
     answer: Answer | None = None
 
+    @property
+    def is_good(self) -> bool:
+        """A bad row leaves an empty record, or those before it would wait for a live next one."""
+        return self.size >= 0
+
+
+def bad_record(line: int) -> Record:
+    return Record(line, -1, Row())
+
 
 class Table:
     """Rows with a value for each column. Columns and separators are guessed from the `sample`."""
@@ -33,7 +42,7 @@ class Table:
         self.line = line  # the header's, if the first row might have been a document
         self.sample: list[Record] = []
         self.is_whole, size = True, 0  # whether the sample is all there is
-        for record in rows:
+        for record in dropwhile(lambda own: not own.is_good, rows):
             self.sample.append(record)
             size += record.size
             is_full = len(self.sample) == self.sample_rows or size > self.sample_characters
@@ -56,7 +65,8 @@ class Table:
     def objects(self) -> Iterator[Record]:
         """Every row, once, with its values by name."""
         for record in self._read(range(len(self.names))):
-            yield record._replace(values={self.names[c]: v for c, v in self._items(record)})
+            if record.is_good:
+                yield record._replace(values={self.names[c]: v for c, v in self._items(record)})
 
     def look(self, column: int) -> Look:
         """What a column's sample looks like."""
@@ -116,7 +126,8 @@ class KeyedTable(Table):
         self._by_spelling: dict[str, int] = {}
         super().__init__(source, format, None, [], map(self._arranged, objects))
         if not self.sample:
-            raise source.error("the file has no documents")
+            cause = "no row can be read" if source.bad_lines else "the file has no documents"
+            raise source.error(cause, min(source.bad_lines, default=None))
 
     def expect(self, name: str) -> list[int]:
         if self.is_whole:
