@@ -12,6 +12,7 @@ from subprocess import PIPE
 import pytest
 from support.command import PROGRAM, attempt, cflda, refusal, sample_tagger, write_jsonl
 
+from cflda import DataFile, Tagger
 from cflda.cli import rows
 from cflda.formats import limits
 
@@ -43,6 +44,13 @@ def test_each_bad_row_gets_a_record_in_its_place(model, n_good):
     assert places(records) == [n if line == GOOD else -n for n, line in enumerate(lines, 1)]
     for line, record in zip(lines, records, strict=True):
         assert record["labels"] == ["delivery"] if line == GOOD else BAD[line] in record["error"]
+
+
+def test_training_passes_over_the_rows_that_it_reports():
+    write_jsonl(Path("in.jsonl"), [{"text": "a", "labels": "x"}, 17, {"text": "b", "labels": "y"}])
+    faults = []
+    tagger = Tagger("l-lda").fit(DataFile("in.jsonl", on_bad_row=faults.append))
+    assert (tagger.card["documents"], [fault.line for fault in faults]) == (2, [2])
 
 
 def test_with_no_bad_row_nothing_changes(model):
