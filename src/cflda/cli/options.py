@@ -112,6 +112,12 @@ class Reading:
     label_names: Annotated[
         str | None, option("Names for labels that DATA gives as numbers or URIs.", metavar="FILE")
     ] = None
+    corrections: Annotated[
+        str | None, option("Rows whose labels replace those in DATA.", metavar="FILE")
+    ] = None
+    relabel: Annotated[
+        str | None, option("Labels to rename, merge or drop: old,new a line.", metavar="FILE")
+    ] = None
     label_threshold: Annotated[
         float | None, option("The least share of votes that gives a label.", metavar="X")
     ] = None
@@ -147,7 +153,7 @@ class Reading:
     @property
     def files(self) -> list[str | None]:
         """The other files that are read."""
-        return [self.xml, self.label_names]
+        return [self.xml, self.label_names, self.corrections, self.relabel]
 
 
 def with_option_groups(verb: Callable[..., None]) -> Callable[..., None]:

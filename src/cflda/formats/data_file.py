@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from cflda.checks import check_keywords, check_path
@@ -11,9 +11,10 @@ from cflda.errors import DataError, InputError
 from cflda.formats.documents import Document, Documents
 from cflda.formats.gathering import gathered, joined
 from cflda.formats.label_names import LabelNames
-from cflda.formats.notes import note
+from cflda.formats.notes import Alert, note
 from cflda.formats.options import AnyPath, LabelUse, ReadOptions, Request
 from cflda.formats.reading import open_rows, read_table
+from cflda.formats.relabelling import Relabelling, corrected
 from cflda.formats.tables.frames import frame_columns, frame_table
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
@@ -78,6 +79,8 @@ class DataFile:
         if self.options.label_names is not None and labels != "ignored":
             names = LabelNames(self.options.label_names, known)
 
+        fixes = self._corrections(known) if labels != "ignored" else None
+
         def open_one(path: AnyPath, seen: Iterable[str] = ()) -> Documents:
             return open_rows(path, request._replace(known_labels=known.union(seen)))
 
@@ -86,11 +89,38 @@ class DataFile:
         else:
             documents = joined(self.paths, open_one) if self.paths[1:] else open_one(self.paths[0])
         documents.rows = gathered(documents, documents.rows)
+        for option in ("label_names", "corrections") * (labels == "ignored"):
+            if getattr(self.options, option) is not None:
+                idle = f"--{option.replace('_', '-')} has no effect, as no labels are read here."
+                documents.file.tell(Alert(f"{idle} To rename tags, give predict --relabel."))
         with reported(documents):
             if names:
                 names.apply(documents)
+            if fixes:
+                documents.rows = corrected(documents, documents.rows, *fixes)
+            if self.options.relabel is not None and labels != "ignored":
+                Relabelling(self.options.relabel).apply(documents)
             documents.rows = self._watched(documents, documents.rows)
             yield documents
+
+    def _corrections(self, known: frozenset[str]) -> tuple[Documents, list[Document]] | None:
+        """Read them as the data is read, or else by guessing, or else as ids with labels alone."""
+        if self.options.corrections is None:
+            return None
+        file, faults = DataFile(self.options.corrections), []
+        plain = ReadOptions(label_names=self.options.label_names)
+        ways = [replace(self.options, corrections=None, relabel=None), plain]
+        columns = self.options.text_columns + self.options.label_columns
+        if not self.options.header or any(name[:1].isdecimal() for name in columns):
+            ways.reverse()  # numbers fit any table, so a header is looked for first
+        for file.options in (*ways, replace(plain, text_columns=("id",), id_column="id")):
+            try:
+                with file.open("required", known) as opened:
+                    if opened.format != "cflda" or file.options == plain:
+                        return opened, list(opened)
+            except DataError as fault:
+                faults.append(fault)
+        raise faults[0]
 
     def _watched(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
         number, report = 0, self.progress or (lambda *_: None)

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from cflda.formats import limits
 from cflda.formats.documents import Document, Documents
-from cflda.formats.notes import Alert, shown
+from cflda.formats.notes import Alert, Doubt, shown
 from cflda.formats.options import AnyPath
 from cflda.formats.source import Named
 
@@ -35,7 +35,7 @@ def joined(
             columns.append(index[word])
 
     def rows() -> Iterator[Document]:
-        before = 0
+        before, earlier, recurring = 0, dict[int, tuple[int, int]](), 0
         for place, path in enumerate(paths):
             with open_one(path, seen) if place else first as part:
                 if part.kind != whole.kind:
@@ -56,8 +56,17 @@ def joined(
                         counts = {columns[word]: n for word, n in document.counts.items()}
                         document = document._replace(counts=counts)
                     number = number if part.has_ids else int(document.id)
-                    yield document if part.has_ids else document._replace(id=before + number)
+                    document = document if part.has_ids else document._replace(id=before + number)
+                    if document.labels is not None and not document.answer:
+                        # Any file may count from 1, so a number is the same id only with its text.
+                        key = str(document.id), str(document.id).isdecimal() and document.text
+                        labels = hash(frozenset(document.labels))
+                        where, other = earlier.setdefault(hash(key), (place, labels))
+                        recurring += where != place and other != labels and key[1] is not None
+                    yield document
                 before += number
+        advice = "To replace labels, give the later file as --corrections. Such documents"
+        whole.file.tally(f"Ids recur across files under other labels. {advice}", recurring, Doubt)
 
     add_words(first, [])
     whole.rows = rows()

@@ -37,6 +37,8 @@ class ReadOptions:
     quote_char: str | None = None
     label_threshold: float | None = None  # the least share or weight that gives a label
     encoding_errors: str | None = None  # "replace" reads on past bad bytes
+    corrections: Any = None  # a file or a frame, whose labels replace those of the same rows
+    relabel: AnyPath | Mapping[Any, str | None] | None = None
 
     def __post_init__(self) -> None:
         for name in ("text_columns", "label_columns"):
@@ -79,6 +81,7 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "long_form": (bool | None, "True, False or None"),
     "n_labels": (Integral | None, "a whole number"),
     "xml": (str | os.PathLike | None, "a file's path"),
+    "relabel": (str | os.PathLike | Mapping | None, "a file's path or a dict"),
     "label_names": (os.PathLike | Iterable | None, "a file's path, a list or a dict"),
 }
 

@@ -13,6 +13,7 @@ from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer
 from cflda.cli.rows import PairedFile
 from cflda.errors import DataError, InputError
 from cflda.formats.documents import is_missing
+from cflda.formats.relabelling import Relabelling
 from cflda.tagging.tagger import Tagger
 
 OWN_COLUMNS = ("id", "labels", "scores", "error")
@@ -36,16 +37,20 @@ def write_tags(
     if path.lower().endswith((".xlsx", ".xls", ".ods", ".tsv", ".gz", ".bz2", ".xz", ".zip")):
         raise InputError(f"{path}: predict writes plain .csv or .jsonl files.")
     tagger = Tagger.load(model_path, n_jobs=jobs or -1)
+    names = Relabelling(reading.relabel or {})
+    for notice in names.unused(tagger.labels):
+        say(f"Note: {notice}")
     with open_output(path) as stream:
         kind = _CsvWriter if output.as_csv else _JsonWriter
-        writer = kind(stream, output, tagger.labels, is_piped=not stream.seekable() or "-" in data)
+        is_piped = not stream.seekable() or "-" in data
+        writer = kind(stream, output, names.labels(tagger.labels), is_piped=is_piped)
         report = writer.error if output.reports_errors else None
         paired = partial(PairedFile, tagger=tagger, report=report, keep_columns=output.kept)
         shown = not stream.isatty()
         with watched_file(data, reading, "Tagging", show_progress=shown, kind=paired) as file:
             for document, tagged in file.pairs(**asdict(rule)):
                 kept = {_named(name): _plain(own) for name, own in (document.kept or {}).items()}
-                writer.write(tags_object(tagged.id, tagged.tags) | kept)
+                writer.write(tags_object(tagged.id, names.tags(tagged.tags)) | kept)
         writer.begin()
     if writer.n_errors:
         say(f"Error: {counted(writer.n_errors, 'row')} couldn't be read. The output says why.")

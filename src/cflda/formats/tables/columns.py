@@ -152,7 +152,8 @@ class ColumnChooser:
             return self._take(named)
         if not self._keyed(names.TEXT_NAMES) and not any(self.look(c).is_prose for c in self.free):
             inner = self._open()
-            self.free |= dict.fromkeys(inner * any(self.look(c).is_prose for c in inner))
+            if any(self.look(c).is_prose or self.keys[c] in names.TEXT_NAMES for c in inner):
+                self.free |= dict.fromkeys(inner)
         is_text = [c for c in self.free if not self.look(c).is_marks]
         named = named or [c for c in is_text if self.keys[c] in names.TEXT_NAMES]
         further = [c for c in is_text if c not in named and names.is_further_text(self.keys[c])]
