@@ -37,7 +37,8 @@ def tag(part):
 
 
 def main(model, source, target, scheduler=None):
-    with Client(scheduler) if scheduler else Client(threads_per_worker=1) as client:
+    local = {"threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    with Client(scheduler) if scheduler else Client(**local) as client:
         client.register_plugin(Model(model))
         texts = dd.read_parquet(source, columns=["id", "text"])
         tags = texts.map_partitions(
