@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from copy import copy
 from functools import lru_cache
 
 import numpy as np
@@ -20,8 +19,9 @@ def from_arrays(
     """A matrix of arrays that are known to be sound. SciPy's checks cost more than one row does."""
     if len(ends) != 2:
         return csr_matrix((values, columns, ends), shape=(len(ends) - 1, width))
-    row = copy(_empty_row(width))
-    row.data, row.indices, row.indptr = values, columns.astype(np.int32), ends.astype(np.int32)
+    row = object.__new__(csr_matrix)
+    arrays = {"data": values, "indices": np.asarray(columns, np.int32)}
+    vars(row).update(vars(_empty_row(width)), indptr=np.asarray(ends, np.int32), **arrays)
     return row
 
 
@@ -45,12 +45,6 @@ class CountRows:
                 f"a corpus in memory may have at most {limits.MAX_DOCUMENTS:,} documents "
                 f"and {limits.MAX_ENTRIES:,} non-zero counts"
             )
-
-    def totals(self) -> np.ndarray:
-        """Each row's sum, with its unknown columns."""
-        if len(self._ends) == 2:
-            return np.array([sum(self._values)], float)
-        return np.diff(np.concatenate(([0], np.cumsum(self._values)))[self._ends])
 
     def matrix(self, width: int) -> csr_matrix:
         values, columns, ends = map(np.asarray, (self._values, self._columns, self._ends))

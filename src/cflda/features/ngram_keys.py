@@ -1,4 +1,4 @@
-"""N-grams as 64-bit keys, and the table that gives each key its column."""
+"""Words and n-grams as 64-bit keys, and the table that gives each key its column."""
 
 import numpy as np
 
@@ -88,6 +88,40 @@ def count_keys(
                 counts[entries[slot]] += 1
         ends[d + 1] = n
     return counts[:n], columns[:n], ends
+
+
+@kernel()
+def word_keys(codes: np.ndarray, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each token's key, and where each document's start. A 0 ends a token, and 255 a document."""
+    keys, starts = np.empty(len(codes), np.uint64), np.zeros(n_documents + 1, np.int64)
+    n, d, word = 0, 0, np.uint64(1)
+    for code in codes:
+        if code == 255:
+            d += 1
+            starts[d] = n
+        elif code == 0:
+            keys[n], n, word = _mixed(word), n + 1, np.uint64(1)
+        else:
+            word = _mixed(word + np.uint64(code))
+    return keys[:n].copy(), starts
+
+
+@kernel()
+def count_words(
+    table: np.ndarray, keys: np.ndarray, codes: np.ndarray, n_documents: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The CSR arrays of the known words' counts, sorted, and each document's number of tokens."""
+    found, starts = word_keys(codes, n_documents)
+    counts, columns, ends = count_keys(found, starts, table, keys)
+    for d in range(n_documents):
+        own = slice(ends[d], ends[d + 1])
+        both = np.sort((columns[own].astype(np.int64) << 32) + counts[own].astype(np.int64))
+        for place in range(len(both)):
+            columns[ends[d] + place], counts[ends[d] + place] = (
+                both[place] >> 32,
+                both[place] % 2**32,
+            )
+    return counts, columns, ends, (starts[1:] - starts[:-1]).astype(np.float64)
 
 
 @kernel()

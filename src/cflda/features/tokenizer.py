@@ -161,6 +161,10 @@ class Tokenizer:
         return (span for span in self._every_span(text) if span[0] and self._keeps(span[0]))
 
     def _every_span(self, text: str) -> Iterator[tuple[str, int, int]]:
+        if text.isascii():
+            words = _ASCII_WORD.finditer(text.lower() if self.lowercase else text)
+            yield from ((word[0], *word.span()) for word in words)
+            return
         patterns = _patterns()
         for run in patterns.run.finditer(text):
             if run[1]:

@@ -2,8 +2,9 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count, repeat
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from itertools import count
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from cflda.errors import DataError
 from cflda.features.counting import Counting
-from cflda.features.matrices import UNKNOWN, CountRows
+from cflda.features.matrices import UNKNOWN, CountRows, from_arrays
 from cflda.features.tokenizer import Tokenizer, first_tokens, token_spans
 from cflda.features.view import Place, View
 from cflda.formats import limits
@@ -23,7 +24,6 @@ class WordView(View):
 
     def __init__(self, vocabulary: Sequence[str], tokenizer: Tokenizer | None = None) -> None:
         self.vocabulary, self.tokenizer = list(vocabulary), tokenizer
-        self.index = {word: column for column, word in enumerate(self.vocabulary)}
         self._splitter = tokenizer or Tokenizer()
 
     def __reduce__(self) -> tuple[type, tuple[list[str], Tokenizer | None]]:
@@ -39,13 +39,15 @@ class WordView(View):
         """The vocabulary is sorted. `fail` makes the error for a cause and a text's position."""
         index: dict[str, int] = defaultdict(count().__next__)
 
-        def columns_of(words: Iterable[str]) -> list[int]:
-            columns = list(map(index.__getitem__, words))
+        rows = CountRows()
+
+        def add(tokens: list[str]) -> None:
+            counts = Counter(tokens)
+            rows.add(map(index.__getitem__, counts), counts.values())
             if len(index) > limits.MAX_WORDS:
                 raise RowError(f"there are more than the limit of {limits.MAX_WORDS:,} words")
-            return columns
 
-        rows = _count(texts, counting.tokenizer, columns_of, fail)
+        _for_tokens(texts, counting.tokenizer, add, fail)
         vocabulary = sorted(index)
         X = rows.matrix(len(index))[:, [index[word] for word in vocabulary]].sorted_indices()
         if not counting.keeps_all:
@@ -67,12 +69,22 @@ class WordView(View):
         self, texts: Iterable[str], fail: Callable[[str, int], DataError] | None = None
     ) -> tuple[csr_matrix, np.ndarray]:
         """The matrix, and each text's number of tokens, known or not."""
+        lines: list[bytes] = []
+        _for_tokens(texts, self._splitter, lambda tokens: lines.append(_line(tokens)), fail)
+        *arrays, lengths = self._counter(np.frombuffer(b"".join(lines), np.uint8), len(lines))
+        return from_arrays(*arrays, self.n_columns), lengths  # type: ignore[call-arg]
 
-        def columns_of(words: Iterable[str]) -> Iterator[int]:
-            return map(self.index.get, words, repeat(UNKNOWN))
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return {word: column for column, word in enumerate(self.vocabulary)}
 
-        rows = _count(texts, self._splitter, columns_of, fail)
-        return rows.matrix(self.n_columns), rows.totals()
+    @cached_property
+    def _counter(self) -> Callable[[np.ndarray, int], tuple[np.ndarray, ...]]:
+        # Only reading a corpus needs no numba.
+        from cflda.features.ngram_keys import count_words, make_table, word_keys
+
+        keys, _ = word_keys(np.frombuffer(_line(self.vocabulary), np.uint8), 1)
+        return partial(count_words, make_table(keys), keys)
 
     def locate(self, text: str) -> list[Place]:
         return [Place(self.index[w], *at) for w, *at in self.spans(text) if w in self.index]
@@ -112,22 +124,27 @@ class WordMatcher:
         return self._columns
 
 
-def _count(
+def _line(tokens: list[str]) -> bytes:
+    """UTF-8 with a 0 after each token, and then the byte 255. Neither is within a token."""
+    line = "\0".join([*tokens, ""])
+    if line.count("\0") > len(tokens):
+        return _line([token.replace("\0", "\udc00") for token in tokens])
+    return line.encode("utf-8", "surrogatepass") + b"\xff"
+
+
+def _for_tokens(
     texts: Iterable[str],
     tokenizer: Tokenizer,
-    columns_of: Callable[[Iterable[str]], Iterable[int]],
+    use: Callable[[list[str]], None],
     fail: Callable[[str, int], DataError] | None,
-) -> CountRows:
-    """The one routine that counts words, in training and in prediction."""
-    rows = CountRows()
+) -> None:
+    """The one routine that splits texts into words, in training and in prediction."""
     for position, text in enumerate(texts):
         try:
             tokens = first_tokens(tokenizer, text, limits.MAX_TOKENS + 1)
             check_tokens(len(tokens))
-            counts = Counter(tokens)
-            rows.add(columns_of(counts), counts.values())
+            use(tokens)
         except RowError as fault:
             if fail is None:
                 raise DataError("texts", str(fault), position + 1) from None
             raise fail(str(fault), position) from None
-    return rows

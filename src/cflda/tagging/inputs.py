@@ -9,11 +9,18 @@ from cflda.features.collect import collect
 from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
 from cflda.formats.data_file import DataFile, reported
-from cflda.formats.documents import Documents
+from cflda.formats.documents import Document, Documents
 from cflda.formats.memory import from_texts
 from cflda.formats.options import LabelUse
 from cflda.formats.tables.frames import frame_columns
-from cflda.tagging.batches import EVERY_DOCUMENT, Batch, Selection, corpus_batches, document_batches
+from cflda.tagging.batches import (
+    EVERY_DOCUMENT,
+    Batch,
+    Selection,
+    corpus_batches,
+    document_batches,
+    views_of,
+)
 from cflda.tagging.model import TextModel
 from cflda.tagging.target_form import TargetForm, as_matrix, named_rows
 
@@ -46,6 +53,9 @@ def text_batches(
     model: TextModel, texts: Texts, selection: Selection = EVERY_DOCUMENT
 ) -> Iterator[Batch]:
     """Documents to tag. Any labels that they have are not read."""
+    # One text is tagged in less time than a stream takes to open.
+    if type(texts) is list and [type(text) for text in texts[:2]] == [str] and not selection.ids:
+        return iter([Batch([Document(1, 1, None, texts[0])], views_of(model, texts))])
     return _batches(model, texts, None, None, "ignored", selection)
 
 

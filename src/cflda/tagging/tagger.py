@@ -201,7 +201,10 @@ class Tagger(TextClassifier):
         `top_k` keeps the best k, and `threshold` those that score above it. With neither, the
         model's own thresholds decide.
         """
-        return [tagged.tags for tagged in self.stream(texts, top_k=top_k, threshold=threshold)]
+        model, cutoff = self._model, Cutoff(top_k, threshold)
+        return [
+            own for *_, tags in _tagged(model, text_batches(model, texts), cutoff) for own in tags
+        ]
 
     def scores(self, texts: Texts) -> np.ndarray:
         """Documents × labels, before any threshold. The columns are in the order of `labels`."""

@@ -5,6 +5,9 @@ import numpy as np
 from cflda.native.jit import inlined, kernel
 from cflda.native.lanes import prefetch
 
+# A column's weights are asked for this many columns before its turn.
+LOOK_AHEAD = 8
+
 
 @kernel()
 def dense_margins(
@@ -44,12 +47,15 @@ def sparse_margins(
     margins = np.zeros((len(starts) - 1, len(intercepts)))
     for d in range(len(margins)):
         for entry in range(starts[d], starts[d + 1]):
-            prefetch(labels, rows[columns[entry]])
-            prefetch(weights, rows[columns[entry]])
+            prefetch(rows, columns[entry])
+            prefetch(column_weights, columns[entry])
         largest, length = _scale(starts, columns, counts, column_weights, d)
         margin = margins[d]
         for entry in range(starts[d], starts[d + 1]):
-            column = columns[entry]
+            column, coming = columns[entry], columns[min(entry + LOOK_AHEAD, len(columns) - 1)]
+            for cell in range(rows[coming], rows[coming + 1] + 15, 16):  # each of its cache lines
+                prefetch(labels, cell)
+                prefetch(weights, cell)
             if column_weights[column]:
                 value = counts[entry] / largest * column_weights[column] / length
                 for cell in range(np.uintp(rows[column]), np.uintp(rows[column + 1])):

@@ -8,9 +8,15 @@ from scipy.sparse import csr_matrix
 
 from cflda.checks import check_number
 from cflda.features.weights import MAX_WEIGHT
-from cflda.models.topics.kernels.documents import LabelPrior, WordTable
+from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.models.topics.kernels.expected_inference import expect_documents
-from cflda.models.topics.training import LIGHTEST, as_documents, count_known_words
+from cflda.models.topics.training import (
+    LIGHTEST,
+    MAX_DOCUMENT_TOKENS,
+    as_documents,
+    count_known_words,
+)
+from cflda.native.jit import kernel
 from cflda.native.lanes import padded
 from cflda.native.memory import aligned_zeros
 from cflda.state import check_array
@@ -72,10 +78,29 @@ def expectation(state: Any) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
 
     def expect(X: csr_matrix, counts: np.ndarray) -> np.ndarray:
         theta = np.zeros((X.shape[0], table.n_labels))
-        expect_documents(as_documents(X, weights, counts), 0, len(theta), *settings, theta)
+        *arrays, longest = _weighty(X.indptr, X.indices, counts, weights)
+        if longest > MAX_DOCUMENT_TOKENS:
+            as_documents(X, weights, counts)  # raises
+        expect_documents(Documents(*arrays, weights), 0, len(theta), *settings, theta)
         return theta
 
     return expect
+
+
+@kernel()
+def _weighty(
+    ends: np.ndarray, words: np.ndarray, counts: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    """The arrays of `as_documents`, in a tenth of its time for one document, and the most tokens."""
+    starts, n, longest = np.zeros(len(ends), np.int64), 0, 0.0
+    kept, values = np.empty(len(words), np.int32), np.empty(len(words), np.float32)
+    for d in range(len(ends) - 1):
+        longest = max(longest, counts[ends[d] : ends[d + 1]].sum())
+        for entry in range(ends[d], ends[d + 1]):
+            kept[n], values[n] = words[entry], counts[entry]
+            n += weights[words[entry]] > LIGHTEST and counts[entry] > LIGHTEST
+        starts[d + 1] = n
+    return starts, kept[:n], values[:n], longest
 
 
 def check_prior(name: str, value: Any) -> None:
