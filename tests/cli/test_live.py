@@ -86,4 +86,4 @@ def test_prediction_imports_nothing_of_the_study_or_the_pages():
     imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
     assert "numba" in imported
     unneeded = {"jinja2", "matplotlib", "openpyxl", "cflda.study", "cflda.tagging.reviewer"}
-    assert not imported & {*unneeded, "sklearn.linear_model", "sklearn.svm"}
+    assert not imported & {*unneeded, "sklearn"}

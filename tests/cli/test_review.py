@@ -4,7 +4,16 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from support.command import LABELS, ROOT, TICKETS, cflda, read_sample, refusal, write_jsonl
+from support.command import (
+    LABELS,
+    ROOT,
+    TICKETS,
+    cflda,
+    read_sample,
+    refusal,
+    sample_tagger,
+    write_jsonl,
+)
 
 from cflda import Tagger, load_corpus
 
@@ -20,8 +29,8 @@ def test_changed_training_labels_come_first(name):
     review = tagger.review(TEXTS, NOISY, limit=2 * len(CHANGED))
     assert (review.training_documents, review.new_documents, review.mistakes) == (120, 0, [])
     found = [suspect for suspect in review.suspects if suspect.id - 1 in CHANGED]
-    # By chance it would be one. A topic model alone is the weakest judge on so few documents.
-    assert len(found) >= (0.5 if name == "chi-lda" else 0.7) * len(CHANGED)
+    # By chance it would be one of eight. Over other choices of eight, chi-lda finds 4 to 7.
+    assert len(found) >= (0.6 if name == "chi-lda" else 0.7) * len(CHANGED)
     assert all(list(suspect.doubted) == NOISY[suspect.id - 1] for suspect in found)
 
 
@@ -39,6 +48,16 @@ def test_new_documents_give_mistakes_and_confusions_beside_the_suspects():
     assert [review["confusions"][0][key] for key in ("label", "given")] == ["app", "delivery"]
     assert all(suspect["id"][0] == "T" for suspect in review["suspects"])
     assert "app taken for delivery: 3 documents" in cflda("review", "m", new).out
+
+
+@pytest.mark.parametrize("flags", [[], ["--training"]])
+def test_a_part_of_the_training_set_is_not_accused(flags):
+    sample_tagger("fused").save("m")
+    rows = [{"text": text, "labels": own} for text, own in zip(TEXTS, NOISY, strict=True)]
+    outcome = cflda("review", "m", write_jsonl(Path("d.jsonl"), rows[:20]), "--json", *flags)
+    [review] = outcome.records
+    assert "Only 20 of the model's 120 training texts" in outcome.err
+    assert (review["training_documents"], review["suspects"], review["mistakes"]) == (20, [], [])
 
 
 def test_a_model_of_the_first_release_has_to_be_told():

@@ -80,6 +80,13 @@ def test_a_stack_with_a_toy_view_and_scorer(tmp_path):
         < 0.7
     )
 
+    with pytest.raises(InputError, match=r"made with CentroidLearner.*set_params\(scorers="):
+        loaded.fit(texts, labels)
+    with pytest.raises(InputError, match="made with CentroidLearner"):
+        loaded.review(texts, labels)
+    again = loaded.set_params(scorers=[CentroidLearner()]).fit(texts, labels)
+    assert np.array_equal(again.scores(texts), tagger.scores(texts))
+
     [why] = loaded.explain(["a quick Zebra"])
     assert {label: next(iter(words)) for label, words in why.words.items()} == {"second": "zebra"}
     assert [why.text[s.start : s.end] for s in why.spans if s.strength == 1] == ["Zebra"]

@@ -79,6 +79,51 @@ def test_the_sample_model_on_reddit_comments():
     assert (best > 0.8).mean() <= 0.08
 
 
+def test_emoji_can_carry_a_label():
+    """Generated: the words are noise. Most occur once, so a fold knows fewer than the whole."""
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("abcdefghijklmnop"), 6)) for _ in range(200)]
+    labels, signs = ["a", "b"] * 130, {"a": "😡💢", "b": "😀🎉"}
+    texts = [" ".join(random.choice(words, 2)) + signs[label] for label in labels]
+    tagger = Tagger(random_state=0).fit(texts[:60], labels[:60])
+    tags = tagger.tag([*texts[60:], *signs.values()])
+    assert np.mean([list(own) == [a] for own, a in zip(tags, labels[58:], strict=True)]) > 0.97
+    assert tagger.held_out.micro_f1 > 0.97
+
+
+def test_cross_validate_scores_the_model_that_tags():
+    corpus = load_corpus(TICKETS)
+    assert Tagger(random_state=0).cross_validate(corpus) == sample_tagger("fused").held_out
+
+
+def test_evaluate_counts_the_training_documents():
+    texts, labels = [*map(str.upper, TEXTS[:7]), "The parcel!", ""], [*TRUE[:7], ["app"], []]
+    with pytest.warns(UserWarning, match="trained on 7 of these 9 documents"):
+        sample_tagger("fused").evaluate(texts, labels)
+
+
+def test_a_shortlist_says_what_it_leaves_out(caplog):
+    with caplog.at_level("INFO", "cflda"):
+        tagger = Tagger(shortlist=4, random_state=0).fit(TEXTS, TRUE)
+        tagger.tag(FOREIGN, top_k=4)
+        assert ["no n-grams" in line for line in caplog.messages] == [True]
+        assert len(tagger.tag(FOREIGN, top_k=5)[0]) == 4
+    assert "scores 4 labels for a document" in caplog.messages[-1]
+
+
+def text_corpus(name, *files):
+    if not (folder := os.environ.get("CFLDA_TEXT_DATA")):
+        pytest.skip("CFLDA_TEXT_DATA is not set")
+    return load_corpus([Path(folder, name, file) for file in files])
+
+
+def test_the_default_taggers_accuracy_on_real_texts():
+    """A floor just under the figure in docs/accuracy.md."""
+    train = text_corpus("nlupp-banking", *(f"fold{n}.json" for n in range(2, 20)))
+    test = text_corpus("nlupp-banking", "fold0.json", "fold1.json")
+    assert Tagger(random_state=0).fit(train).score(test) >= 0.875
+
+
 def test_a_precision_holds_on_new_documents_and_is_kept(tmp_path):
     texts, labels = generated_texts(3000)
     recalls = []
@@ -93,9 +138,11 @@ def test_a_precision_holds_on_new_documents_and_is_kept(tmp_path):
 
 
 def test_the_cut_for_a_precision():
-    scores, truth = np.array([[0.9, 0.8, 0.7, 0.6, 0.5]]), np.array([[1, 1, 0, 1, 0]])
-    assert precision_cut(scores, truth, 0.6) == (0.55, True)
-    assert precision_cut(scores, truth, 0.9) == (0.75, False)
+    """Each score has 100 pairs: 100, 100, 0, 100 and 0 of them are true."""
+    scores, truth = np.repeat([[0.9, 0.8, 0.7, 0.6, 0.5], [1, 1, 0, 1, 0]], 100, axis=1)
+    assert precision_cut(scores, truth, 0.7) == (0.55, True)
+    assert precision_cut(scores, truth, 0.74) == (0.75, True)  # 300 of 400 may be luck
+    assert precision_cut(scores, truth, 0.999) == (0.75, False)
 
 
 def test_train_says_what_to_expect(tmp_path):

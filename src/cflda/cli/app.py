@@ -74,9 +74,13 @@ def cflda(
     """
 
 
-@_verb("cflda info tickets.csv", "cflda info tickets.csv --min-documents 2 --json")
+@_verb(
+    "cflda info tickets.csv",
+    "cflda info tickets.csv --min-documents 2 --json",
+    "cflda info tickets.cflda",
+)
 def info(data: Data, *, json: Json = False, counting: WordOptions, reading: Reading) -> None:
-    """Show how a file is read: its sizes, labels and first documents."""
+    """Show how a file is read: its sizes, labels and first documents. Or what a model is."""
     from cflda.cli.commands.info import show_info
 
     show_info(data, reading, counting, as_json=json)

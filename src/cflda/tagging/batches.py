@@ -12,7 +12,7 @@ from cflda.features.corpus import Corpus
 from cflda.features.view import LENGTHS, WORDS, Views
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
-from cflda.formats.notes import listed
+from cflda.formats.notes import Alert, listed, note
 from cflda.formats.source import Named
 from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.model import TextModel
@@ -79,6 +79,10 @@ def document_batches(
     matcher, wordless = WordMatcher(model.words, documents.vocabulary), 0
     if documents.format != "memory":
         _check_words_match(model.words, matcher, documents)
+    read, trained = documents.text_columns, model.text_columns
+    if read and trained and [*map(str.casefold, read)] != [*map(str.casefold, trained)]:
+        notice = f"The model was trained on the text in {listed(trained)}, not {listed(read)}."
+        note(documents.source, Alert(notice))
     for batch in selection.batches(documents, _batch_size(model)):
         if documents.kind == "text":
             views = _views_of_texts(model, batch, documents.source)

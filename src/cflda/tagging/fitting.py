@@ -16,6 +16,8 @@ from cflda.features.tokenizer import Tokenizer
 from cflda.features.view import LENGTHS, WORDS
 from cflda.features.words import WordView
 from cflda.formats.notes import LOG
+from cflda.models.stacking.candidates import Candidates
+from cflda.models.stacking.decision_rule import Scored, sure_precision
 from cflda.models.stacking.scorer import Task
 from cflda.models.stacking.training import Plan, StackTraining
 from cflda.models.thresholds import Fold, hold_out
@@ -50,12 +52,19 @@ def held_out_tags(
         return corpus, _train_stack(model, corpus, enough)[1]
     X, Y = csr_matrix(corpus.X), csr_matrix(corpus.Y)
 
-    def tag(fold: Fold) -> HeldOutTags:
+    def tag(fold: Fold) -> tuple[np.ndarray, np.ndarray]:
         estimator = clone(model.estimator).fit(X[fold.kept], Y[fold.kept])
-        return HeldOutTags(fold.held, EstimatorJudge(estimator).decide({WORDS: X[fold.held]}))
+        scores, _, given, _ = EstimatorJudge(estimator).decide({WORDS: X[fold.held]})
+        return scores, given
 
     groups = copy_groups(X)
-    return corpus, hold_out(tag, Y, enough, 0, groups)[1] if groups.any() else []
+    rows, folds, _ = hold_out(tag, Y, enough, 0, groups) if groups.any() else ([], [], None)
+    if not folds:
+        return corpus, []
+    # As one, since a review ranks each score among all, and a fold of a small set has too few.
+    scores, given = map(np.vstack, zip(*folds, strict=True))
+    scored = Scored(scores, None, given, Candidates(Y.shape[1]))
+    return corpus, [HeldOutTags(np.concatenate(rows), scored)]
 
 
 def _begin(specification: Specification, corpus: Corpus) -> tuple[TextModel, Corpus]:
@@ -109,11 +118,11 @@ def _train_stack(
     training = StackTraining(
         plan, views, Y, groups=copy_groups(X), negatives=negatives, enough=enough
     )
-    stack, held = training.stack()
+    stack = training.stack()
     estimator.stack_ = stack if texts is None else training.restricted(len(own.learners))
-    scored = stack.rule.decide(held.probabilities, held.candidates)
+    scored = training.held_out(stack)
     if precision := specification.precision:
-        reached = (scored.given & held.truth).sum() / (scored.given.sum() + 1)
+        reached = sure_precision((scored.given & training.truth).sum(), scored.given.sum())
         if reached < precision or not training.is_out_of_fold:
             warnings.warn(
                 f"A precision of {precision:g} can't be reached on held-out documents. "
@@ -121,7 +130,7 @@ def _train_stack(
                 stacklevel=4,
             )
     model = replace(model, stack=None if texts is None else stack)
-    return model, [HeldOutTags(held.rows, scored)] if training.is_out_of_fold else []
+    return model, [HeldOutTags(training.rows, scored)] if training.is_out_of_fold else []
 
 
 def _learn_views(

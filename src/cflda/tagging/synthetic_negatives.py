@@ -2,7 +2,10 @@
 
 A text on another subject shares a corpus's commonest words, meets a few others by chance, and is
 otherwise unknown. These are training texts with most other words garbled or swapped at random.
+They keep no capitals and only the plainest signs, since an emoji or a "?" can carry a label.
 """
+
+import re
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -15,6 +18,7 @@ SHARE, FEWEST = 0.03, 200
 COMMON_SHARE = 0.4
 GARBLED = (0.5, 1.0)
 MOST_CHARACTERS = 2000
+_TELLING_SIGNS = re.compile(r"[^\w.,'’-]+")  # \w keeps stop words, which lie between the tokens
 
 
 def synthetic_negatives(
@@ -26,28 +30,28 @@ def synthetic_negatives(
     # The words that tell least, up to this share of tokens, belong to the language alone.
     order = np.argsort(telling / np.maximum(totals, 1), kind="stable")
     is_common = np.zeros(X.shape[1], bool)
-    is_common[order[totals[order].cumsum() <= COMMON_SHARE * totals.sum()]] = True
+    is_common[order[totals[order].cumsum() < COMMON_SHARE * totals.sum()]] = True
+    vocabulary, common = words.vocabulary, {words.vocabulary[c] for c in np.flatnonzero(is_common)}
     others = np.flatnonzero(~is_common)
 
-    def foreign(text: str) -> str:
-        spans, garbled = words.spans(text), random.uniform(*GARBLED)
-        pieces, position = [], 0
-        for token, start, end in spans:
-            column = words.index.get(token)
-            if start >= position and (column is None or not is_common[column]):
-                other = (
-                    words.vocabulary[others[random.integers(len(others))]] if len(others) else token
-                )
+    def negative(text: str) -> str:
+        garbled, pieces, position = random.uniform(*GARBLED), [], 0
+        for token, start, end in words.spans(text):
+            if start < position:
+                continue
+            if token not in common:
+                token = vocabulary[others[random.integers(len(others))]]
                 if random.random() < garbled:
-                    second = words.vocabulary[random.integers(words.n_columns)]
-                    other = (
-                        other[::-1][: len(other) // 2 + 1] + second[::-1][: len(second) // 2 + 1]
-                    )
-                pieces += [text[position:start], other]
-                position = end
-        return "".join([*pieces, text[position:]])
+                    token = _half(token) + _half(vocabulary[random.integers(len(vocabulary))])
+            pieces += [_TELLING_SIGNS.sub(" ", text[position:start]), token]
+            position = end
+        return "".join([*pieces, _TELLING_SIGNS.sub(" ", text[position:])])
 
     rows = random.integers(
         len(texts), size=max(round(SHARE * n_held_out), min(FEWEST, 2 * n_held_out))
     )
-    return [foreign(texts[row][:MOST_CHARACTERS]) for row in rows]
+    return [negative(texts[row][:MOST_CHARACTERS]) for row in rows]
+
+
+def _half(word: str) -> str:
+    return word[::-1][: len(word) // 2 + 1]

@@ -1,5 +1,7 @@
 """tuned-lda, fused and their decision stage."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.special import expit
@@ -12,7 +14,7 @@ from cflda.errors import InputError
 from cflda.models.stacking import stack
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.logits import lead_over_others
-from cflda.models.stacking.stage import Evidence, fit_stage
+from cflda.models.stacking.stage import Evidence, _label_changes, fit_stage
 
 X, Y = small_corpus(documents=300, words=300)
 each_model = pytest.mark.parametrize("name", ["tuned-lda", "fused"])
@@ -44,6 +46,19 @@ def test_the_kernel_adds_up_the_terms():
     terms = np.array(list(stage.terms.each(features)))
     expected = stage.intercept + np.tensordot(stage.coefficients, terms, 1)
     np.testing.assert_allclose(stage.shared_logits(features), expected, atol=1e-9)
+
+
+def test_leaving_a_pair_out_is_close_to_fitting_its_label_without_it():
+    """With few documents a label, its own change leans on each of them."""
+    (scores, share, facts, candidates), truth, _ = generated_evidence(0)
+    evidence, truth = Evidence(scores[:, :60], share[:60], facts[:, :60], candidates), truth[:60]
+    stage = fit_stage(evidence, truth, seed=0)
+    logits, exact = stage.shared_logits(evidence.features(1e-12)), np.empty(truth.shape)
+    for row in range(60):
+        changes = _label_changes(logits, truth, np.arange(60)[:, None] != row, candidates)
+        exact[row] = replace(stage, label_changes=changes).probabilities(evidence)[row]
+    assert np.abs(stage.probabilities(evidence) - exact).max() > 0.02
+    np.testing.assert_allclose(stage.left_out(evidence, truth), exact, atol=0.003)
 
 
 def test_lead_over_others():

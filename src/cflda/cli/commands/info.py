@@ -1,21 +1,27 @@
 """`cflda info`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 from cflda.cli.inputs import counting_of, documents_to_count
 from cflda.cli.options import Reading, WordOptions
-from cflda.cli.output.messages import json_line
+from cflda.cli.output.messages import counted, json_line, listed
 from cflda.cli.output.terminal import print_table
 from cflda.escaping import terminal_text
 from cflda.features.collect import collect
 from cflda.formats.documents import Document, Documents
+from cflda.storage.archive import is_model_file
 
 SHOWN_DOCUMENTS, SHOWN_WORDS, SHOWN_CHARACTERS = 3, 12, 70
 
 
 def show_info(data: list[str], reading: Reading, counting: WordOptions, *, as_json: bool) -> None:
     """Print a file's sizes, its labels, its first documents, and whether it can be trained on."""
+    if len(data) == 1 and Path(data[0]).is_file():
+        with Path(data[0]).open("rb") as file:
+            if is_model_file(file):
+                return _show_card(data[0], as_json=as_json)
     words = counting_of(counting)
     with documents_to_count(data, reading, words, "optional") as documents:
         watch = _Watch(documents)
@@ -47,6 +53,31 @@ def show_info(data: list[str], reading: Reading, counting: WordOptions, *, as_js
     print_table([("Id", "Labels", "Text"), *first], "<<<")
     verdict_line = f"would refuse this: {refusal}" if refusal else "would take this"
     print(f"\ncflda train {terminal_text(verdict_line)}.")
+
+
+def _show_card(path: str, *, as_json: bool) -> None:
+    from cflda.tagging.tagger import Tagger
+
+    card = Tagger.load(path).card
+    if as_json:
+        return print(json_line(card))
+    settings, held_out, documents = card["specification"], card["held_out"], card["documents"]
+    scores = held_out and (
+        f"Micro-F1 {held_out['micro_f1']:.3f}, Macro-F1 {held_out['macro_f1']:.3f}, "
+        f"on {counted(held_out['documents'], 'document')}"
+    )
+    facts = {
+        "Model": settings.pop("model"),
+        "Labels": f"{len(card['labels']):,}: {listed(card['labels'], 10)}",
+        "Documents": documents and f"{documents:,}",
+        "Text columns": ", ".join(card["text_columns"]),
+        "Held out": scores,
+        "Written by": f"cflda {card['cflda_version']}",
+    }
+    print_table([(name, fact) for name, fact in facts.items() if fact], "<<")
+    print()
+    rows = [(name, _start(json_line(value))) for name, value in settings.items()]
+    print_table([("Setting", "Value"), *rows], "<<")
 
 
 class _Watch:

@@ -1,7 +1,7 @@
 """The decision rule: which labels a document's probabilities earn, and how that is chosen."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -13,6 +13,7 @@ from cflda.models.thresholds import best_cut
 from cflda.state import check_array, stored
 
 LOWEST_LABEL_THRESHOLD = 0.02
+STANDARD_ERRORS = 1.28  # for 90% confidence that a precision is reached
 # Of real texts with one label each, this share may be taken for unknown, and none above this total.
 UNKNOWN_SHARE, HIGHEST_UNKNOWN = 0.002, 0.2
 
@@ -37,8 +38,7 @@ class Scored(NamedTuple):
 class HeldOut(NamedTuple):
     """A stack's probabilities for training documents, from scorers that hadn't seen them."""
 
-    rows: np.ndarray
-    Y: csr_matrix  # of those rows
+    Y: csr_matrix
     probabilities: np.ndarray
     truth: np.ndarray  # of the same pairs
     candidates: Candidates
@@ -112,17 +112,23 @@ def macro_thresholds(held: HeldOut) -> np.ndarray:
 THRESHOLDS = {"micro": micro_thresholds, "macro": macro_thresholds}
 
 
+def sure_precision(hits: Any, n_given: Any) -> Any:
+    """The share of right tags with one mistake more than were made, less a margin for chance."""
+    share = hits / (n_given + 1)
+    return share - STANDARD_ERRORS * np.sqrt(share * (1 - share) / (n_given + 1))
+
+
 def precision_cut(
     probabilities: np.ndarray, truth: np.ndarray, precision: float
 ) -> tuple[float, bool]:
     """The lowest cut that gives this precision, or else the most precise one, and whether it does.
 
-    Each cut is charged one mistake more than it made, so that a few lucky tags prove nothing.
+    A cut counts by `sure_precision`, so that a few lucky tags prove nothing.
     """
     order = np.argsort(-probabilities, axis=None, kind="stable")
-    ranked = probabilities.ravel()[order]
+    ranked, hits = probabilities.ravel()[order], np.cumsum(truth.ravel()[order])
     below = np.append(ranked[1:], 0.0)
-    shares = np.cumsum(truth.ravel()[order]) / np.arange(2, len(order) + 2) * (ranked > below)
+    shares = sure_precision(hits, np.arange(1, len(order) + 1)) * (ranked > below)
     enough = np.flatnonzero(shares >= precision)
     last = enough[-1] if len(enough) else shares.argmax()
     return float(ranked[last] + below[last]) / 2, bool(len(enough))

@@ -89,7 +89,7 @@ class StackedClassifier(MultiLabelClassifier):
         return float(proposer.bytes_per_count) * X.nnz + 4.0 * n_weights + 60.0 * n_pairs
 
     def _fit(self, X: csr_matrix, Y: csr_matrix) -> None:
-        self.stack_, _ = StackTraining(self._plan(Y.shape[1]), {WORDS: X}, Y).stack()
+        self.stack_ = StackTraining(self._plan(Y.shape[1]), {WORDS: X}, Y).stack()
 
     def _scores(self, X: csr_matrix) -> np.ndarray:
         chances, candidates = self.stack_.probabilities({WORDS: X}, self.n_jobs)

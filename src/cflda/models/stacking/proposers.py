@@ -25,6 +25,11 @@ TRAINING_SIZE = 48  # of the shortlists that give each SVM its negatives
 _BLOCK = 20_000  # documents whose shortlists' scores are held at once
 
 
+def most_held_out(width: int) -> int:
+    """The most documents that a stage can learn from, with so many candidates each."""
+    return min(MOST_HELD_OUT, max(MOST_HELD_OUT_PAIRS // width, 1))
+
+
 class Proposer(ABC):
     """Gives each document's candidates, and `n_scores` scores of its own for each."""
 
@@ -67,7 +72,7 @@ class ProposerLearner(ABC):
     @property
     def most_held_out(self) -> int:
         """How many documents are enough for the decision stage."""
-        return min(MOST_HELD_OUT, max(MOST_HELD_OUT_PAIRS // self.width, 1))
+        return most_held_out(self.width)
 
     def wanted_words(self, labels: list[str], tokenizer: Tokenizer) -> set[str]:
         """Words that the vocabulary must have, though no training text may."""

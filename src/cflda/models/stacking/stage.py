@@ -103,9 +103,31 @@ class DecisionStage:
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         """Documents × labels, strictly between 0 and 1."""
-        least = self.least_probability
         changes = evidence.candidates.by_label(self.label_changes)
-        logits = _changed(self.shared_logits(evidence.features(least)), changes)
+        shared = self.shared_logits(evidence.features(self.least_probability))
+        return self._chances(_changed(shared, changes), evidence)
+
+    def left_out(self, evidence: Evidence, truth: np.ndarray) -> np.ndarray:
+        """The same for the pairs that it was fitted on, as if each hadn't been among them.
+
+        A rare label's own change leans on each of its few true pairs, which then look too sure.
+        One Newton step takes that pull out again (Rad and Maleki, 2020).
+        """
+        candidates, shared = (
+            evidence.candidates,
+            self.shared_logits(evidence.features(self.least_probability)),
+        )
+        logits = _changed(shared, candidates.by_label(self.label_changes))
+        chances = expit(logits)
+        curvature = chances * (1 - chances) * (evidence.label_share > 0)
+        inverse = np.linalg.inv(_hessian(shared, curvature, candidates))
+        a, b, c = (candidates.by_label(inverse[:, i, j]) for i, j in ((0, 0), (0, 1), (1, 1)))
+        leverage = a + (2 * b + c * shared) * shared
+        pull = (truth - chances) * leverage / (1 - leverage * curvature)
+        return self._chances(logits - pull, evidence)
+
+    def _chances(self, logits: np.ndarray, evidence: Evidence) -> np.ndarray:
+        least = self.least_probability
         return np.minimum(np.maximum(expit(logits) * (evidence.label_share > 0), least), 1 - least)
 
     def shared_logits(self, features: np.ndarray) -> np.ndarray:
@@ -148,14 +170,16 @@ class DecisionStage:
         check_number("least_probability", self.least_probability, above=0, most=0.01)
 
 
-def fit_stage(evidence: Evidence, truth: np.ndarray, seed: int) -> DecisionStage:
+def fit_stage(
+    evidence: Evidence, truth: np.ndarray, seed: int, most_pairs: int = MOST_PAIRS
+) -> DecisionStage:
     """Pairs whose label the scorers never saw are left out: such a label isn't given."""
     # Prediction doesn't wait for these.
     from sklearn.linear_model import LogisticRegression
     from threadpoolctl import threadpool_limits
 
     features, known = evidence.features(LEAST_PROBABILITY), evidence.label_share > 0
-    chance = _sampling_chance(features[: len(evidence.scores)], truth) * known
+    chance = _sampling_chance(features[: len(evidence.scores)], truth, most_pairs) * known
     chosen = np.random.RandomState(seed).random_sample(truth.shape) < chance
     chosen.flat[np.argmax(known & truth)] = True
     terms = Terms.of(features[:, chosen])
@@ -172,13 +196,13 @@ def fit_stage(evidence: Evidence, truth: np.ndarray, seed: int) -> DecisionStage
     return DecisionStage(*shared, changes, LEAST_PROBABILITY)
 
 
-def _sampling_chance(leads: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def _sampling_chance(leads: np.ndarray, truth: np.ndarray, most_pairs: int) -> np.ndarray:
     """Nearly all pairs are plain negatives. The lower one ranks, the less often it is used."""
     standing = sum(lead / max(lead.std(), 1e-6) for lead in leads)
     ranks = 1 + np.argsort(np.argsort(-standing, axis=1, kind="stable"), axis=1)
     contested = 3 * max(truth.sum(axis=1).mean(), 1.5)
     chance = np.where(truth, 1.0, np.minimum(contested / ranks, 1) ** 1.5)
-    return chance * min(1, MOST_PAIRS / chance.sum())
+    return chance * min(1, most_pairs / chance.sum())
 
 
 def _changed(logits: np.ndarray, changes: np.ndarray) -> np.ndarray:
@@ -191,15 +215,18 @@ def _label_changes(
     """Platt's scaling for all labels at once, by Newton's method, shrunk toward no change."""
     changes = np.zeros((candidates.n_labels, 2))
 
-    def sums(*terms: np.ndarray) -> np.ndarray:
-        return np.stack([candidates.sums(term) for term in terms], axis=1)
-
     for _ in range(LABEL_STEPS):
         chances = expit(_changed(logits, candidates.by_label(changes)))
         errors, curvature = (truth - chances) * known, chances * (1 - chances) * known
-        gradient = sums(errors, errors * logits)
-        moments = sums(curvature, curvature * logits, curvature * logits**2)
-        hessian = moments[:, [[0, 1], [1, 2]]] + np.diag(LABEL_PENALTIES)
+        gradient = np.stack([candidates.sums(errors), candidates.sums(errors * logits)], axis=1)
+        hessian = _hessian(logits, curvature, candidates)
         step = np.linalg.solve(hessian, (gradient - LABEL_PENALTIES * changes)[:, :, None])[:, :, 0]
         changes += step / np.abs(step / [1.0, 0.25]).max(axis=1, keepdims=True).clip(1)
     return changes
+
+
+def _hessian(logits: np.ndarray, curvature: np.ndarray, candidates: Candidates) -> np.ndarray:
+    """Labels × 2 × 2: of each label's penalised loss, in its two changes."""
+    terms = curvature, curvature * logits, curvature * logits**2
+    moments = np.stack([candidates.sums(term) for term in terms], axis=1)
+    return moments[:, [[0, 1], [1, 2]]] + np.diag(LABEL_PENALTIES)

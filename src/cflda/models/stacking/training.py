@@ -8,15 +8,17 @@ from scipy.sparse import csr_matrix
 
 from cflda.features.tfidf import inverse_document_frequency
 from cflda.features.view import LENGTHS, WORDS, Views, named, rows_of
-from cflda.models.stacking.decision_rule import Aim, HeldOut, choose_rule
-from cflda.models.stacking.proposers import ProposerLearner
+from cflda.models.stacking.decision_rule import Aim, HeldOut, Scored, choose_rule
+from cflda.models.stacking.proposers import ProposerLearner, most_held_out
 from cflda.models.stacking.scorer import Learner
 from cflda.models.stacking.stack import Panel, Stack
-from cflda.models.stacking.stage import Evidence, fit_stage
+from cflda.models.stacking.stage import MOST_PAIRS, Evidence, fit_stage
 from cflda.models.thresholds import Fold, hold_out
 
 # With fewer true pairs out of fold, as when every label occurs once, there is nothing to learn.
 FEWEST_TRUE_PAIRS = 5
+# A high precision rests on the few surest pairs, so the stage then needs more to learn from.
+PAIRS_FOR_A_PRECISION = 200_000
 
 
 class Plan(NamedTuple):
@@ -29,6 +31,11 @@ class Plan(NamedTuple):
     seed: int
     n_jobs: int | None
     is_described: np.ndarray | bool = False  # by label: it can be given, even with no document
+
+    @property
+    def most_held_out(self) -> int:
+        own = self.proposer.most_held_out
+        return max(own, most_held_out(self.proposer.width)) if self.aim.precision else own
 
 
 class StackTraining:
@@ -49,7 +56,7 @@ class StackTraining:
         enough: int = 0,
     ) -> None:
         originals = slice(None) if groups is None else np.unique(groups)
-        distinct, enough = rows_of(views, originals), max(enough, plan.proposer.most_held_out)
+        distinct, enough = rows_of(views, originals), max(enough, plan.most_held_out)
         tuned = [
             learner.tuned(named(distinct, learner.view), Y[originals], plan.seed, plan.n_jobs)
             for learner in plan.learners
@@ -78,26 +85,35 @@ class StackTraining:
             self.rows = np.argsort(np.diff(Y.indptr) == 0, kind="stable")[:enough]
             self.evidence, self.negatives = self.panel.evidence(rows_of(views, self.rows)), []
         self.Y = Y[self.rows]
+        self.truth = self.evidence.candidates.truth(self.Y)
 
-    def stack(self) -> tuple[Stack, HeldOut]:
+    def stack(self) -> Stack:
         """All scorers under one stage."""
         return self._stack(self.panel, self.evidence, self.negatives)
 
     def restricted(self, n_scorers: int) -> Stack:
         """The first scorers, which read word counts, under a stage of their own."""
         panel, (scores, share, facts, candidates) = self.panel.restricted(n_scorers), self.evidence
-        evidence = Evidence(scores[: panel.n_scores], share, facts[:1], candidates)
-        return self._stack(panel, evidence, [])[0]
+        return self._stack(panel, Evidence(scores[: panel.n_scores], share, facts[:1], candidates))
 
-    def _stack(
-        self, panel: Panel, evidence: Evidence, negatives: list[Evidence]
-    ) -> tuple[Stack, HeldOut]:
-        truth = evidence.candidates.truth(self.Y)
+    def held_out(self, stack: Stack) -> Scored:
+        """How the whole stack decides on the `rows`, as it would on new documents."""
+        evidence = self.evidence
+        chances = stack.stage.left_out(evidence, self.truth)
+        return stack.rule.decide(chances, evidence.candidates, has_words=evidence.facts[0] > 0)
+
+    def _stack(self, panel: Panel, evidence: Evidence, negatives: Sequence[Evidence] = ()) -> Stack:
+        truth, aim = self.truth, self.plan.aim
         whole = Evidence.join([evidence, *negatives]) if negatives else evidence
         nothing = np.zeros((len(whole.label_share) - len(truth), truth.shape[1]), bool)
-        stage = fit_stage(whole, np.vstack([truth, nothing]), self.plan.seed)
-        held = HeldOut(self.rows, self.Y, stage.probabilities(evidence), truth, evidence.candidates)
-        return Stack(panel, stage, choose_rule(held, self.plan.aim)), held
+        most_pairs = PAIRS_FOR_A_PRECISION if aim.precision else MOST_PAIRS
+        stage = fit_stage(whole, np.vstack([truth, nothing]), self.plan.seed, most_pairs)
+        # F1 is flat around its best cut, but a precision is a promise.
+        chances = (
+            stage.left_out(evidence, truth) if aim.precision else stage.probabilities(evidence)
+        )
+        held = HeldOut(self.Y, chances, truth, evidence.candidates)
+        return Stack(panel, stage, choose_rule(held, aim))
 
     def _panel(self, views: Views, Y: csr_matrix, n_jobs: int | None) -> Panel:
         plan, rarity = self.plan, inverse_document_frequency(views[WORDS])
