@@ -71,8 +71,9 @@ class WordView(View):
         """The matrix, and each text's number of tokens, known or not."""
         lines: list[bytes] = []
         _for_tokens(texts, self._splitter, lambda tokens: lines.append(_line(tokens)), fail)
-        *arrays, lengths = self._counter(np.frombuffer(b"".join(lines), np.uint8), len(lines))
-        return from_arrays(*arrays, self.n_columns), lengths  # type: ignore[call-arg]
+        codes = np.frombuffer(b"".join(lines), np.uint8)
+        counts, columns, ends, lengths = self._counter(codes, len(lines))
+        return from_arrays(counts, columns, ends, self.n_columns), lengths
 
     @cached_property
     def index(self) -> dict[str, int]:

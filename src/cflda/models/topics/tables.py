@@ -78,10 +78,11 @@ def expectation(state: Any) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
 
     def expect(X: csr_matrix, counts: np.ndarray) -> np.ndarray:
         theta = np.zeros((X.shape[0], table.n_labels))
-        *arrays, longest = _weighty(X.indptr, X.indices, counts, weights)
+        starts, words, values, longest = _weighty(X.indptr, X.indices, counts, weights)
         if longest > MAX_DOCUMENT_TOKENS:
             as_documents(X, weights, counts)  # raises
-        expect_documents(Documents(*arrays, weights), 0, len(theta), *settings, theta)
+        documents = Documents(starts, words, values, weights)
+        expect_documents(documents, 0, len(theta), *settings, theta)
         return theta
 
     return expect
@@ -91,7 +92,7 @@ def expectation(state: Any) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
 def _weighty(
     ends: np.ndarray, words: np.ndarray, counts: np.ndarray, weights: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
-    """The arrays of `as_documents`, in a tenth of its time for one document, and the most tokens."""
+    """The arrays of `as_documents` in one pass, and the longest document's tokens."""
     starts, n, longest = np.zeros(len(ends), np.int64), 0, 0.0
     kept, values = np.empty(len(words), np.int32), np.empty(len(words), np.float32)
     for d in range(len(ends) - 1):
