@@ -1,4 +1,4 @@
-"""How long a user waits on Reuters: beside the first release, and fastText for one story."""
+"""How long a user waits on Reuters: beside the last release, and fastText for one story."""
 
 import json
 import subprocess
@@ -17,12 +17,13 @@ from benchmarks.harness import Row, timed
 from benchmarks.tables import Table
 from benchmarks.text_peers import fasttext_lines, fasttext_text, fit_fasttext
 
+RELEASE = "4bf1ebe"
 STORIES, STARTS = 1000, 5
 
 
 def measure(rounds: int) -> Iterator[Row]:
     """One thread each. The first answer is that of a new process, with its kernels compiled."""
-    if not (folder := corpora.folder("reuters")) or not release.unpack_release():
+    if not (folder := corpora.folder("reuters")) or not release.unpack_release(RELEASE):
         return
     train, test = corpora.parts("reuters")
     stories = [text for text in test.texts if text][:STORIES]
@@ -32,7 +33,7 @@ def measure(rounds: int) -> Iterator[Row]:
         model = Path(work, "model.cflda")
         predict = [sys.executable, "-m", "cflda", "predict", model, "-"]
         for _ in range(rounds):
-            for name in release.TREES:
+            for name in (RELEASE, "now"):
                 options = {"env": release.environment(name), "text": True}
                 row = subprocess.check_output(
                     [*worker, model], input=json.dumps(stories), **options
@@ -49,7 +50,7 @@ def measure(rounds: int) -> Iterator[Row]:
 
 
 def _first_answer(command: list, line: str, options: dict) -> float:
-    """Seconds until the first line of output. The input is closed, since the release waits."""
+    """Seconds until the first line of output."""
     start = time.perf_counter()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options) as run:
         with run.stdin:
@@ -64,10 +65,12 @@ def table(rows: pd.DataFrame) -> Table:
     measures = {
         "One story, ms": ("story_ms", ".2f"),
         "The command's first answer, s": ("first_answer_s", ".2f"),
+        "Training, s": ("fit_s", ".1f"),
         "Training and tagging, s": ("seconds", ".1f"),
         "Micro-F1": ("micro_f1", ".3f"),
     }
     lines: Table = [["Reuters", *medians.index]]
     for title, (key, form) in measures.items():
-        lines.append([title, *("–" if np.isnan(x) else format(x, form) for x in medians[key])])
+        if key in medians:
+            lines.append([title, *("–" if np.isnan(x) else format(x, form) for x in medians[key])])
     return lines

@@ -11,10 +11,14 @@ import cflda
 folder, model = map(Path, sys.argv[1:])
 train, test = (folder / f"{part}.jsonl.gz" for part in ("train", "test"))
 stories = json.load(sys.stdin)
-cflda.Tagger(random_state=0).fit(cflda.load_corpus(test)).tag(stories)  # loads the kernels
+warm = cflda.Tagger(random_state=0).fit(stories[:200], [["a"], ["b"], ["a", "b"], []] * 50)
+warm.tag(stories), warm.tag(stories[:1])  # loads the kernels
 
 start = time.perf_counter()
-tagger = cflda.Tagger(random_state=0, n_jobs=1).fit(cflda.load_corpus(train))
+corpus = cflda.load_corpus(train)
+read = time.perf_counter()
+tagger = cflda.Tagger(random_state=0, n_jobs=1).fit(corpus)
+fit_s = time.perf_counter() - read
 micro_f1 = tagger.evaluate(cflda.load_corpus(test)).micro_f1
 seconds = time.perf_counter() - start
 
@@ -24,4 +28,5 @@ for story in stories:
     start = time.perf_counter()
     tagger.tag([story])
     times.append(time.perf_counter() - start)
-print(json.dumps({"seconds": seconds, "story_ms": 1000 * median(times), "micro_f1": micro_f1}))
+row = {"fit_s": fit_s, "seconds": seconds, "story_ms": 1000 * median(times), "micro_f1": micro_f1}
+print(json.dumps(row))

@@ -21,7 +21,7 @@ from cflda.study.plan.config import read_config
 from cflda.study.plan.study import PAPER_ETAS
 
 RELEASE = "f8b98f0"
-TREES = {"release": WORK / "release", "now": ROOT}
+TREES = {"release": WORK / RELEASE, "now": ROOT}
 TURNS_A_ROUND = 4
 TIMED_DOCUMENTS = {"l-lda": 2000, "dep-lda": 300}
 SPLITS = 2
@@ -43,14 +43,14 @@ def measure_paper(_: int) -> Iterator[Row]:
         yield from map_threads(_run_paper, TREES, 2)
 
 
-def unpack_release() -> bool:
-    """Put the release's files in its tree, or say why not."""
-    tree = TREES["release"]
+def unpack_release(commit: str = RELEASE) -> bool:
+    """Put a release's files in its tree, or say why not."""
+    tree = WORK / commit
     tree.mkdir(parents=True, exist_ok=True)
     if not (tree / "Snakefile").exists():
-        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+        archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
         if archive.returncode:
-            print(f"Going on without the release: git has no commit {RELEASE}.", file=sys.stderr)
+            print(f"Going on without the release: git has no commit {commit}.", file=sys.stderr)
             return False
         subprocess.run(["tar", "-x"], cwd=tree, input=archive.stdout, check=True)
     return True
@@ -58,7 +58,7 @@ def unpack_release() -> bool:
 
 def environment(contender: str) -> dict[str, str]:
     """For a process that imports the contender's cflda, with bytecode as an installed one has."""
-    source = str(TREES[contender] / "src")
+    source = str(TREES.get(contender, WORK / contender) / "src")
     return os.environ | {"PYTHONPATH": source, "PYTHONDONTWRITEBYTECODE": ""}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -36,10 +37,14 @@ def measure_trust(_: int) -> Iterator[Row]:
         train, test = corpora.parts(name)
         for precision in (0.95, 0.97):
             tagger = cflda.Tagger(precision=precision, random_state=0).fit(train)
-            truth, given = _matrices(test, tagger.tag(test))
-            right = (truth & given).sum()
-            found = f"precision {right / given.sum():.3f}, recall {right / truth.sum():.3f}"
-            yield {"trial": f"`--precision {precision}` on {name}'s test part", "result": found}
+            yield _promise(f"`--precision {precision}` on {name}'s test part", tagger, test)
+    if corpora.folder("yso-titles"):
+        train, test = corpora.parts("yso-titles")
+        texts, labels = list(train.texts), corpora.label_sets(train)
+        for size, precision in product((8000, 20_000), (0.6, 0.7)):
+            tagger = cflda.Tagger(precision=precision, random_state=0)
+            trial = f"`--precision {precision}` on yso-titles' test part, from {size:,} titles"
+            yield _promise(trial, tagger.fit(texts[:size], labels[:size]), test)
     if corpora.folder("goemotions"):
         yield _foreign_texts()
         yield _changed_labels()
@@ -57,6 +62,13 @@ def table(rows: pd.DataFrame) -> Table:
 def trust_table(rows: pd.DataFrame) -> Table:
     """The trials as they were recorded."""
     return [["Trial", "Result"], *rows.to_numpy().tolist()]
+
+
+def _promise(trial: str, tagger: cflda.Tagger, test: cflda.Corpus) -> Row:
+    scores = tagger.evaluate(test)
+    n_tags = sum(label.predicted for label in scores.labels.values())
+    found = f"precision {scores.micro_precision:.3f} of {n_tags:,} tags"
+    return {"trial": trial, "result": f"{found}, recall {scores.micro_recall:.3f}"}
 
 
 def _ours(name: str) -> Row:
