@@ -1,0 +1,1 @@
+"""Pretrained sentence encoders. Their libraries are imported only when one is opened."""
