@@ -59,7 +59,7 @@ def test_ctrl_c_does_not_wait_for_the_training_threads():
         from cflda.cli import main
         from cflda.native.threads import map_threads
 
-        def endless(*_):
+        def endless(*_, **__):
             print("training", flush=True)
             map_threads(lambda _: threading.Event().wait(), range(2), 2)
 

@@ -10,9 +10,11 @@ from cflda.cli.options import (
     MAX_BYTES,
     MAX_QUEUE,
     Data,
+    FewLabels,
     Jobs,
     Json,
     Model,
+    MovedEncoder,
     Reading,
     Rule,
     Training,
@@ -92,7 +94,10 @@ def info(data: Data, *, json: Json = False, counting: WordOptions, reading: Read
     "cflda train tickets.csv -o tickets.cflda --text-column text --stop-words english",
 )
 def train(
-    data: Data,
+    data: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="DATA", help="Labelled documents: a file, several, or -."),
+    ] = None,
     *,
     output: Annotated[str, option("Where to save the model.", "-o", "--output", metavar="MODEL")],
     model: Annotated[
@@ -103,14 +108,19 @@ def train(
         option("Set the thresholds to give this precision, such as 0.95.", metavar="P"),
     ] = None,
     json: Json = False,
+    few: FewLabels,
     training: Training,
     counting: WordOptions,
     reading: Reading,
 ) -> None:
-    """Learn from labelled documents, and save the model."""
+    """Learn from labelled documents or a list of labels, and save the model."""
+    if not data and few.descriptions is None:
+        raise typer.BadParameter("give DATA, or the labels' --descriptions, or both.")
     from cflda.cli.commands.train import train_and_save
 
-    train_and_save(data, output, model, precision, training, counting, reading, as_json=json)
+    train_and_save(
+        data or [], output, model, precision, few, training, counting, reading, as_json=json
+    )
 
 
 @_verb(
@@ -138,6 +148,7 @@ def predict(
     ] = "stop",
     rule: Rule,
     jobs: Jobs = None,
+    encoder: MovedEncoder = None,
     reading: Reading,
 ) -> None:
     """Tag documents: one line each, with id, labels and scores."""
@@ -147,7 +158,7 @@ def predict(
 
     as_csv = csv or (output.lower().endswith(".csv") and not json)
     wanted = Output(output, as_csv, keep or [], reports_errors=on_error == "report")
-    if write_tags(model, data, wanted, rule, reading, jobs):
+    if write_tags(model, data, wanted, rule, reading, jobs, encoder):
         raise typer.Exit(SOME_ROWS_WERE_BAD)
 
 
@@ -156,7 +167,14 @@ def predict(
     "cflda evaluate tickets.cflda tickets.csv --top-k 1 --json",
 )
 def evaluate(
-    model: Model, data: Data, *, json: Json = False, rule: Rule, jobs: Jobs = None, reading: Reading
+    model: Model,
+    data: Data,
+    *,
+    json: Json = False,
+    rule: Rule,
+    jobs: Jobs = None,
+    encoder: MovedEncoder = None,
+    reading: Reading,
 ) -> None:
     """Score a model on labelled documents.
 
@@ -164,7 +182,7 @@ def evaluate(
     """
     from cflda.cli.commands.evaluate import show_evaluation
 
-    show_evaluation(model, data, rule, reading, jobs, as_json=json)
+    show_evaluation(model, data, rule, reading, jobs, encoder, as_json=json)
 
 
 @_verb(
@@ -191,6 +209,7 @@ def explain(
     ] = None,
     rule: Rule,
     jobs: Jobs = None,
+    encoder: MovedEncoder = None,
     reading: Reading,
 ) -> None:
     """Show the words for and against each predicted label."""
@@ -199,7 +218,7 @@ def explain(
     from cflda.cli.commands.explain import Selection, show_explanations
 
     selection = Selection(ids or [], limit, words, why_not or [])
-    show_explanations(model, data, selection, rule, reading, jobs, html=html, as_json=json)
+    show_explanations(model, data, selection, rule, reading, jobs, encoder, html=html, as_json=json)
 
 
 @_verb(
@@ -225,6 +244,7 @@ def review(
         ),
     ] = None,
     jobs: Jobs = None,
+    encoder: MovedEncoder = None,
     reading: Reading,
 ) -> None:
     """Find a model's surest mistakes, the labels it confuses, and labels that look wrong.
@@ -233,7 +253,7 @@ def review(
     """
     from cflda.cli.commands.review import Outputs, show_review
 
-    show_review(model, data, reading, Outputs(html, csv, json), limit, training, jobs)
+    show_review(model, data, reading, Outputs(html, csv, json), limit, training, jobs, encoder)
 
 
 @_verb(

@@ -31,6 +31,10 @@ Jobs = Annotated[
     int | None, option("Threads. They change no result.", metavar="N", min=1, show_default="all")
 ]
 
+MovedEncoder = Annotated[
+    str | None, option("Where the model's sentence encoder now is.", metavar="FOLDER")
+]
+
 
 @dataclass(frozen=True)
 class Rule:
@@ -62,6 +66,35 @@ class Training:
         int, option("The same seed gives the same result.", metavar="N", min=0, max=2**32 - 1)
     ] = 0
     jobs: Jobs = None
+
+
+@dataclass(frozen=True)
+class FewLabels:
+    """What else a model can learn from, when labelled documents are few."""
+
+    encoder: Annotated[
+        str | None,
+        option("A sentence encoder: minilm, a Hugging Face name or a folder.", metavar="NAME"),
+    ] = None
+    descriptions: Annotated[
+        str | None,
+        option(
+            "A table of label and description, or one label a line. DATA is then optional.",
+            metavar="FILE",
+        ),
+    ] = None
+    unlabelled: Annotated[
+        list[str] | None,
+        option("Texts of the same kind, with unknown labels. Can be repeated.", metavar="FILE"),
+    ] = None
+    blank_labels: Annotated[
+        str | None,
+        option("Whether a blank means no label, or not labelled yet.", metavar="none|unknown"),
+    ] = None
+    one_label: Annotated[
+        bool | None,
+        option("Give each text its best label, or all that apply.", "--one-label/--many-labels"),
+    ] = None
 
 
 @dataclass(frozen=True)

@@ -25,9 +25,14 @@ class Lexicon(NamedTuple):
     stems: np.ndarray  # by word: one number for all that begin alike
 
 
+def name_text(label: str) -> str:
+    """A label's name as words. A number or an address has none."""
+    return "" if _NOT_A_NAME.fullmatch(label) else label.replace("_", " ")
+
+
 def name_tokens(labels: list[str], tokenizer: Tokenizer) -> list[list[str]]:
-    """A number or an address has none."""
-    texts = ("" if _NOT_A_NAME.fullmatch(label) else label.replace("_", " ") for label in labels)
+    """The distinct words of each name."""
+    texts = map(name_text, labels)
     return [list(dict.fromkeys(first_tokens(tokenizer, text, 1000))) for text in texts]
 
 

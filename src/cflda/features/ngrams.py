@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
@@ -24,7 +24,6 @@ SHORTEST, LONGEST = 3, 5
 # N-grams matter in short texts. Of a long one they would only cost time, so they see its start:
 # its share of so many characters in all, within these bounds.
 ALL_CHARACTERS, FEWEST_CHARACTERS, MOST_CHARACTERS = 2_000_000, 300, 2000
-FEWEST_DOCUMENTS = 2
 MOST_COLUMNS = 2_000_000
 _BLOCK = 2000  # texts
 _SIGN = re.compile(r"[^\w\s\u0300-\u036f\u200b-\u200f\ufe00-\ufe0f]")
@@ -43,6 +42,8 @@ class NgramView(View):
     keys: np.ndarray  # sorted: one for each column
     rarity: np.ndarray
 
+    fewest_documents: ClassVar[int] = 2
+
     @classmethod
     def learn(cls, texts: Sequence[str], counting: Counting) -> tuple[Self, csr_matrix]:
         """The options for rare words hold for n-grams too, of which `max_words` keeps ten each."""
@@ -54,7 +55,7 @@ class NgramView(View):
         seen = [np.unique(view._keys(*block)[0], return_counts=True) for block in blocks]
         keys, where = np.unique(np.concatenate([keys for keys, _ in seen]), return_inverse=True)
         totals = np.bincount(where, np.concatenate([counts for _, counts in seen]))
-        least = max(counting.min_documents, FEWEST_DOCUMENTS)
+        least = max(counting.min_documents, cls.fewest_documents)
         view = replace(view, keys=keys[totals >= least])
         X = vstack([view._matrix(view._counts(*block), None) for block in blocks], format="csr")
         most = min(10 * (counting.max_words or MOST_COLUMNS), MOST_COLUMNS)

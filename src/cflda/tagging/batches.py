@@ -9,6 +9,7 @@ from scipy.sparse import csr_matrix
 
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
+from cflda.features.sentences import encoding
 from cflda.features.view import LENGTHS, WORDS, Views
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
@@ -68,7 +69,8 @@ def views_of(
 ) -> Views:
     """Some texts in all of a model's views."""
     X, lengths = model.words.count(texts, fail)
-    others = {name: view.transform(texts) for name, view in model.views.items()}
+    with encoding(n_jobs=model.n_jobs):
+        others = {name: view.transform(texts) for name, view in model.views.items()}
     return {WORDS: X, LENGTHS: lengths, **others}
 
 
@@ -91,7 +93,7 @@ def document_batches(
         if documents.format != "memory":
             wordless += int((np.diff(views[WORDS].indptr) == 0).sum())
         yield Batch(batch, views)
-    if wordless:
+    if wordless and not (model.stack and model.stack.topic):  # such a model needs no known word
         counted = f"{wordless:,} document{'' if wordless == 1 else 's'}"
         documents.file.tell(f"{counted} had no word that the model knows.")
 

@@ -1,12 +1,14 @@
 """The many forms in which a tagger takes texts and labels, as a corpus or as batches."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from contextlib import AbstractContextManager
 from typing import Any
 
-from cflda.errors import InputError
+from scipy.sparse import csr_matrix
+
+from cflda.errors import DataError, InputError
 from cflda.features.collect import collect
-from cflda.features.corpus import Corpus
+from cflda.features.corpus import Corpus, Origin
 from cflda.features.counting import Counting
 from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Document, Documents
@@ -35,6 +37,7 @@ def training_corpus(
     separator: str | None,
     counting: Counting,
     changes: dict[str, Any],
+    may_be_empty: bool,
 ) -> tuple[Corpus, TargetForm]:
     """Count the texts, with any `changes` to the way of counting. A matrix's labels are 0, 1, …"""
     texts = _with_labels(texts, labels, separator)
@@ -44,9 +47,33 @@ def training_corpus(
             raise InputError(f"Give {', '.join(changes)} to load_corpus, which counts words.")
         return texts, TargetForm()
     labels = list(labels) if isinstance(labels, Iterator) else labels
+    if may_be_empty and all(isinstance(own, Sized) and not len(own) for own in (texts, labels)):
+        return empty_corpus(counting), TargetForm()
     with _open(texts, labels, separator, "required", None) as documents:
         corpus = collect(documents, counting)
     return corpus, TargetForm.of(labels, corpus.Y)
+
+
+def empty_corpus(counting: Counting) -> Corpus:
+    """What a tagger learns from when it has only the labels' descriptions."""
+    nothing = csr_matrix((0, 0))
+    return Corpus(nothing, nothing, [], [], counting.tokenizer, Origin(nothing, []), counting)
+
+
+def plain_texts(texts: Texts, columns: tuple[str, ...]) -> list[str]:
+    """Any labels that they have are not read. `columns` are those of the labelled texts."""
+    if isinstance(texts, Corpus):
+        if texts.texts is None:
+            raise InputError("Unlabelled documents must be texts, not word counts.")
+        return texts.texts
+    with (
+        texts.open("ignored", trained_on=columns)
+        if isinstance(texts, DataFile)
+        else reported(from_texts(texts))
+    ) as documents:
+        if documents.kind != "text":
+            raise DataError(documents.source, "unlabelled documents must be texts, not word counts")
+        return [document.text or "" for document in documents]
 
 
 def text_batches(

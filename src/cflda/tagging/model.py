@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, get_type_hints
 
@@ -11,10 +11,14 @@ from scipy.sparse import csr_matrix
 
 from cflda import __version__
 from cflda.checks import check_jobs
+from cflda.errors import InputError
+from cflda.features import ngram_cosines  # noqa: F401
 from cflda.features.copies import document_keys, text_keys
+from cflda.features.sentences import SENTENCES
 from cflda.features.tokenizer import Tokenizer
 from cflda.features.view import WORDS, View
 from cflda.features.words import WordView
+from cflda.models.likeness import familiar, scorers, spreading, stages  # noqa: F401
 from cflda.models.stacking import linear_scorer  # noqa: F401 - so that a file can name its part
 from cflda.models.stacking.stack import Stack
 from cflda.state import Dormant, Uncached, awake, check_array, current, state_of
@@ -64,7 +68,8 @@ class TextModel(Uncached):
     def explainer(self, has_texts: bool) -> Stack | EstimatorJudge:
         """The same, but a stack with a single score is explained as that scorer's own model is."""
         judge = self.judge(has_texts)
-        return self.over_counts if isinstance(judge, Stack) and judge.panel.n_scores == 1 else judge
+        is_single = isinstance(judge, Stack) and judge.panel.views == [WORDS]
+        return self.over_counts if is_single and judge.panel.n_scores == 1 else judge  # type: ignore[union-attr]
 
     def keys(self, X: csr_matrix, texts: Sequence[Any]) -> tuple[np.ndarray, np.ndarray | None]:
         """Some documents' checksums, and the training documents' of the same kind, if known."""
@@ -97,6 +102,15 @@ class TextModel(Uncached):
         model = read_file(path, _read)
         current(model.specification.estimator).n_jobs = n_jobs  # Its parts keep to one thread.
         return model
+
+    def with_encoder_at(self, place: str | os.PathLike[str]) -> "TextModel":
+        """The same model, with its encoder read from another folder or name."""
+        view: Any = self.views.get(SENTENCES)
+        if view is None:
+            raise InputError("This model was trained without an encoder, so it can't take one.")
+        view = view.moved(place)
+        specification = replace(self.specification, encoder=view.name)
+        return replace(self, specification=specification, views=self.views | {SENTENCES: view})
 
     def _stack_over_counts(self) -> Stack | None:
         estimator = current(self.specification.estimator)

@@ -1,5 +1,6 @@
 """All that training needs besides the documents. It is saved with the model that it made."""
 
+import os
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields, is_dataclass, replace
@@ -7,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from cflda.checks import check_flag, check_keywords, check_number
+from cflda.checks import check_choice, check_flag, check_keywords, check_number
 from cflda.errors import InputError
 from cflda.features.counting import COUNT_OPTIONS, Counting
 from cflda.features.ngrams import NGRAMS, NgramView
@@ -33,6 +34,8 @@ class Specification:
     precision: float | None = None
     one_label: bool | None = None
     descriptions: dict[str, str] = field(default_factory=dict)
+    encoder: str | None = None
+    blank_labels: str | None = None
     scorers: list[Learner] = field(default_factory=list)
     views: dict[str, Any] = field(default_factory=dict)  # each a `View`, or a class of them
 
@@ -76,6 +79,8 @@ class Specification:
         own = given(KEYWORDS)
         for name, kind in (("scorers", list), ("views", dict), ("descriptions", dict)):
             own[name] = kind(own.get(name, getattr(self, name)) or ())
+        if isinstance(own.get("encoder"), os.PathLike):
+            own["encoder"] = os.fspath(own["encoder"])
         result = replace(
             self,
             estimator=copy(estimator).set_params(**given(of_model)),
@@ -134,7 +139,11 @@ class Specification:
             check_number("precision", self.precision, above=0, most=1)
         if not all(isinstance(text, str) for pair in self.descriptions.items() for text in pair):
             raise InputError("descriptions must give a text for each label's name.")
-        for name in ("scorers", "precision", "one_label"):
+        if self.blank_labels is not None:
+            check_choice("blank_labels", self.blank_labels, ("none", "unknown"))
+        if self.encoder is not None and not (self.encoder and isinstance(self.encoder, str)):
+            raise InputError(f"encoder must be a name or a folder, not {self.encoder!r:.60}.")
+        for name in ("scorers", "precision", "one_label", "encoder"):
             if getattr(self, name) and not self.is_stack:
                 raise InputError(f"{self.name} is not a stack, so it takes no {name}. Try fused.")
         for name in _read_by(self.scorers):

@@ -23,7 +23,14 @@ from cflda.tagging.classifier import TextClassifier
 from cflda.tagging.evaluation import Evaluation, Tally
 from cflda.tagging.explanation import Explanation, explain_batch, withheld_labels
 from cflda.tagging.held_out import Estimate, estimate
-from cflda.tagging.inputs import LabelSets, Texts, labelled_batches, text_batches, training_corpus
+from cflda.tagging.inputs import (
+    LabelSets,
+    Texts,
+    labelled_batches,
+    plain_texts,
+    text_batches,
+    training_corpus,
+)
 from cflda.tagging.model import TextModel
 from cflda.tagging.specification import Specification
 from cflda.tagging.tags import Cutoff, best_named, name_tags
@@ -69,6 +76,11 @@ class Tagger(TextClassifier):
         Whether a text gets only its best label. None says yes if each training document has one.
     descriptions : dict
         From a label's name to a text that says what it means. It need not have a document.
+    encoder : str, path or None
+        A sentence encoder: "minilm", a Hugging Face name or a folder. It needs `cflda[encoder]`.
+    blank_labels : "none", "unknown" or None
+        Whether a document with no label has none, or isn't labelled yet. None is "none", with a
+        warning if over a quarter are blank.
     scorers, views : list and dict
         Further parts for a stack such as `fused`: each a `Learner`, and a `View` by its name.
     **params
@@ -107,12 +119,15 @@ class Tagger(TextClassifier):
         precision: float | None = None,
         one_label: bool | None = None,
         descriptions: Mapping[str, str] | None = None,
+        encoder: str | os.PathLike[str] | None = None,
+        blank_labels: str | None = None,
         scorers: Sequence[Learner] = (),
         views: Mapping[str, View | type[View]] | None = None,
         **params: Any,
     ) -> None:
         params |= {"ngrams": ngrams, "precision": precision, "one_label": one_label}
         params |= {"descriptions": descriptions, "scorers": scorers, "views": views}
+        params |= {"encoder": encoder, "blank_labels": blank_labels}
         self._specification, self._trained = Specification.of(model, **params), None
 
     def fit(
@@ -120,23 +135,28 @@ class Tagger(TextClassifier):
         texts: Texts,
         labels: LabelSets | None = None,
         *,
+        unlabelled: Texts | None = None,
         label_separator: str | None = None,
         **counting: Any,
     ) -> Self:
         """Learn from texts and their labels, or from a frame, `Corpus` or `DataFile` with both.
 
+        With `descriptions`, there need be no documents: `fit([], [])`. The `unlabelled` texts are
+        of the same kind, and are never taken to have no label.
         `counting` changes the tagger's `tokenizer`, `min_count`, `min_documents` or `max_words`.
         """
-        from cflda.tagging.fitting import train  # tagging needs no scikit-learn
+        from cflda.tagging.fitting import train, warn_of_blanks  # tagging needs no scikit-learn
 
         self._specification.check_whole()
+        specification, is_described = self._specification, bool(self._specification.descriptions)
         corpus, form = training_corpus(
-            texts, labels, label_separator, self._specification.counting, counting
+            texts, labels, label_separator, specification.counting, counting, is_described
         )
-        specification = self._specification
+        others = [] if unlabelled is None else plain_texts(unlabelled, corpus.text_columns)
+        warn_of_blanks(specification, corpus)
         if counting:
             specification = specification.changed(**counting)
-        self._trained = replace(train(specification, corpus), target_form=form)
+        self._trained = replace(train(specification, corpus, others), target_form=form)
         self._specification = self._trained.specification
         return self
 
@@ -338,10 +358,21 @@ class Tagger(TextClassifier):
         self._model.save(path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, n_jobs: int | None = None) -> Self:
-        """Read a file that `save` or `cflda train` wrote. Nothing in it is run as code."""
+    def load(
+        cls,
+        path: str | os.PathLike[str],
+        *,
+        n_jobs: int | None = None,
+        encoder: str | os.PathLike[str] | None = None,
+    ) -> Self:
+        """Read a file that `save` or `cflda train` wrote. Nothing in it is run as code.
+
+        `encoder` says where the model's encoder now is. Its files must be the same.
+        """
         tagger = cls.__new__(cls)  # making an estimator would import scikit-learn
         tagger._trained = TextModel.load(path, n_jobs)
+        if encoder is not None:
+            tagger._trained = tagger._trained.with_encoder_at(encoder)
         tagger._specification = tagger._trained.specification
         return tagger
 

@@ -16,11 +16,12 @@ def show_evaluation(
     rule: Rule,
     reading: Reading,
     jobs: int | None,
+    encoder: str | None,
     *,
     as_json: bool,
 ) -> None:
     """Print each label's scores, and the averages."""
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1)
+    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     with watched_file(data, reading, "Tagging") as file:
         result = tagger.evaluate(file, **asdict(rule))
     if unseen := result.unseen_labels:

@@ -39,6 +39,7 @@ def show_explanations(
     rule: Rule,
     reading: Reading,
     jobs: int | None,
+    encoder: str | None,
     *,
     html: str | None,
     as_json: bool,
@@ -46,7 +47,7 @@ def show_explanations(
     """Explain the chosen documents in the terminal, as JSON Lines or as a page."""
     output = "-" if html is None else html
     check_output(output, model_path, *data, *reading.files, stream=True)
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1)
+    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     with (
         open_output(output) as stream,
         watched_file(data, reading, "Tagging", show_progress=not stream.isatty()) as file,

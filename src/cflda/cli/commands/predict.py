@@ -29,14 +29,20 @@ class Output(NamedTuple):
 
 
 def write_tags(
-    model_path: str, data: list[str], output: Output, rule: Rule, reading: Reading, jobs: int | None
+    model_path: str,
+    data: list[str],
+    output: Output,
+    rule: Rule,
+    reading: Reading,
+    jobs: int | None,
+    encoder: str | None,
 ) -> int:
     """Write one row a document, in the file's order, a batch at a time. Returns the bad rows."""
     path = output.path
     check_output(path, model_path, *data, *reading.files, stream=True)
     if path.lower().endswith((".xlsx", ".xls", ".ods", ".tsv", ".gz", ".bz2", ".xz", ".zip")):
         raise InputError(f"{path}: predict writes plain .csv or .jsonl files.")
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1)
+    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     names = Relabelling(reading.relabel or {})
     for notice in names.unused(tagger.labels):
         say(f"Note: {notice}")

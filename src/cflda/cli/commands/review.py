@@ -44,6 +44,7 @@ def show_review(
     limit: int | None,
     training: bool | None,
     jobs: int | None,
+    encoder: str | None,
 ) -> None:
     """Review labelled documents, and write the result in each form that is asked for."""
     paths = [path for path in (outputs.html, outputs.csv) if path is not None]
@@ -51,7 +52,7 @@ def show_review(
         check_output(path, model_path, *data, *reading.files, stream=True)
     if len({*paths, *["-"] * outputs.json}) < len(paths) + outputs.json:
         raise InputError("--html, --csv and --json must each write to another place.")
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1)
+    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     most = limit or (IN_A_FILE if paths or outputs.json else IN_A_TERMINAL)
     with watched_file(data, reading, "Reviewing") as file:
         review = interruptibly(lambda: tagger.review(file, limit=most, training=training))

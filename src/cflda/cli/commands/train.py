@@ -4,12 +4,16 @@ import time
 from dataclasses import asdict
 
 from cflda.cli.inputs import counting_of, read_corpus
-from cflda.cli.options import Reading, Training, WordOptions
+from cflda.cli.options import FewLabels, Reading, Training, WordOptions
 from cflda.cli.output.files import check_output
 from cflda.cli.output.messages import counted, json_line, listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
 from cflda.cli.settings import model_params
+from cflda.features.corpus import Corpus
+from cflda.formats.data_file import DataFile
+from cflda.tagging.descriptions import read_descriptions
 from cflda.tagging.held_out import FEWEST_TO_LEARN, Estimate
+from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
 
@@ -18,6 +22,7 @@ def train_and_save(
     output: str,
     name: str,
     precision: float | None,
+    few: FewLabels,
     training: Training,
     counting: WordOptions,
     reading: Reading,
@@ -25,23 +30,32 @@ def train_and_save(
     as_json: bool,
 ) -> None:
     """Train the named model and save it. What can be refused is refused before the work."""
-    check_output(output, *data, *reading.files, counting.stop_words)
+    others = [*reading.files, counting.stop_words, few.descriptions, *(few.unlabelled or ())]
+    check_output(output, *data, *others)
     tagger = Tagger(
-        name, ngrams=training.ngrams, precision=precision, **model_params([name], training)[name]
+        name,
+        ngrams=training.ngrams,
+        precision=precision,
+        one_label=few.one_label,
+        descriptions=read_descriptions(few.descriptions) if few.descriptions else None,
+        encoder=few.encoder,
+        blank_labels=few.blank_labels,
+        **model_params([name], training)[name],
     )
-    start = time.perf_counter()
-    corpus = read_corpus(data, reading, counting_of(counting))
+    start, words_by = time.perf_counter(), counting_of(counting)
+    corpus = read_corpus(data, reading, words_by) if data else empty_corpus(words_by)
+    unlabelled = [text for file in few.unlabelled or () for text in _texts(file, reading, corpus)]
     with progress_bar(f"Training {name}") as update:
-        interruptibly(lambda: tagger.fit(corpus))
+        interruptibly(lambda: tagger.fit(corpus, unlabelled=unlabelled))
         update(description="Saving")
         tagger.save(output)
-        if tagger.held_out is None:
+        if tagger.held_out is None and not hasattr(tagger, "predict_proba"):  # a stack has tried
             update(description="Scoring held-out documents")
             tagger.held_out = interruptibly(lambda: tagger.cross_validate(corpus))
             tagger.save(output)
     held_out = tagger.held_out
     seconds = round(time.perf_counter() - start, 1)
-    (documents, words), labels = corpus.X.shape, len(corpus.labels)
+    documents, words, labels = tagger.card["documents"], corpus.X.shape[1], len(tagger.labels)
     if as_json:
         estimate = {"held_out": held_out and asdict(held_out)}
         sizes = {"documents": documents, "words": words, "labels": labels}
@@ -51,14 +65,20 @@ def train_and_save(
             f"Trained {name} on {counted(documents, 'document')} ({counted(words, 'word')}, "
             f"{counted(labels, 'label')}) in {seconds} s. Saved {output}."
         )
-        _tell(held_out, precision)
+        _tell(held_out, precision, has_names=bool(few.encoder or few.descriptions))
 
 
-def _tell(held_out: Estimate | None, precision: float | None) -> None:
+def _texts(file: str, reading: Reading, corpus: Corpus) -> list[str]:
+    """The reading options are for DATA, or for these files if there is none."""
+    options = asdict(reading) if not corpus.X.shape[0] else {}
+    return plain_texts(DataFile(file, **options), corpus.text_columns)
+
+
+def _tell(held_out: Estimate | None, precision: float | None, has_names: bool) -> None:
     if held_out is None:
         say("There are too few documents to hold any out.")
         return
-    if rare := list(held_out.rare_labels):
+    if (rare := list(held_out.rare_labels)) and not has_names:
         few = f"under {FEWEST_TO_LEARN} documents, too few to learn"
         say(f"{counted(len(rare), 'label').capitalize()} with {few}: {listed(rare, 10)}.")
     if precision is not None:

@@ -14,8 +14,9 @@ from cflda.state import check_array, stored
 
 LOWEST_LABEL_THRESHOLD = 0.02
 STANDARD_ERRORS = 1.28  # for 90% confidence that a precision is reached
-# Of real texts with one label each, this share may be taken for unknown, and none above this total.
-UNKNOWN_SHARE, HIGHEST_UNKNOWN = 0.002, 0.2
+# Of rightly tagged texts with one label each, this share may be taken for unknown. So many
+# held-out documents make that estimate half trusted.
+UNKNOWN_SHARE, HALF_TRUSTED = 0.004, 200
 
 
 class Aim(NamedTuple):
@@ -75,7 +76,7 @@ def choose_rule(held: HeldOut, aim: Aim) -> DecisionRule:
     """The rule that meets the aim best on held-out documents."""
     chances, n_labels, least = held.probabilities, held.Y.shape[1], None
     if aim.one_label:
-        least = min(float(np.quantile(chances.sum(axis=1), UNKNOWN_SHARE)), HIGHEST_UNKNOWN)
+        least = _unknown_below(held)
     if aim.precision is not None:
         eligible = _is_best(chances) if aim.one_label else np.ones(chances.shape, bool)
         cut, _ = precision_cut(chances[eligible], held.truth[eligible], aim.precision)
@@ -83,6 +84,13 @@ def choose_rule(held: HeldOut, aim: Aim) -> DecisionRule:
     return DecisionRule(
         THRESHOLDS[aim.optimize](held) if aim.optimize else np.zeros(n_labels), least
     )
+
+
+def _unknown_below(held: HeldOut) -> float:
+    """The total probability below which a text is likely to be on another subject."""
+    totals = held.probabilities.sum(axis=1)[(_is_best(held.probabilities) & held.truth).any(axis=1)]
+    low = min(float(np.quantile(totals, UNKNOWN_SHARE)), 1) if len(totals) else 0.0
+    return low * len(totals) / (len(totals) + HALF_TRUSTED)
 
 
 def _is_best(chances: np.ndarray) -> np.ndarray:

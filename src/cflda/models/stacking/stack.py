@@ -1,5 +1,6 @@
 """A trained stack: a proposer, scorers, the decision stage and the decision rule."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +17,7 @@ from cflda.models.stacking.decision_rule import DecisionRule, Scored
 from cflda.models.stacking.logits import known_totals
 from cflda.models.stacking.proposers import Proposer
 from cflda.models.stacking.scorer import ProposingScorer, Scorer
-from cflda.models.stacking.stage import DecisionStage, Evidence
+from cflda.models.stacking.stage import Evidence, Stage
 from cflda.native.threads import map_threads
 from cflda.state import check_array, stored, upgrade
 
@@ -92,14 +93,26 @@ class Panel:
         vars(self).update(attributes if "proposer" in attributes else upgrade(Panel, attributes))
 
 
+class Topic(ABC):
+    """Knows what a model's texts are about."""
+
+    @abstractmethod
+    def shares(self, views: Views) -> np.ndarray:
+        """By document: how much of its probabilities it keeps, which off the topic is none."""
+
+    @abstractmethod
+    def check(self, widths: Mapping[str, int]) -> None: ...
+
+
 @stored("stack")
 @dataclass(frozen=True, eq=False)
 class Stack:
     """All that is needed to decide on labels."""
 
     panel: Panel
-    stage: DecisionStage
+    stage: Stage
     rule: DecisionRule
+    topic: Topic | None = None
 
     @property
     def width(self) -> int:
@@ -112,7 +125,10 @@ class Stack:
 
         def block(part: Views) -> tuple[np.ndarray, Candidates]:
             evidence = self.panel.evidence(part)
-            return self.stage.probabilities(evidence), evidence.candidates
+            chances = self.stage.probabilities(evidence)
+            if self.topic is not None:
+                chances = chances * self.topic.shares(part)[:, None]
+            return chances, evidence.candidates
 
         if n_documents <= size:
             return block(views)
@@ -136,6 +152,8 @@ class Stack:
         """For each text and its `labels`: the scorers' credits, by their share in the log-odds."""
         panel, slopes = self.panel, self.stage.slopes(self.panel.n_scores).clip(0)
         slopes = slopes if slopes.any() else np.ones(len(slopes))
+        shape = (len(slopes), len(self.rule.thresholds))
+        slopes = np.broadcast_to(slopes.reshape(len(slopes), -1), shape)
         for row, (text, wanted) in enumerate(zip(texts, labels, strict=True)):
             found: list[Credit | None] = []
             if len(wanted):
@@ -145,14 +163,16 @@ class Stack:
                     found.append(
                         scorer.explain(text, named(own, name), named(trained, name), wanted)
                     )
-            pairs = zip(found, slopes, strict=False)
-            yield [each._replace(credit=s * each.credit) for each, s in pairs if s and each]
+            pairs = zip(found, slopes[:, np.asarray(wanted, int)], strict=False)
+            yield [each._replace(credit=s * each.credit) for each, s in pairs if s.any() and each]
 
     def check(self, widths: Mapping[str, int], n_labels: int) -> None:
         """Raise `ValueError` unless the parts fit each other, and views of these widths."""
         self.rule.check(n_labels)
         self.stage.check(self.panel.n_scores, 1 + (self.panel.rarity is not None), n_labels)
         self.panel.check(widths, n_labels)
+        if self.topic is not None:
+            self.topic.check(widths)
 
     def check_for_counts(self, n_words: int, n_labels: int) -> None:
         """The same for a stack that must need no text."""

@@ -4,6 +4,7 @@ It is one logistic regression that all labels share, so a rare label borrows wha
 about scores. Each label then gets a small correction of its own.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
@@ -90,10 +91,28 @@ class Terms:
             yield self.curved_scale * left * right
 
 
+class Stage(ABC):
+    """Probabilities for pairs of a document and a label."""
+
+    @abstractmethod
+    def probabilities(self, evidence: Evidence) -> np.ndarray: ...
+
+    def left_out(self, evidence: Evidence, truth: np.ndarray) -> np.ndarray:
+        """For the pairs that it learned from. A stage of few numbers gains nothing from each."""
+        return self.probabilities(evidence)
+
+    @abstractmethod
+    def slopes(self, n_scorers: int) -> np.ndarray:
+        """What one unit of each score adds to the log-odds. A matrix has a column a label."""
+
+    @abstractmethod
+    def check(self, n_scorers: int, n_facts: int, n_labels: int) -> None: ...
+
+
 @stored("decision-stage")
 @dataclass(frozen=True, eq=False)
-class DecisionStage:
-    """Probabilities for pairs of a document and a label."""
+class DecisionStage(Stage):
+    """The stage that learns from held-out documents alone."""
 
     terms: Terms
     coefficients: np.ndarray  # by term

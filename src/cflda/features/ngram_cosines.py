@@ -1,0 +1,46 @@
+"""N-grams for comparing two texts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.features.counting import Counting
+from cflda.features.matrices import from_arrays
+from cflda.features.ngram_keys import count_keys
+from cflda.features.ngrams import NgramView
+from cflda.features.tfidf import recount
+from cflda.state import stored
+
+
+@stored("ngram-cosines")
+@dataclass(frozen=True, eq=False)
+class CosineNgramView(NgramView):
+    """The product of two rows is the cosine of their texts.
+
+    It keeps the n-grams that occur once, and unknown ones count toward a text's length. So a text
+    is as like the examples whether or not it was among them, and leaving one out is a fair trial.
+    """
+
+    fewest_documents = 1
+
+    @classmethod
+    def learn(cls, texts: Sequence[str], counting: Counting) -> tuple[Self, csr_matrix]:
+        view, _ = super().learn(texts, counting)
+        return view, view.transform(texts)
+
+    def transform(self, texts: Sequence[str]) -> csr_matrix:
+        found, _, starts = self._keys(*self._codes(texts))
+        counts, columns, ends = count_keys(found, starts, self._table, self.keys)
+        rows = np.repeat(np.arange(len(texts)), np.diff(ends))
+        values = recount(counts, "damped") * self.rarity[columns]
+        n_unknown = np.diff(starts) - np.bincount(rows, counts, len(texts))
+        squares = np.bincount(rows, values**2, len(texts)) + n_unknown * self._rarest**2
+        return from_arrays(values / np.sqrt(squares)[rows], columns, ends, self.n_columns)
+
+    @cached_property
+    def _rarest(self) -> float:
+        return float(self.rarity.max(initial=1))

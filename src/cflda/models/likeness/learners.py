@@ -1,0 +1,122 @@
+"""What the labels' names and a sentence encoder add to a full stack."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_matrix, diags, issparse
+
+from cflda.features.label_words import name_text
+from cflda.features.ngrams import NGRAMS
+from cflda.features.sentences import SENTENCES
+from cflda.features.view import View
+from cflda.models.likeness.examples import Examples
+from cflda.models.likeness.scorers import (
+    KernelScorer,
+    PrototypeProposer,
+    PrototypeScorer,
+    gaussian,
+)
+from cflda.models.stacking.ngram_scorer import SparseLinearScorer
+from cflda.models.stacking.scorer import Learner, Scorer, Task
+
+# Chosen once, for all corpora, on training parts.
+DESCRIPTION_WEIGHT = 0.7  # beside the name
+MOST_CENTRES, SHARPNESS, PENALTY = 2048, 2.5, 0.2
+PROPOSED, FREQUENCY_BONUS, NAME_WEIGHT = 64, 0.02, 1.0
+PROPOSED_BY_NAME = 16
+_NEXT_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")  # as in "LostCard"
+
+
+def label_texts(labels: Sequence[str], descriptions: Mapping[str, str]) -> list[str]:
+    """Each label's name as words, and then each one's description. Either may be empty."""
+    names = (_NEXT_WORD.sub(" ", name_text(label)) for label in labels)
+    return [*names, *(descriptions.get(label, "") for label in labels)]
+
+
+def label_rows(view: View, labels: Sequence[str], descriptions: Mapping[str, str]) -> Examples:
+    """One row a label, from its name and its description."""
+    rows = view.transform(label_texts(labels, descriptions))
+    return Examples.of(_unit_rows(rows[: len(labels)] + DESCRIPTION_WEIGHT * rows[len(labels) :]))
+
+
+@dataclass(frozen=True, eq=False)
+class NameLearner(Learner):
+    """Scores a label by the text's likeness to its name and description.
+
+    On n-grams it also proposes labels, which may have no document for a shortlist to learn from.
+    """
+
+    view: str
+    names: Any = None
+
+    def told(self, task: Task) -> Self:
+        names = label_rows(task.views[self.view], task.labels, task.descriptions)
+        return replace(self, names=names)
+
+    def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> Scorer:
+        if not issparse(X):
+            return PrototypeScorer(self.names)
+        return PrototypeProposer(self.names, np.zeros(Y.shape[1], np.float32), PROPOSED_BY_NAME)
+
+
+@dataclass(frozen=True, eq=False)
+class KnownNgramsNameLearner(NameLearner):
+    """The same on the n-grams that the SVM reads anyway, where it costs next to nothing."""
+
+    view: str = NGRAMS
+
+    def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> Scorer:
+        weights = self.names.rows.T.tocsr()
+        return SparseLinearScorer(np.ones(X.shape[1]), weights, np.zeros(Y.shape[1], np.float32))
+
+
+@dataclass(frozen=True, eq=False)
+class CentroidLearner(NameLearner):
+    """For many labels: proposes those whose documents and name, taken together, are nearest."""
+
+    def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> PrototypeProposer:
+        sums = Y.T.astype(np.float32) @ X
+        sums = _unit_rows(sums) + NAME_WEIGHT * self.names.matrix
+        bonus = FREQUENCY_BONUS * np.log1p(Y.getnnz(axis=0), dtype=np.float32)
+        return PrototypeProposer(Examples.of(_unit_rows(sums)), bonus, PROPOSED)
+
+
+@dataclass(frozen=True)
+class KernelLearner(Learner):
+    """Kernel ridge regression on all documents, with weights for a sample (Nyström's method)."""
+
+    view = SENTENCES
+
+    def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> KernelScorer:
+        from scipy.linalg import solve
+
+        centres = Examples.of(X[_centres(Y, seed)])
+        # The small diagonal keeps the system solvable where two centres are the same text.
+        system = PENALTY * gaussian(centres.likeness(centres.matrix), SHARPNESS).astype(np.float64)
+        system += 1e-3 * np.eye(len(centres))
+        targets, start = np.zeros((len(centres), Y.shape[1])), 0
+        for block in centres.in_blocks(X):
+            kernel = gaussian(block, SHARPNESS).astype(np.float64)
+            system += kernel.T @ kernel
+            targets += (Y[start : start + len(kernel)].T @ kernel).T
+            start += len(kernel)
+        weights = solve(system, targets, assume_a="pos", overwrite_a=True, check_finite=False)
+        return KernelScorer(centres, np.ascontiguousarray(weights, np.float32), SHARPNESS)
+
+
+def _centres(Y: csr_matrix, seed: int) -> np.ndarray:
+    """A sample of the documents, in which those of rare labels are likelier."""
+    if Y.shape[0] <= MOST_CENTRES:
+        return np.arange(Y.shape[0])
+    chance = np.sqrt(Y @ (1 / Y.getnnz(axis=0).clip(1)) + 1 / Y.shape[0])
+    random = np.random.default_rng(seed)
+    return np.sort(random.choice(len(chance), MOST_CENTRES, False, chance / chance.sum()))
+
+
+def _unit_rows(rows: Any) -> Any:
+    if issparse(rows):
+        return csr_matrix(diags(1 / np.sqrt(rows.multiply(rows).sum(axis=1).A1).clip(1e-6)) @ rows)
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6)

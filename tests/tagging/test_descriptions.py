@@ -1,0 +1,45 @@
+"""Lists of labels, as people save them."""
+
+import pytest
+
+from cflda.errors import DataError
+from cflda.tagging.descriptions import read_descriptions
+
+DESCRIBED = {"billing": "invoices, and refunds", "lost card": ""}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", 'label,description\nbilling,"invoices, and refunds"\nlost card,\n', DESCRIBED),
+        ("a.txt", 'label,description\nbilling,"invoices, and refunds"\nlost card,\n', DESCRIBED),
+        (
+            "a.csv",
+            "\ufeffDescription;Label\r\ninvoices, and refunds;billing\r\n;lost card\r\n",
+            DESCRIBED,
+        ),
+        ("a.tsv", "label\tdescription\nbilling\tinvoices, and refunds\nlost card\t\n", DESCRIBED),
+        ("a.jsonl", '{"label": "a;b", "description": "both"}\n', {"a;b": "both"}),
+        ("a.txt", "food, drink\n\n  café \nfood, drink", {"food, drink": "", "café": ""}),
+        ("a.csv", "Label\r\nbilling\r\nlost card\r\n", {"billing": "", "lost card": ""}),
+    ],
+)
+def test_tables_and_lists(name, content, expected, tmp_path):
+    (tmp_path / name).write_bytes(content.encode())
+    assert read_descriptions(tmp_path / name) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "label,description\na,one\na,two\n", "line 3: 'a' has another description"),
+        ("a.csv", "label,description\na,one\n,two\n", "line 3: this description has no label"),
+        ("a.csv", "billing,invoices\ncard,lost or stolen\n", "headed label and description"),
+        ("a.txt", "billing\tinvoices\ncard\tlost\n", "headed label and description"),
+        ("a.txt", "\n\n", "a.txt"),
+    ],
+)
+def test_what_is_unclear_is_refused(name, content, message, tmp_path):
+    (tmp_path / name).write_text(content)
+    with pytest.raises(DataError, match=message):
+        read_descriptions(tmp_path / name)
