@@ -1,0 +1,50 @@
+"""SetFit and sentence-transformers, in an environment of their own. It reads and writes JSON."""
+
+import json
+import sys
+import tempfile
+import time
+from contextlib import redirect_stdout
+
+import torch
+from datasets import Dataset
+from setfit import SetFitModel, Trainer, TrainingArguments
+from sklearn.linear_model import LogisticRegressionCV
+
+MODEL = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+def timed(function, *arguments):
+    start = time.perf_counter()
+    return function(*arguments), time.perf_counter() - start
+
+
+def logistic_regression(model, job):
+    """On the encoder as it is. Tagging is timed as the encoding alone."""
+    encode, head = model.model_body.encode, LogisticRegressionCV(Cs=[1, 10, 100, 1000], cv=3)
+    _, fit_s = timed(lambda: head.fit(encode(job["texts"]), job["labels"]))
+    vectors, batch_s = timed(encode, job["test"])
+    _, single_s = timed(lambda: [encode([text]) for text in job["singles"]])
+    times = {"fit_s": fit_s, "batch_s": batch_s, "single_s": single_s}
+    return {"best": head.predict(vectors).tolist()} | times
+
+
+def setfit(model, job):
+    with tempfile.TemporaryDirectory() as folder:
+        settings = TrainingArguments(
+            folder, **job["setfit"], save_strategy="no", report_to="none", show_progress_bar=False
+        )
+        examples = Dataset.from_dict({"text": job["texts"], "label": job["labels"]})
+        _, fit_s = timed(Trainer(model, settings, train_dataset=examples).train)
+    return {"best": list(map(str, model.predict(job["test"]))), "fit_s": fit_s}
+
+
+if __name__ == "__main__":
+    job = json.load(sys.stdin)
+    torch.set_num_threads(job["threads"])
+    with redirect_stdout(sys.stderr):
+        model = SetFitModel.from_pretrained(MODEL, device="cpu")
+        model.model_body.encode(job["singles"][:10])
+        results = {"logistic regression": logistic_regression(model, job)}
+        results["SetFit"] = setfit(model, job)
+    json.dump(results, sys.stdout)
