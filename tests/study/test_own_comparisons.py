@@ -115,7 +115,10 @@ def test_on_a_fixed_split_the_better_method_gains_in_every_kind_of_measure(metri
 def test_their_measure_gets_the_interval_that_the_same_one_of_ours_does(theirs):
     pair = outcome(0, skill=1.5), outcome(1)
     ours = gain(*pair, "hamming_loss", None, seed=0)
-    assert gain(*pair, "mine", "theirs:agreement", seed=0) == pytest.approx(ours, abs=0.01)
+    found = gain(*pair, "mine", "theirs:agreement", seed=0)
+    # Three standard errors of a p near 0.17 from 1,000 resamples.
+    assert found.pop("p") == pytest.approx(ours.pop("p"), abs=0.04)
+    assert found == pytest.approx(ours, abs=0.005)
 
 
 def test_folds_test_each_document_once_and_share_out_each_label(tmp_path):

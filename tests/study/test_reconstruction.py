@@ -48,12 +48,13 @@ def test_the_search_is_told_no_figure_of_the_other_five_methods(tmp_path):
 
 
 # Two protocols can give nearly the same four figures, and then either may be found: 34% at β = 1
-# looks here like 100 documents under true-count. So each case has two sizes of training part.
+# looks here like 100 documents under true-count, and under top-k 34% looks like 66%. These can be
+# told apart from the others in their grids.
 @pytest.mark.parametrize(
     "planted",
     [
         Protocol("random-34", 1, "each", "proportional"),
-        Protocol("random-34", 0.01, "each", "top-k"),
+        Protocol("documents-100", 0.01, "each", "top-k"),
         Protocol("documents-100", 0.01, "each", "true-count"),
     ],
     ids=str,
