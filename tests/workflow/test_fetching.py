@@ -70,7 +70,7 @@ def test_the_study_goes_on_without_the_sets_that_it_cannot_get_or_read(tmp_path)
         config["datasets"] = {
             "tiny": {"generate": TINY},
             "bookmarks": bookmarks_at(server, arff, xml) | {"sample": 50},
-            "broken": {"data": "broken.arff", "n_labels": 1},
+            "broken": {"data": str(tmp_path / "broken.arff"), "n_labels": 1},
         }
         write_yaml(tmp_path / "mine.yaml", config)
         output = launch(tmp_path, *command, server=server, succeeds=False)

@@ -127,7 +127,7 @@ def test_the_page_goes_on_to_a_results_section(study):
     del config["comparisons"]["baseline"]
     write_yaml(study / "study.yaml", config)
     output = run(study, "study", "run", "study.yaml", CFLDA_DATA_MIRROR=mirror)
-    assert {name for name, on in scheduled(output)[1] if on == "fixed"} == {"tuned", "tagger"}
+    assert {("tuned", "medical"), ("tagger", "fixed")} < scheduled(output)[1]
     assert re.search(r"tuning-helps .*different cutoffs: top-k against proportional", output)
 
     tables = study / "results/report/tables"

@@ -191,6 +191,12 @@ $defs:
       label_separator: {type: string}
       label_names: {type: [string, array, object]}
       long_form: {type: boolean}
+      records: {type: string}
+      quote_char: {type: string}
+      label_threshold: {type: number}
+      encoding_errors: {type: string}
+      corrections: {type: string}
+      relabel: {type: [string, object]}
       n_labels: {type: integer}
       stop_words: {type: string}
       keep_case: {type: boolean}

@@ -29,6 +29,7 @@ from cflda.study.steps.text_tagger import TAGGER
 PREPARE_KEYS: tuple[str, ...] = ("generate", "move_labels_right_from", "drop_empty", "sample")
 TEXT_KEYS: tuple[str, ...] = ("test", "stop_words", "keep_case", "strip_accents", "drop_numbers")
 TEXT_KEYS += tuple(option.name for option in fields(ReadOptions) if option.name != "xml")
+NAMING_FILES = ("label_names", "stop_words", "corrections", "relabel")
 ROLES = ("data", "test", "xml")
 PAPER_ETAS = range(1, 9)
 
@@ -133,7 +134,7 @@ class Study:
         """The options of the prepare step for a data set, with a hash of the files they name."""
         entry = self.datasets[dataset]
         options = {key: entry[key] for key in (*PREPARE_KEYS, *TEXT_KEYS) if key in entry}
-        named = [options.get(key) for key in ("label_names", "stop_words")]
+        named = [options.get(key) for key in NAMING_FILES]
         if lists := [name for name in named if isinstance(name, str) and Path(name).is_file()]:
             options["lists"] = data_hash(*lists)
         options.pop("test", None)
