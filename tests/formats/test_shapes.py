@@ -72,6 +72,8 @@ def test_the_sizes_of_each_case(line, expected):
         ("text,labels\n" + "w,a\n" * 300 + "'u, v',b\n", "", '--quote-char "\'"', (301, 2, 1)),
         ("text,labels\nu,a\nv,a,b\n", "", "--label-column 2-", (2, 2, 1.5)),
         (b"text,labels\n\xff,a\ncaf\xc3\xa9,b\n", "", "--encoding-errors replace", (2, 2, 1)),
+        ("'text','labels'\n'u','a'\n", "", '--quote-char "\'"', (1, 1, 1)),
+        ("text,rude\nu,.8\nv,.1\n", "--label-column rude", "--label-threshold 0.5", (2, 1, 0.5)),
         ("<html>,labels\nu,a\n", "", "--format csv", (1, 1, 1)),
     ],
     ids=lambda value: str(value)[:20].encode().hex(),
@@ -178,6 +180,36 @@ def test_values_that_only_look_like_something_else(content, expected):
 def test_a_first_and_a_second_label_are_no_aspects():
     content = "text,first,second\nu,a,b\nv,b,a\n"
     assert rows(content, label_columns="2-3") == [("u", ("a", "b")), ("v", ("b", "a"))]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [("1,-1,0 0,0,1 -1,-1,1", ("a=1", "b=-1", "c=0")), ("y1,, ,n1, n1,,y1 ,y1,", ("a=y1",))],
+)
+def test_aspects_that_are_ratings_or_mostly_blank(cells, first):
+    content = "text,a,b,c\n" + "".join(f"w{n},{own}\n" for n, own in enumerate(cells.split()))
+    assert rows(content, label_columns="2-4")[0][1] == first
+
+
+def test_minus_one_in_a_sorted_file():
+    lines = [f"w{n},{n // 600}.0\n" for n in range(1800)]
+    assert len(rows("".join(["text,label\n", *lines, "z,-1.0\n"]))) == 1800
+    stream, documents = read("".join(["text,label\n", "z,-1.0\n", *lines]))
+    assert documents[0].labels == ("-1.0",)
+    assert stream.notices[-1].startswith("-1 is read as a label")
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"text": [*"uvw"], "label": [*"aba"]},
+        {"text": dict(enumerate("uvw")), "label": dict(enumerate("aba"))},
+        {text * 2: {"text": text, "label": own} for text, own in ("ua", "vb", "wa")},
+    ],
+    ids=range(3),
+)
+def test_an_object_of_columns_or_of_records(value):
+    assert rows(json.dumps(value)) == [("u", ("a",)), ("v", ("b",)), ("w", ("a",))]
 
 
 def test_ragged_rows_that_are_padded_or_grow_late():

@@ -11,7 +11,7 @@ from cflda.formats.documents import clean_label
 from cflda.formats.notes import Doubt, listed, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.tables import names
-from cflda.formats.tables.looks import PROSE_WORDS, count_words, is_blank, read_mark
+from cflda.formats.tables.looks import PROSE_WORDS, count_words, is_blank, read_mark, read_share
 from cflda.formats.tables.nested import paths
 from cflda.formats.tables.table import Table
 
@@ -256,19 +256,25 @@ class ColumnChooser:
 
     def _label_form(self, labels: list[int]) -> tuple[list[int], dict[int, str]]:
         looks, name = [self.look(column) for column in labels], self.table.names[labels[0]]
-        is_marks = [own.is_marks or (len(looks) > 1 and own.is_shares) for own in looks]
+        known = self.request.known_labels
+        is_marks = [own.is_marks or (own.is_shares and not known & {*own.strings}) for own in looks]
         if self.request.options.label_threshold is not None and all(own.shares for own in looks):
             is_names = False
         elif len(labels) == 1:
             # -1, or names for its numbers, make a column of 0 and 1 one of classes.
             classes = [*self.table.classes.get(name, ()), *looks[0].shares & {-1}]
-            is_names = None in map(read_mark, classes) and name not in self.request.known_labels
+            is_names = None in map(read_mark, classes) and name not in known
             is_names |= self.keys[labels[0]] in names.WEAK_LABEL_NAMES
             is_names |= not (self.has_header and is_marks[0])
         else:
             keys = {self.keys[column] for column in labels}
             is_names = 2 * sum(is_marks) < len(labels) or len(set(map(names.stem, keys))) == 1
             is_names &= sum(bool(look.filled) for look in looks) > sum(is_marks)
+            # Where -1 often stands beside 0 or 1 in a row, it is a rating.
+            columns = [look.values for look in looks]
+            rows = [{*map(read_share, row)} for row in zip(*columns, strict=False)]
+            n_rated = sum(-1 in row and len(row) > 1 for row in rows)
+            is_names |= n_rated > max(1, len(rows) / 10) and any(0 in own.shares for own in looks)
             is_names &= not self.has_header or keys.isdisjoint(self._known_by_key)
         if is_names:
             return labels, {}

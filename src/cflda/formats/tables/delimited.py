@@ -12,7 +12,14 @@ from cflda.formats.documents import RowError
 from cflda.formats.lines import Lines
 from cflda.formats.notes import Alert
 from cflda.formats.options import ReadOptions
-from cflda.formats.tables.grid import TITLE_LINES, Header, grid_table, likeliest, tell_of_titles
+from cflda.formats.tables.grid import (
+    TITLE_LINES,
+    Header,
+    grid_table,
+    is_ragged,
+    likeliest,
+    tell_of_titles,
+)
 from cflda.formats.tables.table import Record, Table
 
 # Our own instance of the csv module's parser, whose limit on a cell touches no other code.
@@ -34,7 +41,8 @@ def read_delimited(lines: Lines, options: ReadOptions, format: str) -> Table:
     for sign in (options.delimiter or _DELIMITERS) * (options.quotes and not options.quote_char):
         single = _widths(lines.peek(200), sign, quotechar="'", strict=True)
         plain = _widths(lines.peek(200), sign, quoting=csv.QUOTE_NONE)
-        if len({*single}) == 1 and 1 < single[0] < max([0, *plain]):
+        is_named = re.fullmatch(f"'[^']+'({re.escape(sign)}'[^']+')+", "".join(lines.peek(1)))
+        if len({*single}) == 1 and (1 < single[0] < max([0, *plain]) or is_named):
             raise lines.source.error(f"cells seem to be in apostrophes; give {_SINGLE_QUOTES}")
     header = find_header(lines, options, format)
     above = zip(range(1, header.skip + 1), lines, strict=False)
@@ -55,8 +63,10 @@ def find_header(lines: Lines, options: ReadOptions, format: str) -> Header:
     quote, rest = options.quote_char or '"', [*filter(str.strip, start[filled[0] :])]
     if not options.header:
         # Rows may differ in length, but in a sentence a space follows a comma.
-        ragged = (s for s in _DELIMITERS if all(s in line.replace(f"{s} ", "") for line in rest))
-        delimiter = stated or steady_delimiter(rest, format, quote) or next(ragged, NO_DELIMITER)
+        signs = {s: sum(s in line.replace(f"{s} ", "") for line in rest) for s in _DELIMITERS}
+        sign = max(signs, key=lambda s: (s == "\t" and signs[s] > 0, signs[s], s in rest[0]))
+        sign = sign if signs[sign] == len(rest) or is_ragged(options) else NO_DELIMITER
+        delimiter = stated or steady_delimiter(rest, format, quote) or sign
         return Header(filled[0], delimiter, 0, 0, is_sure=True)
     readings = ([_as_header(start, n, sign, options) for sign in delimiters] for n in filled)
     header = likeliest([max(own, key=lambda row: (row.roles, row.width)) for own in readings])

@@ -73,7 +73,7 @@ def grid_table(
         widths = [len(row.values) for row in start if any(map(str.strip, row.values))] or [1]
         # A delimiter in a text that isn't quoted must not add a column.
         usual = max(widths, key=lambda w: (widths.count(w), -w))
-        width = usual if delimiter and not _is_ragged(options) else max(widths)
+        width = usual if delimiter and not is_ragged(options) else max(widths)
         names = [str(number) for number in range(1, width + 1)]
     rows = _Rows(source, names, delimiter, start, options).documents(chain(start, records))
     return Table(source, format, header and header.line, names, rows)
@@ -90,7 +90,7 @@ class _Rows:
     options: ReadOptions
 
     def documents(self, records: Iterator[Record]) -> Iterator[Record]:
-        width, is_ragged = len(self.names), _is_ragged(self.options)
+        width, ragged = len(self.names), is_ragged(self.options)
         empty, repeated, short, first_short = 0, 0, 0, 0
         for record in records:
             cells, is_one_empty = record.values, width == 1 and record.size
@@ -100,11 +100,11 @@ class _Rows:
                 repeated += 1
             elif len(cells) == width:
                 yield record
-            elif is_ragged and len(cells) > width:
+            elif ragged and len(cells) > width:
                 yield record._replace(values=[*cells[: width - 1], cells[width - 1 :]])
             else:
                 with self.source.at(record.line, is_row=True):
-                    is_short = len(cells) < width and bool(self.delimiter) and not is_ragged
+                    is_short = len(cells) < width and bool(self.delimiter) and not ragged
                     if "".join(cells[width:]).strip() or (is_short and not self._may_end(cells)):
                         raise RowError(self._misfit(cells))
                     short, first_short = short + is_short, first_short or is_short * record.line
@@ -154,7 +154,7 @@ class _Rows:
         return f"{others} {width:,} cells and this row has {len(cells):,}; {advice}"
 
 
-def _is_ragged(options: ReadOptions) -> bool:
+def is_ragged(options: ReadOptions) -> bool:
     """Whether the labels run to the end of each row, as `3-` says."""
     return any(name.endswith("-") and name[:-1].isdecimal() for name in options.label_columns)
 

@@ -25,7 +25,9 @@ def read_jsonl(lines: Lines, request: Request) -> tuple[KeyedTable, Request]:
     """Records that are lists have a header only if their first surely is one."""
     source, path, values = lines.source, request.options.records, _values(lines)
     start = list(islice((own for own in values if own.is_good), 1 if lines.live else 2))
-    if path is None and start and (path := _find_records(start, request, source)):
+    if path is None and len(start) == 1 and (rows := _unfolded(start[0].values)):
+        start = [start[0]._replace(size=start[0].size // len(rows), values=row) for row in rows]
+    elif path is None and start and (path := _find_records(start, request, source)):
         source.tell(f"The documents are the list under {shown(path)}.")
     records = _within(chain(start, values), path, source) if path else chain(start, values)
     start = list(islice(records, 1))
@@ -37,20 +39,34 @@ def read_jsonl(lines: Lines, request: Request) -> tuple[KeyedTable, Request]:
     return table, request.with_options(header=not (names and start))
 
 
+def _unfolded(top: Any) -> list[dict[str, Any]]:
+    """The rows of an object of columns, as pandas and datasets write it, or of records by id."""
+    cells: Any = list(top.values()) if isinstance(top, dict) and len(top) > 1 else [None]
+    if all(isinstance(own, dict) and TEXT_NAMES & {*map(header_key, own)} for own in cells):
+        return [{"id": key} | own for key, own in top.items()]
+    columns = [[*own.values()] if isinstance(own, dict) else own for own in cells]
+    is_even = all(isinstance(own, list) and len(own) == len(columns[0]) > 2 for own in columns)
+    rows = zip(*columns, strict=True) if is_even and TEXT_NAMES & {*map(header_key, top)} else ()
+    return [dict(zip(top, row, strict=True)) for row in rows]
+
+
 def _find_records(start: list[Record], request: Request, source: Named) -> str | None:
     """The path to the one list of documents, unless the first object is itself a document."""
     top = start[0].values if isinstance(start[0].values, dict) else {}
     own = {path: value for path, value in paths(top) if dig(top, path) is value}  # in no list
     is_document = any(key in TEXT_NAMES or suggests_labels(key) for key in map(header_key, top))
     is_document |= _has_prose([value for value in own.values() if isinstance(value, str)])
-    is_sure = not own.keys().isdisjoint(("text", "data.text", *request.options.text_columns))
-    if is_sure or (is_document and start[1:]):
-        return None
     lists = [p for p, v in own.items() if isinstance(v, list) and v and type(v[0]) in (dict, list)]
-    texts = [path for path in lists if _has_prose(own[path][:20]) or dig(own[path], "text")]
-    found = [path for path in texts if not is_document or len(own[path]) > 1]
-    found = found or ([] if is_document or start[1:] else lists)
-    if (found := [path for path in found if not suggests_labels(header_key(path))])[1:]:
+    named = [n for n in request.options.text_columns if not any(dig(own[p], n) for p in lists)]
+    if not own.keys().isdisjoint(("text", "data.text", *named)) or (is_document and start[1:]):
+        return None
+    found = [path for path in lists if _has_prose(own[path][:20]) or dig(own[path], "text")]
+    if is_document or start[1:]:
+        found = [path for path in found if not suggests_labels(header_key(path))]
+        found = [p for p in found if not is_document or own[p][1:] or dig(own[p], "text")]
+    elif not found:
+        found = lists
+    if len(found) > 1:
         cause = f"several lists could hold the documents; give {one_of('--records', found)}"
         raise source.error(cause, start[0].line)
     return found[0] if found else None

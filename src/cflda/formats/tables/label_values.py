@@ -3,11 +3,12 @@ an error of the spreadsheet. A label that a model knows stays the name that it w
 
 import re
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from cflda.formats import limits
 from cflda.formats.documents import RowError, clean_label, distinct
-from cflda.formats.notes import one_of, shown
+from cflda.formats.notes import Doubt, one_of, shown
 from cflda.formats.options import Request
 from cflda.formats.tables.columns import Columns
 from cflda.formats.tables.label_cells import NAME_KEYS, LabelCells, LabelStrings
@@ -23,6 +24,7 @@ _VECTOR = re.compile(r"(?:array|tensor)?[\[(]*+((?:[\d\s.,;|e+-]|true|false)++)[
 # Columns with such names give opinions on one question, and not on an aspect each.
 _ONE_QUESTION = re.compile("label|tag|categor|topic|class|annot|rater|coder|judge|worker", re.I)
 _MOST_ASPECT_VALUES = 12
+_MINUS_ONE = {"-1", "-1.0"}
 
 
 class LabelValues:
@@ -43,27 +45,38 @@ class LabelValues:
         if self._are_aspects:
             advice = "For the values alone, give --label-separator ''."
             table.source.tell(f"Label columns share values, so a label is column=value. {advice}")
-        # -1 is a class of its own beside 1, or 0 and 1. With no 0 in any column, it means no.
-        numbers = {*names, *self._known} - {"-1"}
-        are_classes = all(map(str.isdecimal, numbers)) and "0" in numbers
-        are_classes &= not numbers <= {"0", "1"}
-        are_classes |= any(table.names[column] in table.classes for column in looks)
-        self._has_unknown = any(0 in table.look(column).shares for column in columns.marks) or (
-            are_classes and not (self._is_literal or self._are_aspects or "-1" in self._known)
-        )
+        self._has_zeros = any(0 in table.look(column).shares for column in columns.marks)
+        self._has_classes = any(table.names[column] in table.classes for column in looks)
+        self._seen, self._source, self._kept_minus_one = {*names, *self._known}, table.source, False
 
     def read(self, row: Any) -> tuple[str, ...] | None:
         if marks := self._columns.marks:
-            if self._has_unknown and all(read_share(row[column]) == -1 for column in marks):
+            # With no 0 in any column, -1 means no.
+            if self._has_zeros and all(read_share(row[column]) == -1 for column in marks):
                 return None
             return tuple(own for c, own in marks.items() if row[c] != "0" and self._is(own, row[c]))
         found = [(c, name) for c in self._columns.names for name in self._names(c, row[c])]
-        if self._has_unknown and {name for _, name in found} == {"-1"}:
-            return None
-        found = [(column, self._classes[column].get(name, name)) for column, name in found]
         if self._are_aspects:
-            return distinct([f"{self._headers[column]}={name}" for column, name in found])
-        return tuple(dict.fromkeys(name for _, name in found))
+            return distinct([f"{self._headers[c]}={self._classes[c].get(n, n)}" for c, n in found])
+        if not self._is_literal and self._is_unknown({name for _, name in found}):
+            return None
+        return tuple(dict.fromkeys(self._classes[c].get(name, name) for c, name in found))
+
+    def _is_unknown(self, names: set[str]) -> bool:
+        """-1 among classes that count from 0 past 1. Beside only 0 and 1, it is a class too."""
+        is_minus_one = bool(names) and names <= _MINUS_ONE and self._known.isdisjoint(names)
+        is_late = self._kept_minus_one and not names <= self._seen
+        self._seen |= names if len(self._seen) < limits.MAX_LABELS else set()
+        if not (is_minus_one or is_late):
+            return False
+        numbers = {name.removesuffix(".0") for name in self._seen - _MINUS_ONE}
+        is_counted = all(map(str.isdecimal, numbers)) and "0" in numbers and numbers - {"0", "1"}
+        if is_late and is_counted:
+            doubt = "-1 is read as a label. If it means not labelled, take its rows out."
+            self._source.tell(Doubt(doubt))
+        elif is_minus_one and not self._kept_minus_one:
+            self._kept_minus_one = not (is_counted or self._has_classes)
+        return is_minus_one and not self._kept_minus_one
 
     def _is(self, label: object, value: Any) -> bool:
         """Whether a mark or a share gives its label."""
@@ -116,11 +129,13 @@ class LabelValues:
         return len(vectors[0]) if is_shares and not is_names else 0
 
     def _recur(self, sample: list[list[tuple[str, ...]]], names: set[str]) -> bool:
-        """Whether the same few values recur within rows, as a document's further labels don't."""
-        rows = [own for row in zip(*sample, strict=False) if len(own := [*filter(None, row)]) > 1]
+        """Whether the same few values recur within rows or leave gaps, as further labels don't."""
+        rows = [(row, own) for row in zip(*sample, strict=False) if (own := [*filter(None, row)])]
+        n_odd = sum(len(set(own)) < len(own) or not all(row[: len(own)]) for row, own in rows)
+        is_shared = sum(len({*chain(*column)}) for column in sample) >= 1.5 * len(names)
         is_one = all(_ONE_QUESTION.search(self._headers[column]) for column in self._columns.names)
         is_few = len(names) <= _MOST_ASPECT_VALUES and not (is_one or self._is_literal)
-        return is_few and 10 * sum(len(set(row)) < len(row) for row in rows) > len(rows)
+        return is_few and is_shared and 10 * n_odd > len(rows)
 
 
 def sound(value: Any) -> Any:
