@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pyarrow
 import pytest
-from support.corpus_files import as_parquet, assert_refused
+from support.corpus_files import as_parquet, assert_refused, read
 
 from cflda import load_corpus
 from cflda.errors import DataError
@@ -136,3 +136,23 @@ def test_a_workbook_or_parquet_file_that_unpacks_to_a_huge_size():
         assert tracemalloc.get_traced_memory()[1] < 100_000_000
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("start", "filler"),
+    [
+        (b"TY  - JOUR\nTI  - a\n", b"KW  - " + b"w" * 9999 + b"\n"),
+        (b"PMID- 1\nTI  - a\n", b"      " + b"w" * 9999 + b"\n"),
+        (b'{\n"data": [\n', b'{"text": "' + b"w" * 9999 + b'"},\n'),
+        (b'"__label__a ', b"w" * 9999 + b"\n"),
+    ],
+    ids=["ris", "medline", "reply", "fasttext"],
+)
+def test_a_record_that_never_ends(start, filler):
+    data = bomb(start, filler)
+
+    def work():
+        with pytest.raises(DataError, match="the limit"):
+            read(data)
+
+    assert peak_bytes(work) < 160 * 2**20

@@ -126,6 +126,15 @@ def test_what_label_studio_exports(form):
     assert [d.id for d in read(many.read_bytes(), labels="ignored")[1]] in ([1, 2, 3, 4], [*"1234"])
 
 
+def test_exports_as_a_spreadsheet_may_save_them():
+    header, _, rest = (CASES / "labelstudio-votes.csv").read_text().partition("\n")
+    assert [own for _, own in rows(f"{header.title().replace('_', ' ')}\n{rest}")] == [
+        ("grain",),
+        ("weather",),
+    ]
+    assert rows("text,a,b\nu,1E+00,0\nv,-1E+00,-1\nw,-1E+00,-1\n") == [("u", ("a",))]
+
+
 def test_what_hugging_face_and_xlsxwriter_export():
     assert labels(EXPORTED / "hf-one.parquet") == [{"pests"}, {"soil"}, {"watering"}]
     assert labels(EXPORTED / "hf-many.parquet") == [{"pests"}, {"soil", "watering"}, {"watering"}]

@@ -39,6 +39,8 @@ def _records(lines: Lines, format: str) -> Iterator[Record]:
 
 
 def _ris(rispy: Any, lines: list[str]) -> dict[str, Any]:
+    if not all(line[2:5] == "  -" for line in lines[:2]):
+        raise ValueError("its second line starts with no tag")
     parser = rispy.RisParser(mapping={own[:2]: own[:2] for own in lines}, delimiter_tags_mapping={})
     if not (found := parser.parse_lines(iter(lines))):
         raise ValueError("no ER line ends it")

@@ -73,16 +73,22 @@ class Named:
         if count:
             self.tell(kind(f"{what}: {count:,}."))
 
+    def reject(self, cause: str, line: int) -> None:
+        """Raise for a fault within one row, unless `on_bad_row` takes it."""
+        if not self.on_bad_row:
+            raise self.error(cause, line) from None
+        insort(self.bad_lines, line)
+        self.on_bad_row(self.error(cause, line))
+
     @contextmanager
     def at(self, line: int | None, *, is_row: bool = False) -> Iterator[None]:
-        """Give a `RowError` its place. A bad row goes to `on_bad_row`, if there is one."""
+        """Give a `RowError` its place."""
         try:
             yield
         except RowError as fault:
-            if not (is_row and line and self.on_bad_row):
+            if not (is_row and line):
                 raise self.error(str(fault), line) from None
-            insort(self.bad_lines, line)
-            self.on_bad_row(self.error(str(fault), line))
+            self.reject(str(fault), line)
 
     def error(self, cause: str, line: int | None = None) -> DataError:
         return DataError(self.name, cause, line)

@@ -270,10 +270,10 @@ class ColumnChooser:
             keys = {self.keys[column] for column in labels}
             is_names = 2 * sum(is_marks) < len(labels) or len(set(map(names.stem, keys))) == 1
             is_names &= sum(bool(look.filled) for look in looks) > sum(is_marks)
-            # Where -1 often stands beside 0 or 1 in a row, it is a rating.
+            # Where -1 or -2 often stands beside 0 or 1 in a row, it is a rating.
             columns = [look.values for look in looks]
             rows = [{*map(read_share, row)} for row in zip(*columns, strict=False)]
-            n_rated = sum(-1 in row and len(row) > 1 for row in rows)
+            n_rated = sum(len(row) > 1 and not row.isdisjoint((-1, -2)) for row in rows)
             is_names |= n_rated > max(1, len(rows) / 10) and any(0 in own.shares for own in looks)
             is_names &= not self.has_header or keys.isdisjoint(self._known_by_key)
         if is_names:

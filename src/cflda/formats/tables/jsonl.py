@@ -104,13 +104,11 @@ def _values(lines: Lines) -> Iterator[Record]:
         yield from _Spread(lines, decoder).objects(first.startswith("["))
         return
     for line in filter(str.strip, lines):
-        with lines.source.at(lines.number, is_row=True):
-            try:
-                yield Record(lines.number, len(line), decoder.decode(line))
-                continue
-            except (ValueError, RecursionError) as fault:
-                raise RowError(_cause(fault)) from None
-        yield bad_record(lines.number)
+        try:
+            yield Record(lines.number, len(line), decoder.decode(line))
+        except (RowError, ValueError, RecursionError) as fault:
+            lines.source.reject(_cause(fault), lines.number)
+            yield bad_record(lines.number)
 
 
 class _Spread:

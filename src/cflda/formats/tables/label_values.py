@@ -47,6 +47,7 @@ class LabelValues:
             table.source.tell(f"Label columns share values, so a label is column=value. {advice}")
         self._has_zeros = any(0 in table.look(column).shares for column in columns.marks)
         self._has_classes = any(table.names[column] in table.classes for column in looks)
+        self._plain = set() if self._has_classes else names - _MINUS_ONE  # that mean themselves
         self._seen, self._source, self._kept_minus_one = {*names, *self._known}, table.source, False
 
     def read(self, row: Any) -> tuple[str, ...] | None:
@@ -55,7 +56,10 @@ class LabelValues:
             if self._has_zeros and all(read_share(row[column]) == -1 for column in marks):
                 return None
             return tuple(own for c, own in marks.items() if row[c] != "0" and self._is(own, row[c]))
-        found = [(c, name) for c in self._columns.names for name in self._names(c, row[c])]
+        own = {column: self._names(column, row[column]) for column in self._columns.names}
+        if len(own) == 1 and self._plain.issuperset(names := own[self._columns.names[0]]):
+            return names
+        found = [(column, name) for column, names in own.items() for name in names]
         if self._are_aspects:
             return distinct([f"{self._headers[c]}={self._classes[c].get(n, n)}" for c, n in found])
         if not self._is_literal and self._is_unknown({name for _, name in found}):
@@ -96,12 +100,13 @@ class LabelValues:
             return tuple(str(place) for place, own in enumerate(vector) if self._is(place, own))
         if isinstance(value, dict) and None not in map(read_share, value.values()):
             return distinct([name for name, share in value.items() if self._is(name, share)])
-        if not isinstance(value, str):
+        if isinstance(value, dict) or (isinstance(value, list) and dict in map(type, value)):
             inner = {path: None for path, own in paths(value) if isinstance(own, str | int)}
             if inner and (isinstance(value, dict) or inner.keys().isdisjoint(NAME_KEYS)):
                 full = [f"{self._headers[column]}.{path}" for path in inner]
                 raise RowError(f"the labels are objects; give {one_of('--label-column', full)}")
-        elif not (self._is_literal or value in self._known) and "::" in sound(value):
+        is_name = not isinstance(value, str) or self._is_literal or value in self._known
+        if not is_name and "::" in sound(value):
             weighted = [_WEIGHTED.fullmatch(name) for name in self._cells.read(value)]
             if all(weighted) and not any(own and own[0] in self._known for own in weighted):
                 least = self._options.label_threshold or 1e-300

@@ -8,7 +8,7 @@ from cflda.formats.documents import TRUTH, is_missing
 from cflda.formats.notes import shown
 
 _MARKS = TRUTH | {"": False, "x": True, "✓": True, "✔": True}
-_SHARE = re.compile(r"(-?\d{0,20}[.,]?\d{1,30}(?:[eE]-\d{1,3})?)\s?(%?)", re.ASCII)
+_SHARE = re.compile(r"(-?\d{0,20}[.,]?\d{1,30}(?:[eE][-+]\d{1,3})?)\s?(%?)", re.ASCII)
 PROSE_WORDS = 3
 
 

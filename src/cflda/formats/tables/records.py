@@ -43,18 +43,20 @@ def _documents(
     good = missing = unknown = 0
     for record in records:
         line, _, row, answer = record
-        if record.is_good:
-            with source.at(line, is_row=True):
+        number = good + 1 + bisect(source.bad_lines, line)
+        try:
+            if record.is_good:
                 labels = reader.read(row) if reader else None
-                number = good + 1 + bisect(source.bad_lines, line)
                 name = number if columns.id is None else _id(row[columns.id], number)
                 text, good = "\n".join([_text(row[column]) for column in columns.texts]), good + 1
                 missing += not text.strip() and all(is_missing(row[c]) for c in columns.texts)
                 unknown += (is_unknown := reader is not None and labels is None)
-                kept = {own: row[column] for own, column in columns.kept.items()} or None
+                kept = {own: row[c] for own, c in columns.kept.items()} if columns.kept else None
                 if not is_unknown:
                     yield Document(name, line, labels, text, None, answer, kept)
                 continue
+        except RowError as fault:
+            source.reject(str(fault), line)
         if not reader:  # Only texts to tag can be live.
             yield Document(good + bisect(source.bad_lines, line), line, None, is_bad=True)
     source.tally("Set aside rows whose labels are -1, for not labelled", unknown, Alert)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -40,16 +41,17 @@ def read(table: Table, request: Request) -> Documents:
     request = request if chosen else request._replace(labels="ignored")
 
     def answers() -> Iterator[Record]:
-        skipped = 0
+        skipped, key = 0, cache(header_key)
         for line, size, row, _ in rows:
-            if request.labels != "ignored" and is_blank(row.get("annotation_id", 1)):
+            keyed = {key(name): own for name, own in row.items()}
+            if request.labels != "ignored" and is_blank(keyed.get("annotation_id", 1)):
                 skipped += 1
                 continue
-            values = {key: own for key, own in row.items() if not _BOOKKEEPING.fullmatch(key)}
+            values = {k: own for k, own in row.items() if not _BOOKKEEPING.fullmatch(key(k))}
             present = [] if is_marks else [own for own in chosen if own in (*row, *table.names)]
             with source.at(line):
                 values |= {name: _choices(row.get(name)) for name in present}
-            answer = None if is_blank(row.get("id")) else Answer(str(row["id"]))
+            answer = None if is_blank(keyed.get("id")) else Answer(str(keyed["id"]).strip())
             yield Record(line, size, values, answer)
         source.tally("Skipped tasks that nobody annotated", skipped)
 
@@ -72,13 +74,14 @@ def _controls(table: Table) -> list[str]:
 def _single_choices(table: Table, request: Request) -> list[str]:
     """A lone choice is written as the task's data is, but is blank until someone answers."""
     unused = {*TEXT_NAMES, "id", *map(header_key, request.options.text_columns)}
-    rest = [n for n in table.names if header_key(n) not in unused and not _BOOKKEEPING.fullmatch(n)]
+    keys = {name: header_key(name) for name in table.names}
+    rest = [n for n, key in keys.items() if key not in unused and not _BOOKKEEPING.fullmatch(key)]
     looks = {name: look for name in rest if (look := table.find(name)).filled and name[:1] != "_"}
     known = [name for name in looks if {*map(str, looks[name].filled)} <= request.known_labels]
     n_done = len(table.find("annotation_id").filled)
     rest = known or [name for name in looks if len(looks[name].filled) <= n_done] or list(looks)
     rest = [name for name in rest if looks[name].repeats_names or not looks[name].is_prose] or rest
-    likely = [name for name in rest if suggests_labels(header_key(name)) or name in _USUAL_CONTROLS]
+    likely = [name for name in rest if suggests_labels(keys[name]) or keys[name] in _USUAL_CONTROLS]
     if len(likely) == 1 < len(rest):
         others = f"If they are in {listed(sorted({*rest} - {*likely}))}, give --label-column."
         table.source.tell(Alert(f"The choices are taken from {listed(likely)}. {others}"))
