@@ -1,7 +1,7 @@
 """The in-memory form of a labelled corpus."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scipy.sparse import csr_matrix
 
@@ -47,6 +47,10 @@ class Corpus:
     counting: "Counting | None" = None  # how its words were chosen
     text_columns: tuple[str, ...] = ()
     label_uris: dict[str, str] | None = None
+
+    def __setstate__(self, fields: dict[str, Any]) -> None:
+        origin = fields.get("origin")
+        vars(self).update({"counting": origin and origin.counting} | fields)
 
     @property
     def texts(self) -> list[str] | None:
