@@ -116,11 +116,8 @@ def count_words(
     for d in range(n_documents):
         own = slice(ends[d], ends[d + 1])
         both = np.sort((columns[own].astype(np.int64) << 32) + counts[own].astype(np.int64))
-        for place in range(len(both)):
-            columns[ends[d] + place], counts[ends[d] + place] = (
-                both[place] >> 32,
-                both[place] % 2**32,
-            )
+        for place, pair in enumerate(both):
+            columns[ends[d] + place], counts[ends[d] + place] = pair >> 32, pair % 2**32
     return counts, columns, ends, (starts[1:] - starts[:-1]).astype(np.float64)
 
 

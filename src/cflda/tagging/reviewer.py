@@ -77,10 +77,7 @@ def _training_rows(
     model: TextModel, X: csr_matrix, texts: list[str | None], training: bool | None
 ) -> tuple[np.ndarray, bool]:
     """The rows that are training documents, and whether they are enough to train again."""
-    rows, (keys, trained) = (
-        np.flatnonzero(np.full(len(texts), bool(training))),
-        model.keys(X, texts),
-    )
+    rows, (keys, trained) = np.arange(len(texts) if training else 0), model.keys(X, texts)
     if trained is None and training is None:
         LOG.warning(
             "This model is too old to know its training documents. If these are they, give "

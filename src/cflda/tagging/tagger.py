@@ -369,11 +369,11 @@ class Tagger(TextClassifier):
 
         `encoder` says where the model's encoder now is. Its files must be the same.
         """
-        tagger = cls.__new__(cls)  # making an estimator would import scikit-learn
-        tagger._trained = TextModel.load(path, n_jobs)
-        if encoder is not None:
-            tagger._trained = tagger._trained.with_encoder_at(encoder)
-        tagger._specification = tagger._trained.specification
+        model = TextModel.load(path, n_jobs)
+        model = model if encoder is None else model.with_encoder_at(encoder)
+        # Making an estimator would import scikit-learn, so only a subclass's `__init__` is run.
+        tagger = cls.__new__(cls) if cls is Tagger else cls(model.estimator)
+        tagger._specification, tagger._trained = model.specification, model
         return tagger
 
     def __repr__(self) -> str:

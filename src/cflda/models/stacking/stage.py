@@ -132,10 +132,8 @@ class DecisionStage(Stage):
         A rare label's own change leans on each of its few true pairs, which then look too sure.
         One Newton step takes that pull out again (Rad and Maleki, 2020).
         """
-        candidates, shared = (
-            evidence.candidates,
-            self.shared_logits(evidence.features(self.least_probability)),
-        )
+        shared = self.shared_logits(evidence.features(self.least_probability))
+        candidates = evidence.candidates
         logits = _changed(shared, candidates.by_label(self.label_changes))
         chances = expit(logits)
         curvature = chances * (1 - chances) * (evidence.label_share > 0)

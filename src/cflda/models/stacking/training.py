@@ -78,9 +78,8 @@ class StackTraining:
         if results:
             self.evidence = Evidence.join([parts[0] for parts in results])
             truth = self.evidence.candidates.truth(Y[self.rows])
-            self.is_out_of_fold = (
-                truth & (self.evidence.label_share > 0)
-            ).sum() >= FEWEST_TRUE_PAIRS
+            is_learnable = truth & (self.evidence.label_share > 0)
+            self.is_out_of_fold = is_learnable.sum() >= FEWEST_TRUE_PAIRS
         if not self.is_out_of_fold:
             self.rows = np.argsort(np.diff(Y.indptr) == 0, kind="stable")[:enough]
             self.evidence, self.negatives = self.panel.evidence(rows_of(views, self.rows)), []
