@@ -22,6 +22,7 @@ from benchmarks import (
     few_labels,
     latency,
     many_labels,
+    picking,
     plots,
     release,
     reuters,
@@ -74,6 +75,7 @@ BENCHMARKS = {
     "few-labels": Benchmark(few_labels.measure, few_labels.table),
     "encoder": Benchmark(few_labels.measure_encoder, few_labels.encoder_table),
     "setfit": Benchmark(few_labels.measure_setfit, few_labels.setfit_table),
+    "picking": Benchmark(picking.measure, picking.table, picking.plot),
     "latency": Benchmark(latency.measure, latency.table),
     "serving": Benchmark(serving.measure, serving.table),
     "calibration": Benchmark(reuters.measure_calibration, None, plots.reliability),
@@ -130,7 +132,7 @@ def render(name: str) -> None:
     if plot := BENCHMARKS[name].plot:
         style.save(partial(plot, pd.read_csv(RECORDS / f"{name}.csv")), RECORDS / f"{name}.svg")
     print(shown := table_text(name))
-    for page in (ROOT / "docs").glob("*.md"):
+    for page in (ROOT / "docs").rglob("*.md"):
         old = page.read_text(encoding="utf-8")
         new = TABLE_IN_DOCS.sub(lambda m: m[1] + shown + m[3] if m[2] == name else m[0], old)
         if new != old:

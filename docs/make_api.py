@@ -13,6 +13,7 @@ from cflda.models.base import MultiLabelClassifier
 from cflda.tagging.evaluation import Evaluation
 from cflda.tagging.explanation import Explanation
 from cflda.tagging.held_out import Estimate
+from cflda.tagging.judging import Comparison, Difference
 from cflda.tagging.review import Disagreement, Review
 
 PAGE = Path(__file__).with_name("api.md")
@@ -30,6 +31,7 @@ PARTS = (
 )
 SECTIONS = {
     "Tagging": [cflda.Tagger, Explanation, Evaluation, Estimate, Review, Disagreement],
+    "Comparing taggers": [cflda.compare, Comparison, Difference],
     "Data": [cflda.load_corpus, cflda.DataFile, cflda.Corpus, cflda.Tokenizer],
     "Models": [cflda.make_model, MultiLabelClassifier, *(getattr(cflda, e) for e in ESTIMATORS)],
     "Parts of your own": [getattr(cflda, name) for name in PARTS],

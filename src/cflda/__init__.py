@@ -35,6 +35,7 @@ _HOMES = {
     "TunedLDA": "cflda.models.stacking.presets",
     "View": "cflda.features.view",
     "WordCredit": "cflda.models.credit",
+    "compare": "cflda.tagging.judging",
     "load_corpus": "cflda.features.load",
     "make_model": "cflda.models.registry",
     "stored": "cflda.state",
@@ -68,6 +69,7 @@ if TYPE_CHECKING:
     from cflda.models.topics.labeled_lda import LabeledLDA as LabeledLDA
     from cflda.models.trees.rakel import RAkEL as RAkEL
     from cflda.state import stored as stored
+    from cflda.tagging.judging import compare as compare
     from cflda.tagging.tagger import Tagger as Tagger
 
 

@@ -42,7 +42,7 @@ def test_the_examples_in_help(verb, model):
     shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
     shutil.copy(model, "tickets.cflda")
     for line in cflda(verb, "--help").out.split("Examples:\n")[1].splitlines():
-        run_line(line.strip() + " --splits 1" * (verb == "compare"))
+        run_line(line.strip() + " --splits 1" * (verb == "compare" and ".cflda" not in line))
 
 
 def test_the_docs_name_every_option():

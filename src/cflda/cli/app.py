@@ -1,6 +1,8 @@
 """The verbs' arguments and help. Each one's work is in the module of its name."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
@@ -20,13 +22,16 @@ from cflda.cli.options import (
     Training,
     WordOptions,
     option,
+    usage_examples,
     with_option_groups,
 )
+from cflda.cli.study_app import study
 from cflda.models.registry import MODEL_NAMES
 from cflda.tagging import DEFAULT_MODEL
 
 Verb = Callable[..., None]
-SOME_ROWS_WERE_BAD = 3
+SOME_ROWS_WERE_BAD, A_MODEL_IS_WORSE = 3, 4
+SPLITS, TRAIN_SHARE = 10, 0.66
 # The paper's Tables 4 and 5, and the model that `train` would use.
 COMPARED = list(
     dict.fromkeys(
@@ -35,16 +40,11 @@ COMPARED = list(
 )
 
 
-def _examples(*lines: str) -> str:
-    # The backspace keeps the paragraph from being wrapped.
-    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
-
-
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog=_examples(
+    epilog=usage_examples(
         "cflda train tickets.csv -o tickets.cflda",
         "cflda predict tickets.cflda new-tickets.csv",
         "cflda explain tickets.cflda new-tickets.csv --html why.html",
@@ -53,7 +53,7 @@ app = typer.Typer(
 
 
 def _verb(*examples: str) -> Callable[[Verb], Verb]:
-    return lambda verb: app.command(epilog=_examples(*examples))(with_option_groups(verb))
+    return lambda verb: app.command(epilog=usage_examples(*examples))(with_option_groups(verb))
 
 
 def _show_version(wanted: bool) -> None:
@@ -257,6 +257,37 @@ def review(
 
 
 @_verb(
+    "cflda pick tickets.cflda new-tickets.csv -n 3 -o to-label.csv",
+    "cflda pick tickets.cflda new-tickets.csv -n 3 -o tasks.json --labelling-config config.xml",
+)
+def pick(
+    model: Model,
+    pool: Annotated[list[str], typer.Argument(metavar="POOL", help="Unlabelled texts.")],
+    *,
+    n: Annotated[int, option("How many to pick.", "-n", metavar="N", min=1)] = 100,
+    output: Annotated[
+        str,
+        option("Write here, as tasks if the name ends in .json.", "-o", "--output", metavar="FILE"),
+    ] = "-",
+    tasks: Annotated[bool, option("Write Label Studio's tasks.", "--label-studio")] = False,
+    labelling_config: Annotated[
+        str | None, option("Also write Label Studio's labelling config.", metavar="FILE")
+    ] = None,
+    jobs: Jobs = None,
+    encoder: MovedEncoder = None,
+    reading: Reading,
+) -> None:
+    """Choose the texts that are most worth labelling next.
+
+    Fill in the table, or annotate the tasks, and give the result to train.
+    """
+    from cflda.cli.commands.pick import Outputs, write_picks
+
+    as_tasks = tasks or output.lower().endswith(".json")
+    write_picks(model, pool, n, Outputs(output, as_tasks, labelling_config), reading, jobs, encoder)
+
+
+@_verb(
     "cflda serve tickets.cflda",
     "CFLDA_TOKEN=$(cat token) cflda serve tickets.cflda --host 0.0.0.0 --port 8080",
 )
@@ -300,6 +331,7 @@ def topics(
 @_verb(
     "cflda compare tickets.csv --models l-lda,wl-lda-g,svm --splits 3",
     "cflda compare tickets.csv --models dep-lda,wd-lda --proportional --plot scores.png",
+    "cflda compare tickets.csv --models tickets.cflda,tickets.cflda --fail-if-worse",
 )
 def compare(
     data: Data,
@@ -307,15 +339,15 @@ def compare(
     models: Annotated[
         list[str] | None,
         option(
-            f"Names separated by commas. By default {', '.join(COMPARED)}.",
+            f"Model files, or names, separated by commas. By default {', '.join(COMPARED)}.",
             *("-m", "--model", "--models"),
             metavar="NAMES",
         ),
     ] = None,
-    splits: Annotated[int, option("Random splits to average.", metavar="N", min=1)] = 10,
+    splits: Annotated[int, option("Random splits to average.", metavar="N", min=1)] = SPLITS,
     train_share: Annotated[
         float, option("The share of documents to train on.", metavar="X", min=0, max=1)
-    ] = 0.66,
+    ] = TRAIN_SHARE,
     proportional: Annotated[
         bool,
         option(
@@ -326,51 +358,45 @@ def compare(
     plot: Annotated[
         str | None, option("Draw the scores in a .png, .svg or .pdf file.", metavar="FILE")
     ] = None,
+    fail_if_worse: Annotated[
+        bool,
+        option("Exit with status 4 if a later file is worse than the first.", "--fail-if-worse"),
+    ] = False,
+    csv: Annotated[
+        str | None, option("Write the documents that the files tag differently.", metavar="FILE")
+    ] = None,
     json: Json = False,
+    encoder: MovedEncoder = None,
     training: Training,
     counting: WordOptions,
     reading: Reading,
 ) -> None:
-    """Compare models on the same random splits of your data."""
+    """Compare saved models on the same documents, or kinds of model on random splits of them."""
+    names = [name.strip() for given in models or COMPARED for name in given.split(",")]
+    if files := [name for name in names if _is_model_file(name)]:
+        own = (splits, train_share, proportional, plot, replace(training, seed=0, jobs=None))
+        if len(files) < max(len(names), 2):
+            raise typer.BadParameter("give two or more model files, or only names to train.")
+        if (*own, counting) != (SPLITS, TRAIN_SHARE, False, None, Training(), WordOptions()):
+            raise typer.BadParameter("saved models take no options for training, splits or plots.")
+        from cflda.cli.commands.compare_saved import show_saved_comparison
+
+        worse = show_saved_comparison(
+            data, files, training, reading, encoder, csv=csv, as_json=json
+        )
+        if fail_if_worse and worse:
+            raise typer.Exit(A_MODEL_IS_WORSE)
+        return
+    if fail_if_worse or csv or encoder:
+        raise typer.BadParameter("--fail-if-worse, --csv and --encoder are for model files.")
     from cflda.cli.commands.compare import Design, show_comparison
 
-    names = [name.strip() for given in models or COMPARED for name in given.split(",")]
     design = Design(list(dict.fromkeys(names)), splits, train_share, proportional)
     show_comparison(data, design, training, counting, reading, plot=plot, as_json=json)
 
 
-study = typer.Typer(
-    help="Compare your own methods on your own data, with tests and a report.",
-    rich_markup_mode=None,
-    epilog=_examples("cflda study init my-study"),
-)
+def _is_model_file(name: str) -> bool:
+    return name not in MODEL_NAMES and (name.endswith(".cflda") or Path(name).is_file())
+
+
 app.add_typer(study, name="study")
-
-
-@study.command("init")
-def study_init(
-    folder: Annotated[str, typer.Argument(metavar="FOLDER", help="Where to write it.")] = ".",
-) -> None:
-    """Write a small study that works, to start from."""
-    from cflda.cli.commands.study import start_study
-
-    start_study(folder)
-
-
-@study.command(
-    "run",
-    context_settings={"allow_extra_args": True, "ignore_unknown_options": True},
-    epilog=_examples(
-        "cflda study run study.yaml",
-        "cflda study run study.yaml --dry-run",
-        "cflda study run study.yaml --workflow-profile slurm",
-    ),
-)
-def study_run(
-    context: typer.Context,
-    file: Annotated[str, typer.Argument(metavar="FILE", help="The study's config.")],
-) -> None:
-    """Run what FILE names, and no more than has changed. Further options go to Snakemake."""
-    from cflda.cli.commands.study import run_study
-
-    run_study(file, context.args)

@@ -19,6 +19,11 @@ def option(help: str, *names: str, metavar: str | None = None, **settings: Any) 
     return Option(*names, help=help, metavar=metavar, **settings)
 
 
+def usage_examples(*lines: str) -> str:
+    # The backspace keeps the paragraph from being wrapped.
+    return "\b\nExamples:\n" + "\n".join(f"  {line}" for line in lines)
+
+
 Data = Annotated[
     list[str],
     Argument(

@@ -17,6 +17,7 @@ from cflda.encoders.runtimes import POOLINGS, OnnxRuntime, Runtime, Span, TorchR
 from cflda.encoders.settings import Settings, read_settings
 from cflda.encoders.source import WEIGHTS, Source, find, find_again, network_of
 from cflda.errors import CfldaError, InputError
+from cflda.progress import step
 
 LOG = logging.getLogger("cflda")
 BLOCK = 1024  # texts between two writes to the cache
@@ -77,6 +78,7 @@ class Encoder:
         # Texts of about one length make full batches.
         missing = sorted((text for text in distinct if text not in known), key=len)
         reported = time.monotonic()
+        advance = step("Encoding texts", -(-len(missing) // BLOCK) * (len(missing) > BLOCK))
         for start in range(0, len(missing), BLOCK):
             if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
                 LOG.info("Encoded %s of %s texts.", f"{start:,}", f"{len(missing):,}")
@@ -86,6 +88,7 @@ class Encoder:
             known |= found
             if cache:
                 cache.put(found)
+            advance()
         return np.array([known[text] for text in texts])
 
     def word_parts(self, text: str) -> tuple[list[Span], np.ndarray]:

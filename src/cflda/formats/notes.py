@@ -43,6 +43,11 @@ def shown(value: object, width: int = 40) -> str:
     return repr(text if len(text) <= width else text[:width] + "…")
 
 
+def counted(number: int, noun: str) -> str:
+    """As in "1 label" and "7,770 documents"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def listed(names: Any, most: int = 8) -> str:
     """Quote the first few of some names."""
     names = list(names)

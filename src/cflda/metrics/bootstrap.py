@@ -1,9 +1,9 @@
 """How sure a difference between two methods is, over the documents that both were tested on."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, hstack
 
 RESAMPLES = 4000
 CELLS_PER_BLOCK = 2**22
@@ -14,18 +14,19 @@ Difference = dict[str, float]
 
 
 def paired_bootstrap(
-    truth: np.ndarray,
-    a: np.ndarray,
-    b: np.ndarray,
+    truth: np.ndarray | csr_matrix,
+    a: np.ndarray | csr_matrix,
+    b: np.ndarray | csr_matrix,
     seed: int,
     resamples: int = RESAMPLES,
     empty: float = 0.0,
+    swap_for: Collection[str] = ("macro_f1",),
 ) -> dict[str, Difference]:
     """For each of METRICS, a's F1 less b's. A label with no true and no given document has `empty`.
 
     Both methods are scored on the same resamples of the documents. A resample can't turn round the
-    one document of a rare label, which makes Macro-F1 look surer than it is. So that metric's p is
-    at least that of a test in which documents swap their two predictions at random.
+    one document of a rare label, which makes Macro-F1 look surer than it is. So the p of each
+    metric in `swap_for` is at least that of a test in which documents swap their two predictions.
     """
 
     def f1(counts: np.ndarray) -> np.ndarray:
@@ -33,11 +34,10 @@ def paired_bootstrap(
         micro = 2 * hits.sum(axis=1) / sizes.sum(axis=1).clip(1)
         return np.array([micro, np.where(sizes > 0, 2 * hits / sizes.clip(1), empty).mean(axis=1)])
 
-    n = len(truth)
+    truth, a, b = (csr_matrix(matrix, dtype=float) for matrix in (truth, a, b))
+    n = truth.shape[0]
     # Each has a document's hits by label, and then its true plus its given labels.
-    ours, theirs = (
-        csr_matrix(np.hstack([truth & x, truth * 1.0 + x]), dtype=float) for x in (a, b)
-    )
+    ours, theirs = (hstack([truth.multiply(x), truth + x], "csr") for x in (a, b))
     observed = (f1(np.ones((1, n)) @ ours) - f1(np.ones((1, n)) @ theirs))[:, 0]
     random, resampled, swapped = np.random.default_rng(seed), [], []
     for size in _blocks(resamples, max(n, ours.shape[1])):
@@ -45,9 +45,11 @@ def paired_bootstrap(
         resampled.append(f1(times @ ours) - f1(times @ theirs))
         moved = (random.random((size, n)) < 0.5) @ (theirs - ours)
         swapped.append(f1(np.ones(n) @ ours + moved) - f1(np.ones(n) @ theirs - moved))
-    micro, macro = map(_difference, observed, np.hstack(resampled))
-    macro["p"] = max(macro["p"], _p(np.hstack(swapped)[1], observed[1]))
-    return dict(zip(METRICS, (micro, macro), strict=True))
+    found = dict(zip(METRICS, map(_difference, observed, np.hstack(resampled)), strict=True))
+    for (metric, own), null in zip(found.items(), np.hstack(swapped), strict=True):
+        if metric in swap_for:
+            own["p"] = max(own["p"], _p(null, own["difference"]))
+    return found
 
 
 def mean_bootstrap(differences: np.ndarray, seed: int, resamples: int = RESAMPLES) -> Difference:

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.native.threads import effective_n_jobs, map_threads
+from cflda.progress import step, watched
 
 N_FOLDS = 5
 Result = TypeVar("Result")
@@ -36,12 +37,17 @@ def hold_out(
     # With the whole as one more fold, two or three threads all stay busy to the end.
     is_shared = n_folds % n_threads > 0 and n_threads <= 3 and n_folds > 1
 
+    advance = step("Training on folds and on the whole", n_folds + 1)
+
     def work(number: int) -> Any:
-        if number == n_folds:
-            return train_whole(1 if is_shared else n_jobs)
-        return score(
-            Fold(*splits[number], slice(number, None, n_folds), 1 if splits[1:] else n_jobs)
-        )
+        with watched(False):  # a part's own folds are no step of the whole
+            if number == n_folds:
+                result = train_whole(1 if is_shared else n_jobs)
+            else:
+                turn = slice(number, None, n_folds)
+                result = score(Fold(*splits[number], turn, 1 if splits[1:] else n_jobs))
+        advance()
+        return result
 
     numbers = range(n_folds + is_shared)
     results = map_threads(work, numbers, n_jobs, np.array(numbers))

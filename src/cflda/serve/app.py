@@ -18,7 +18,7 @@ from starlette.routing import Route
 from cflda import __version__
 from cflda.checks import check_number
 from cflda.cli.options import MAX_BYTES, MAX_QUEUE
-from cflda.cli.output.highlights import as_json_object, shortened, write_page
+from cflda.cli.output.highlights import as_json_object
 from cflda.cli.output.messages import rounded, tags_object
 from cflda.errors import InputError
 from cflda.serve import schemas
@@ -26,6 +26,7 @@ from cflda.serve.batching import Batcher
 from cflda.serve.gate import Gate, json_response, refusal
 from cflda.serve.metrics import Metrics
 from cflda.serve.served_model import ServedModel
+from cflda.tagging.display.pages import shortened, write_page
 from cflda.tagging.explanation import Explanation
 from cflda.tagging.tagger import Tagger
 

@@ -1,7 +1,7 @@
 """Whatever a tagger is given, as batches of documents in the model's views."""
 
 import sys
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,10 +13,11 @@ from cflda.features.sentences import encoding
 from cflda.features.view import LENGTHS, WORDS, Views
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
-from cflda.formats.notes import Alert, listed, note
+from cflda.formats.notes import LOG, Alert, counted, listed, note
 from cflda.formats.source import Named
 from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.model import TextModel
+from cflda.tagging.tags import Cutoff, name_tags
 
 MAX_BATCH = 1000
 MAX_SCORES = 2_000_000
@@ -94,8 +95,7 @@ def document_batches(
             wordless += int((np.diff(views[WORDS].indptr) == 0).sum())
         yield Batch(batch, views)
     if wordless and not (model.stack and model.stack.topic):  # such a model needs no known word
-        counted = f"{wordless:,} document{'' if wordless == 1 else 's'}"
-        documents.file.tell(f"{counted} had no word that the model knows.")
+        documents.file.tell(f"{counted(wordless, 'document')} had no word that the model knows.")
 
 
 def corpus_batches(model: TextModel, corpus: Corpus, selection: Selection) -> Iterator[Batch]:
@@ -116,6 +116,19 @@ def corpus_batches(model: TextModel, corpus: Corpus, selection: Selection) -> It
             yield Batch(batch, _views_of_texts(model, batch, documents.source))
         else:
             yield Batch(batch, {WORDS: X[[document.line - 1 for document in batch]]})
+
+
+def tagged_batches(
+    model: TextModel, batches: Iterable[Batch], cutoff: Cutoff
+) -> Iterator[tuple[Batch, Scored, list[dict[str, float]]]]:
+    """Each batch with its scores and its tags."""
+    for number, batch in enumerate(batches):
+        scored = batch.scored(model)
+        if not number and (width := scored.scores.shape[1]) < min(
+            cutoff.top_k or 0, len(model.labels)
+        ):
+            LOG.warning(f"This model scores {width:,} labels for a document, so it gives no more.")
+        yield batch, scored, name_tags(model.labels, scored, cutoff)
 
 
 def _batch_size(model: TextModel) -> int:

@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from cflda.models.stacking.decision_rule import Scored
+from cflda.tagging.display.notebook import Shown
 
 CUTS = (1, 3, 5)
 _CUTS, _IDEAL_GAINS = np.array(CUTS), np.cumsum(1 / np.log2(np.arange(max(CUTS)) + 2))
@@ -25,8 +27,10 @@ class LabelScore:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(Shown):
     """Scores over the model's labels and the unseen ones. A ratio of 0 to 0 counts as 0.
+
+    In a data frame, it has a row for each label.
 
     Attributes
     ----------
@@ -62,6 +66,9 @@ class Evaluation:
     def __setstate__(self, fields: dict[str, object]) -> None:
         vars(self).update({"precision_at": {}, "ndcg_at": {}} | fields)  # an old pickle lacks them
 
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        return ({"label": name} | vars(score) for name, score in self.labels.items())
+
 
 class Tally:
     """Counts what is right and wrong, a batch at a time and in constant memory."""
@@ -89,8 +96,8 @@ class Tally:
     def result(self) -> Evaluation:
         hits, support, predicted = self._hits, self._support, self._predicted
         unseen = sorted(support.keys() - set(self._known))
-        labels = {n: _score(hits[n], support[n], predicted[n]) for n in self._known + unseen}
-        micro = _score(hits.total(), support.total(), predicted.total())
+        labels = {n: label_score(hits[n], support[n], predicted[n]) for n in self._known + unseen}
+        micro = label_score(hits.total(), support.total(), predicted.total())
         macro_f1 = sum(score.f1 for score in labels.values()) / len(labels)
         n = max(self._documents, 1)
         at_cuts = [
@@ -127,6 +134,6 @@ class Tally:
         self._at_cuts += within.sum(axis=1) / _CUTS, within @ (1 / np.log2(places + 2)) / ideal
 
 
-def _score(hits: int, support: int, predicted: int) -> LabelScore:
+def label_score(hits: int, support: int, predicted: int) -> LabelScore:
     f1 = 2 * hits / max(support + predicted, 1)
     return LabelScore(hits / max(predicted, 1), hits / max(support, 1), f1, support, predicted)

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.batches import Batch
 from cflda.tagging.credit import Token, named_credits
+from cflda.tagging.display.notebook import Shown
 from cflda.tagging.model import TextModel
 from cflda.tagging.tags import Cutoff, best_named
 
@@ -31,8 +32,8 @@ class Withheld(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Explanation:
-    """Why one document got its tags.
+class Explanation(Shown):
+    """Why one document got its tags. In a data frame, it has a row for each word of each label.
 
     Attributes
     ----------
@@ -61,6 +62,21 @@ class Explanation:
 
     def __setstate__(self, fields: dict[str, object]) -> None:
         vars(self).update({"against": {}, "withheld": {}} | fields)  # an old pickle lacks them
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        for label, words in self.words.items():
+            score = self.tags[label] if label in self.tags else self.withheld[label].score
+            against = {word: -credit for word, credit in self.against.get(label, {}).items()}
+            for word, credit in (words | against).items() or [(None, None)]:
+                row = {"label": label, "given": label in self.tags, "score": score}
+                yield row | {"word": word, "credit": credit}
+
+
+class Explanations(list[Explanation], Shown):
+    """A list of them, whose data frame also has each `document`'s position."""
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        return ({"document": at} | row for at, why in enumerate(self) for row in why._rows())
 
 
 def explain_batch(

@@ -24,6 +24,7 @@ from cflda.models.stacking.decision_rule import Aim, Scored, sure_precision
 from cflda.models.stacking.scorer import Task
 from cflda.models.stacking.training import Plan, StackTraining
 from cflda.models.thresholds import Fold, hold_out
+from cflda.progress import step, watched
 from cflda.state import awake
 from cflda.tagging.batches import views_of
 from cflda.tagging.estimator_judge import EstimatorJudge
@@ -56,7 +57,10 @@ def train(
     else:
         if unlabelled:
             LOG.warning(f"{specification.name} learns nothing from unlabelled texts. Try fused.")
-        model.estimator.fit(corpus.X, csr_matrix(corpus.Y))
+        advance = step("Training", 1)
+        with watched(False):
+            model.estimator.fit(corpus.X, csr_matrix(corpus.Y))
+        advance()
     # A generator of random numbers has moved on, and would give the next fit another model.
     model.estimator.random_state = clone(awake(specification.estimator)).random_state
     return model

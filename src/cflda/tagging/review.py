@@ -3,13 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.stats import rankdata
 
 from cflda.formats.documents import Document
+from cflda.tagging.display.notebook import Shown
 from cflda.tagging.explanation import Explanation
 
 LEAST_CHANCE = 1e-9
@@ -51,9 +52,9 @@ class Confusion(NamedTuple):
     example: Disagreement
 
 
-@dataclass(frozen=True)
-class Review:
-    """What to look at after a poor score.
+@dataclass(frozen=True, repr=False)
+class Review(Shown):
+    """What to look at after a poor score. A data frame has its suspects and its mistakes.
 
     Attributes
     ----------
@@ -73,6 +74,20 @@ class Review:
     confusions: list[Confusion]
     new_documents: int
     training_documents: int
+
+    def _rows(self) -> Iterator[dict[str, Any]]:
+        for kind, found in (("suspect", self.suspects), ("mistake", self.mistakes)):
+            for each in found:
+                row: dict[str, Any] = {
+                    "id": each.id,
+                    "text": getattr(each.explanation, "text", None),
+                }
+                row |= {"labels": each.labels, "suggested": each.suggested}
+                yield row | {"kind": kind, "surprise": each.surprise}
+
+    def __repr__(self) -> str:
+        sizes = (f"{len(getattr(self, n)):,} {n}" for n in ("mistakes", "suspects", "confusions"))
+        return f"Review({', '.join(sizes)})"
 
 
 class Finding(NamedTuple):

@@ -13,15 +13,14 @@ from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
 from cflda.features.view import WORDS, View
 from cflda.formats.data_file import DataFile
-from cflda.formats.notes import LOG
-from cflda.models.stacking.decision_rule import Scored
 from cflda.models.stacking.scorer import Learner
+from cflda.progress import Watcher, watched
 from cflda.state import awake, upgrade
 from cflda.tagging import DEFAULT_MODEL
-from cflda.tagging.batches import Batch, Selection
+from cflda.tagging.batches import Selection, tagged_batches
 from cflda.tagging.classifier import TextClassifier
 from cflda.tagging.evaluation import Evaluation, Tally
-from cflda.tagging.explanation import Explanation, explain_batch, withheld_labels
+from cflda.tagging.explanation import Explanation, Explanations, explain_batch, withheld_labels
 from cflda.tagging.held_out import Estimate, estimate
 from cflda.tagging.inputs import (
     LabelSets,
@@ -33,7 +32,7 @@ from cflda.tagging.inputs import (
 )
 from cflda.tagging.model import TextModel
 from cflda.tagging.specification import Specification
-from cflda.tagging.tags import Cutoff, best_named, name_tags
+from cflda.tagging.tags import Cutoff, best_named
 
 if TYPE_CHECKING:
     from cflda.models.base import MultiLabelClassifier
@@ -137,6 +136,7 @@ class Tagger(TextClassifier):
         *,
         unlabelled: Texts | None = None,
         label_separator: str | None = None,
+        progress: bool | Watcher = False,
         **counting: Any,
     ) -> Self:
         """Learn from texts and their labels, or from a frame, `Corpus` or `DataFile` with both.
@@ -144,6 +144,8 @@ class Tagger(TextClassifier):
         With `descriptions`, there need be no documents: `fit([], [])`. The `unlabelled` texts are
         of the same kind, and are never taken to have no label.
         `counting` changes the tagger's `tokenizer`, `min_count`, `min_documents` or `max_words`.
+        `progress=True` prints how far each step is. A function gets its name, and its parts that
+        are done and in all.
         """
         from cflda.tagging.fitting import train, warn_of_blanks  # tagging needs no scikit-learn
 
@@ -156,7 +158,8 @@ class Tagger(TextClassifier):
         warn_of_blanks(specification, corpus)
         if counting:
             specification = specification.changed(**counting)
-        self._trained = replace(train(specification, corpus, others), target_form=form)
+        with watched(progress):
+            self._trained = replace(train(specification, corpus, others), target_form=form)
         self._specification = self._trained.specification
         return self
 
@@ -223,7 +226,9 @@ class Tagger(TextClassifier):
         """
         model, cutoff = self._model, Cutoff(top_k, threshold)
         return [
-            own for *_, tags in _tagged(model, text_batches(model, texts), cutoff) for own in tags
+            own
+            for *_, tags in tagged_batches(model, text_batches(model, texts), cutoff)
+            for own in tags
         ]
 
     def scores(self, texts: Texts) -> np.ndarray:
@@ -239,13 +244,13 @@ class Tagger(TextClassifier):
         top_k: int | None = None,
         threshold: float | None = None,
         why_not: Collection[str] = (),
-    ) -> list[Explanation]:
+    ) -> Explanations:
         """Each document's tags, as from `tag`, with the words for and against them.
 
         The labels in `why_not` are explained even where they are not given.
         """
         stream = self.stream(texts, top_k=top_k, threshold=threshold, explain=True, why_not=why_not)
-        return [tagged.explanation for tagged in stream if tagged.explanation]
+        return Explanations(tagged.explanation for tagged in stream if tagged.explanation)
 
     def stream(
         self,
@@ -273,7 +278,7 @@ class Tagger(TextClassifier):
         selection = Selection([ids] if isinstance(ids, str | int) else ids, limit)
 
         def tagged() -> Iterator[Tagged]:
-            for batch, scored, tags in _tagged(
+            for batch, scored, tags in tagged_batches(
                 model, text_batches(model, texts, selection), cutoff
             ):
                 whys: Iterable[Explanation | None] = [None] * len(tags)
@@ -299,7 +304,7 @@ class Tagger(TextClassifier):
         """
         model, tally, n_trained = self._model, Tally(self.labels), 0
         batches = labelled_batches(model, texts, labels, label_separator)
-        for batch, scored, tags in _tagged(model, batches, Cutoff(top_k, threshold)):
+        for batch, scored, tags in tagged_batches(model, batches, Cutoff(top_k, threshold)):
             tally.add([document.labels or () for document in batch.documents], tags, scored)
             n_trained += model.recognises(batch.views[WORDS], batch.texts).sum()
         result = tally.result()
@@ -335,6 +340,15 @@ class Tagger(TextClassifier):
         check_number("limit", limit, whole=True, least=1)
         batches = labelled_batches(self._model, texts, labels, label_separator)
         return review(self._model, batches, most=limit, training=training)
+
+    def pick(self, texts: Texts, n: int) -> list[int]:
+        """The positions, from 0, of the `n` texts that are most worth labelling next.
+
+        They are doubtful, and unlike each other. Copies and training texts are left out.
+        """
+        from cflda.tagging.picking import pick
+
+        return [each.position for each in pick(self._model, texts, n)]
 
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
         """For each label, up to `n` words that set it apart, with their scores, best first."""
@@ -384,15 +398,3 @@ class Tagger(TextClassifier):
     def __setstate__(self, attributes: dict[str, Any]) -> None:
         is_current = "_specification" in attributes
         vars(self).update(attributes if is_current else upgrade(Tagger, attributes))
-
-
-def _tagged(
-    model: TextModel, batches: Iterable[Batch], cutoff: Cutoff
-) -> Iterator[tuple[Batch, Scored, list[dict[str, float]]]]:
-    for number, batch in enumerate(batches):
-        scored = batch.scored(model)
-        if not number and (width := scored.scores.shape[1]) < min(
-            cutoff.top_k or 0, len(model.labels)
-        ):
-            LOG.warning(f"This model scores {width:,} labels for a document, so it gives no more.")
-        yield batch, scored, name_tags(model.labels, scored, cutoff)

@@ -8,10 +8,11 @@ from typing import NamedTuple
 from cflda.cli.inputs import counting_of, read_corpus
 from cflda.cli.options import Reading, Training, WordOptions
 from cflda.cli.output.files import check_output
-from cflda.cli.output.messages import counted, json_line, say
+from cflda.cli.output.messages import json_line, say
 from cflda.cli.output.plot import check_plot, draw_scores
 from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
+from cflda.formats.notes import counted
 from cflda.tagging.comparison import Run, random_splits, run_model
 from cflda.tagging.specification import Specification
 

@@ -4,8 +4,9 @@ from dataclasses import asdict
 
 from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading, Rule
-from cflda.cli.output.messages import counted, json_line, listed, say
+from cflda.cli.output.messages import json_line, listed, say
 from cflda.cli.output.terminal import print_table
+from cflda.formats.notes import counted
 from cflda.tagging.evaluation import Evaluation
 from cflda.tagging.tagger import Tagger
 

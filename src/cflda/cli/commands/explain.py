@@ -10,16 +10,11 @@ from rich.text import Text
 from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading, Rule
 from cflda.cli.output.files import check_output, open_output
-from cflda.cli.output.highlights import (
-    Explained,
-    as_json_object,
-    as_terminal_text,
-    shortened,
-    write_page,
-)
+from cflda.cli.output.highlights import Explained, as_json_object, as_terminal_text
 from cflda.cli.output.messages import json_line, say
 from cflda.cli.output.terminal import OutputConsole
 from cflda.escaping import terminal_text
+from cflda.tagging.display.pages import shortened, write_page
 from cflda.tagging.tagger import Tagged, Tagger
 
 

@@ -6,11 +6,12 @@ from typing import Any
 
 from cflda.cli.inputs import counting_of, documents_to_count
 from cflda.cli.options import Reading, WordOptions
-from cflda.cli.output.messages import counted, json_line, listed
+from cflda.cli.output.messages import json_line, listed
 from cflda.cli.output.terminal import print_table
 from cflda.escaping import terminal_text
 from cflda.features.collect import collect
 from cflda.formats.documents import Document, Documents
+from cflda.formats.notes import counted
 from cflda.storage.archive import is_model_file
 
 SHOWN_DOCUMENTS, SHOWN_WORDS, SHOWN_CHARACTERS = 3, 12, 70

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple, TextIO
 from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading, Rule
 from cflda.cli.output.files import check_output, open_output
-from cflda.cli.output.messages import counted, json_line, say, tags_object
+from cflda.cli.output.messages import json_line, say, tags_object
 from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer
 from cflda.cli.rows import PairedFile
-from cflda.errors import DataError, InputError
+from cflda.errors import DataError
 from cflda.formats.documents import is_missing
+from cflda.formats.notes import counted
 from cflda.formats.relabelling import Relabelling
 from cflda.tagging.tagger import Tagger
 
@@ -39,9 +40,7 @@ def write_tags(
 ) -> int:
     """Write one row a document, in the file's order, a batch at a time. Returns the bad rows."""
     path = output.path
-    check_output(path, model_path, *data, *reading.files, stream=True)
-    if path.lower().endswith((".xlsx", ".xls", ".ods", ".tsv", ".gz", ".bz2", ".xz", ".zip")):
-        raise InputError(f"{path}: predict writes plain .csv or .jsonl files.")
+    check_output(path, model_path, *data, *reading.files, stream=True, plain=True)
     tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     names = Relabelling(reading.relabel or {})
     for notice in names.unused(tagger.labels):

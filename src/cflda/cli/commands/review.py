@@ -1,6 +1,5 @@
 """`cflda review`."""
 
-from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
 from rich.text import Text
@@ -8,18 +7,17 @@ from rich.text import Text
 from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading
 from cflda.cli.output.files import check_output, open_output
-from cflda.cli.output.highlights import as_json_object, as_terminal_text, shortened, write_page
-from cflda.cli.output.messages import counted, json_line, rounded, say
+from cflda.cli.output.highlights import as_json_object, as_terminal_text
+from cflda.cli.output.messages import json_line, rounded, say
 from cflda.cli.output.table import editable_writer
 from cflda.cli.output.terminal import OutputConsole, interruptibly
 from cflda.errors import InputError
 from cflda.escaping import terminal_text
-from cflda.tagging.explanation import Explanation
+from cflda.tagging.display.pages import sections, shortened, write_page
 from cflda.tagging.review import Disagreement, Review
 from cflda.tagging.tagger import Tagger
 
 IN_A_TERMINAL, IN_A_FILE = 10, 100
-WORDS = 6
 
 
 class Outputs(NamedTuple):
@@ -28,12 +26,6 @@ class Outputs(NamedTuple):
     html: str | None
     csv: str | None
     json: bool
-
-
-class Item(NamedTuple):
-    heading: str
-    explanation: Explanation
-    remarks: dict[str, str]  # on each label in question
 
 
 def show_review(
@@ -58,7 +50,7 @@ def show_review(
         review = interruptibly(lambda: tagger.review(file, limit=most, training=training))
     if outputs.html is not None:
         with open_output(outputs.html) as stream:
-            write_page(stream, "review.html", data, sections=_sections(review), model=tagger.name)
+            write_page(stream, "review.html", data, review=review, model=tagger.name)
     if outputs.csv is not None:
         with open_output(outputs.csv) as stream:
             _write_table(stream, review)
@@ -70,37 +62,9 @@ def show_review(
         say(f"Wrote {' and '.join(files)}.")
 
 
-def _sections(review: Review) -> Iterator[tuple[str, str, list[Item]]]:
-    if review.new_documents:
-        among = f"Among {counted(review.new_documents, 'document')} that the model hasn't seen."
-        yield "The surest mistakes", among, [_item(str(each.id), each) for each in review.mistakes]
-    pairs = [
-        _item(
-            f"{label} taken for {given}: {counted(count, 'document')}, such as {example.id}",
-            example,
-        )
-        for label, given, count, example in review.confusions
-    ]
-    yield "Labels that are confused", "The commonest pairs, each with its surest case.", pairs
-    if review.training_documents:
-        among = (
-            f"Among {counted(review.training_documents, 'training document')}, by held-out scores."
-        )
-        items = [_item(str(each.id), each) for each in review.suspects]
-        yield "Labels that look wrong or missing", among, items
-
-
-def _item(heading: str, found: Disagreement) -> Item:
-    assert found.explanation
-    remarks = dict.fromkeys(found.doubted, "only in the data")
-    remarks |= dict.fromkeys(found.lacking, "only from the model")
-    labelled = f"labelled {', '.join(found.labels)}" if found.labels else "with no label"
-    return Item(f"{heading} ({labelled})", shortened(found.explanation, WORDS), remarks)
-
-
 def _print(review: Review) -> None:
     console = OutputConsole()
-    for title, remark, items in _sections(review):
+    for title, remark, items in sections(review):
         console.print(Text().append(title, "bold underline").append(f"\n{remark}\n"))
         for heading, why, remarks in items:
             lines = as_terminal_text(why, {label: f"{said}: " for label, said in remarks.items()})
@@ -116,7 +80,7 @@ def _write_table(stream: TextIO, review: Review) -> None:
     names = (label for _, each in rows for label in each.labels + each.suggested)
     write_row = editable_writer(stream, header, names)
     for kind, each in rows:
-        why = shortened(each.explanation, WORDS)
+        why = shortened(each.explanation)
         words = "; ".join(f"{label}: {', '.join(own)}" for label, own in why.words.items() if own)
         labels = each.labels, each.suggested
         write_row([each.id, why.text or "", *labels, kind, round(each.surprise, 2), words])
@@ -125,7 +89,7 @@ def _write_table(stream: TextIO, review: Review) -> None:
 def _as_json(review: Review) -> dict[str, object]:
     def described(found: Disagreement) -> dict[str, object]:
         assert found.explanation
-        why = as_json_object(shortened(found.explanation, WORDS))
+        why = as_json_object(shortened(found.explanation))
         return {
             "id": found.id,
             "text": found.explanation.text,

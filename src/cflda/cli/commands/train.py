@@ -6,11 +6,12 @@ from dataclasses import asdict
 from cflda.cli.inputs import counting_of, read_corpus
 from cflda.cli.options import FewLabels, Reading, Training, WordOptions
 from cflda.cli.output.files import check_output
-from cflda.cli.output.messages import counted, json_line, listed, say
+from cflda.cli.output.messages import json_line, listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
 from cflda.cli.settings import model_params
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
+from cflda.formats.notes import counted
 from cflda.tagging.descriptions import read_descriptions
 from cflda.tagging.held_out import FEWEST_TO_LEARN, Estimate
 from cflda.tagging.inputs import empty_corpus, plain_texts
@@ -46,7 +47,11 @@ def train_and_save(
     corpus = read_corpus(data, reading, words_by) if data else empty_corpus(words_by)
     unlabelled = [text for file in few.unlabelled or () for text in _texts(file, reading, corpus)]
     with progress_bar(f"Training {name}") as update:
-        interruptibly(lambda: tagger.fit(corpus, unlabelled=unlabelled))
+
+        def progress(step: str, done: int, n_parts: int) -> None:
+            update(description=step, completed=done, total=n_parts + 1)  # other steps may follow
+
+        interruptibly(lambda: tagger.fit(corpus, unlabelled=unlabelled, progress=progress))
         update(description="Saving")
         tagger.save(output)
         if tagger.held_out is None and not hasattr(tagger, "predict_proba"):  # a stack has tried

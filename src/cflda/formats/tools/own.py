@@ -22,13 +22,16 @@ def read(table: Table, request: Request) -> Documents:
     """Take off the apostrophes that keep text as text in a spreadsheet."""
 
     def rows() -> Iterator[Record]:
-        skipped = 0
+        skipped, is_begun = 0, False
         for line, size, row, _ in table.objects():
             values = {k.replace(LABELS_TO_FILL, "labels"): unguarded(v) for k, v in row.items()}
             if request.labels != "ignored" and is_blank(row.get(LABELS_TO_FILL, "[]")):
                 skipped += 1
             else:
+                is_begun = True
                 yield Record(line, size, values)
+        if skipped and not is_begun:
+            raise table.source.error(f"no row is labelled yet; fill in {LABELS_TO_FILL!r}")
         table.source.tally("Skipped rows that are not labelled yet", skipped)
 
     flat = KeyedTable(table.source, "cflda", rows())

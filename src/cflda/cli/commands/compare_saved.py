@@ -1,0 +1,111 @@
+"""`cflda compare`, when it is given model files."""
+
+from typing import Any, TextIO
+
+from cflda.cli.inputs import watched_file
+from cflda.cli.options import Reading, Training
+from cflda.cli.output.files import check_output, open_output
+from cflda.cli.output.messages import json_line, listed, say
+from cflda.cli.output.table import label_joiner, row_writer
+from cflda.cli.output.terminal import interruptibly, print_table
+from cflda.escaping import terminal_text
+from cflda.formats.notes import counted, shown
+from cflda.tagging.judging import (
+    Comparison,
+    Difference,
+    DocumentChange,
+    LabelChange,
+    compare,
+    distinct_names,
+)
+from cflda.tagging.tagger import Tagger
+
+IN_A_TERMINAL = 5  # labels or documents in a list
+
+
+def show_saved_comparison(
+    data: list[str],
+    paths: list[str],
+    training: Training,
+    reading: Reading,
+    encoder: str | None,
+    *,
+    csv: str | None,
+    as_json: bool,
+) -> list[str]:
+    """Print how the later models differ from the first, and return those that are worse."""
+    if csv is not None:
+        check_output(csv, *paths, *data, *reading.files)
+    names = distinct_names(paths)
+    taggers = {n: _load(p, training.jobs or -1, encoder) for n, p in zip(names, paths, strict=True)}
+    with watched_file(data, reading, "Tagging") as file:
+        result = interruptibly(lambda: compare(taggers, file, seed=training.seed))
+    if as_json:
+        print(json_line(_plain(result)))
+    else:
+        _print(result)
+    if csv is not None:
+        with open_output(csv) as stream:
+            _write_changes(stream, result)
+        say(f"Wrote {csv}.")
+    return [name for name, own in result.differences.items() if own.verdict == "worse"]
+
+
+def _load(path: str, n_jobs: int, encoder: str | None) -> Tagger:
+    tagger = Tagger.load(path, n_jobs=n_jobs)
+    is_moved = encoder is not None and tagger.get_params()["encoder"]
+    return Tagger.load(path, n_jobs=n_jobs, encoder=encoder) if is_moved else tagger
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Comparison | Difference):
+        return _plain(vars(value))
+    if isinstance(value, tuple):
+        return value._asdict()  # type: ignore[attr-defined]
+    if isinstance(value, dict):
+        return {key: _plain(own) for key, own in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list) else value
+
+
+def _print(result: Comparison) -> None:
+    rows = [[name, *(f"{x:.3f}" for x in own[:4])] for name, own in result.models.items()]
+    print_table([["Model", "Micro-F1", "Macro-F1", "Precision", "Recall"], *rows], "<>>>>")
+    against = f"{next(iter(result.models))} on {counted(result.documents, 'document')}"
+    for name, own in result.differences.items():
+        gains = [change.fewer_errors for change in own.changed]
+        lines = [
+            "",
+            f"{name} against {against}: {own.verdict}.",
+            f"  Micro-F1 {_interval(*own.micro_f1)}",
+            f"  Macro-F1 {_interval(*own.macro_f1)}",
+            f"  Better F1: {_labels(own.better_labels)}",
+            f"  Worse F1: {_labels(own.worse_labels)}",
+            f"  Other tags for {counted(len(gains), 'document')}: {sum(x > 0 for x in gains):,} "
+            f"better, {sum(x < 0 for x in gains):,} worse.",
+            *map(_document, own.changed[:IN_A_TERMINAL]),
+        ]
+        print("\n".join(map(terminal_text, lines)))
+
+
+def _interval(difference: float, low: float, high: float, p: float) -> str:
+    return f"{difference:+.3f}, with a 95% interval of {low:+.3f} to {high:+.3f}; p = {p:.2g}"
+
+
+def _labels(changes: list[LabelChange]) -> str:
+    each = [f"{own.label} {own.before:.2f} → {own.after:.2f}" for own in changes]
+    return listed(each, IN_A_TERMINAL) or "no label"
+
+
+def _document(change: DocumentChange) -> str:
+    labels, before, after = (listed(own) or "none" for own in change[2:5])
+    text = "" if change.text is None else f" {shown(change.text, 60)}"
+    return f"    {change.id}{text} is {labels}: {before} → {after}"
+
+
+def _write_changes(stream: TextIO, result: Comparison) -> None:
+    rows = [(name, each) for name, own in result.differences.items() for each in own.changed]
+    join = label_joiner(label for _, each in rows for own in each[2:5] for label in own)
+    write_row = row_writer(stream)
+    write_row(["model", *DocumentChange._fields])
+    for name, each in rows:
+        write_row([name, each.id, each.text or "", *map(join, each[2:5]), each.fewer_errors])

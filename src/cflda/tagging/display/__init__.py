@@ -1,0 +1,1 @@
+"""Results as HTML: the command's pages, the service's, and a notebook's cells."""
