@@ -13,7 +13,8 @@ from cflda.models.thresholds import best_cut
 from cflda.state import check_array, stored
 
 LOWEST_LABEL_THRESHOLD = 0.02
-STANDARD_ERRORS = 1.28  # for 90% confidence that a precision is reached
+# By so many a precision must be passed. It is wide, since the luckiest of all cuts is taken.
+STANDARD_ERRORS = 2.5
 # Of rightly tagged texts with one label each, this share may be taken for unknown. So many
 # held-out documents make that estimate half trusted.
 UNKNOWN_SHARE, HALF_TRUSTED = 0.004, 200
