@@ -23,6 +23,7 @@ from cflda import (
     load_corpus,
     stored,
 )
+from cflda.models.likeness.learners import PROPOSED_BY_NAME
 
 TEXTS, TRUE = read_sample()
 CODE = re.compile(r"\w*[A-Z]\w*")
@@ -112,7 +113,7 @@ def test_a_dense_signed_view_and_a_proposer(n_labels, tmp_path):
     new = [f"note 7 is on {code(number)}" for number in (last, *numbers[:20])]
     assert loaded.tag(new) == tagger.tag(new)
     assert loaded.predict(new) == [[str(number)] for number in (last, *numbers[:20])]
-    assert (loaded.scores(new) > 0).sum(axis=1).max() == min(n_labels, 128 + 3)
+    assert (loaded.scores(new) > 0).sum(axis=1).max() == min(n_labels, 128 + 3 + PROPOSED_BY_NAME)
     [why] = loaded.explain(new[:1])
     assert [why.text[s.start : s.end] for s in why.spans if s.strength == 1] == [code(last)]
     [suspect] = loaded.review(texts, labels, limit=1).suspects

@@ -160,7 +160,7 @@ def completed(
     """A full stack that also gives labels with no document, and knows its topic."""
     is_new = (Y.getnnz(axis=0) == 0) & training.plan.is_described
     if is_new.any() and NAMES in stack.panel.views:
-        stack = _with_new_labels(stack, training, is_new, model.specification.one_label)
+        stack = _with_new_labels(stack, training, is_new, model.specification)
     if material.sentences is not None:
         rows = [X[SENTENCES], material.sentences.transform(material.unlabelled)]
         names = label_rows(material.sentences, model.labels, model.specification.descriptions)
@@ -172,19 +172,21 @@ def completed(
 
 
 def _with_new_labels(
-    stack: Stack, training: StackTraining, is_new: np.ndarray, one_label: bool | None
+    stack: Stack, training: StackTraining, is_new: np.ndarray, specification: Specification
 ) -> Stack:
     """The other labels' documents show what a likeness to a name is worth."""
     views = [SENTENCES, NGRAMS] if SENTENCES in stack.panel.views else [NGRAMS]
     rows = sample(training.Y.shape[0], MOST_FOR_NAME_STAGE, training.plan.seed)
     scores = training.evidence.scores[-len(views) :, rows]
     truth = training.evidence.candidates.truth(training.Y)[rows]
-    by_name = name_stage(views, _has_one_label(one_label, training.Y)).fitted(scores, truth)
+    is_single = _has_one_label(specification.one_label, training.Y)
+    by_name = name_stage(views, is_single).fitted(scores, truth)
     rule = stack.rule
     if training.plan.aim.precision is None and truth.any():
         cut = best_cut(by_name.chances(scores), truth)
         rule = replace(rule, thresholds=np.where(is_new, cut, rule.thresholds))
-    return replace(stack, stage=StageWithNewLabels(stack.stage, by_name, is_new), rule=rule)
+    stage = StageWithNewLabels(stack.stage, by_name, is_new, bool(specification.scorers))
+    return replace(stack, stage=stage, rule=rule)
 
 
 def _has_one_label(said: bool | None, Y: csr_matrix) -> bool:

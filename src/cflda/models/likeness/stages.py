@@ -95,15 +95,19 @@ class StageWithNewLabels(Stage):
     main: Stage
     by_name: SmallStage  # reads the last scores
     is_new: np.ndarray  # by label
+    # A user's scorer may need no documents. Then the main stage can give a new label too.
+    asks_main: bool = False
 
     def probabilities(self, evidence: Evidence) -> np.ndarray:
         named = self.by_name.chances(evidence.scores[-len(self.by_name.weights) :])
         is_new = evidence.candidates.by_label(self.is_new)
-        return np.where(is_new, named, self.main.probabilities(evidence))
+        main = self.main.probabilities(evidence)
+        return np.where(is_new, np.maximum(named, main * self.asks_main), main)
 
     def slopes(self, n_scorers: int) -> np.ndarray:
         by_name = np.r_[np.zeros(n_scorers), self.by_name.weights][-n_scorers:]
-        return np.where(self.is_new, by_name[:, None], self.main.slopes(n_scorers)[:, None])
+        main = self.main.slopes(n_scorers)[:, None]
+        return np.where(self.is_new, by_name[:, None] + main * self.asks_main, main)
 
     def check(self, n_scorers: int, n_facts: int, n_labels: int) -> None:
         self.main.check(n_scorers, n_facts, n_labels)
