@@ -1,5 +1,6 @@
 """The default tagger on raw text: its accuracy beside peers, and when it holds back."""
 
+import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -20,12 +21,17 @@ CHANGED_LABELS = 100
 
 
 def measure(_: int) -> Iterator[Row]:
-    """Each test part is scored once by each contender."""
+    """Each test part is scored once by each contender.
+
+    Tuning the peers takes an hour, and nothing here is timed. CFLDA_KEEP_PEERS=1 keeps their rows.
+    """
     for name in filter(corpora.folder, CORPORA):
-        contenders = {
-            "cflda": partial(_ours, name),
-            "scikit-learn": partial(_peer, text_peers.scikit_learn, name),
-        }
+        yield from alternate({"cflda": partial(_ours, name)}, 1, corpus=name)
+        if os.environ.get("CFLDA_KEEP_PEERS"):
+            old = pd.read_csv(ROOT / "reports" / "benchmarks" / "text.csv")
+            yield from old[(old.corpus == name) & (old.contender != "cflda")].to_dict("records")
+            continue
+        contenders = {"scikit-learn": partial(_peer, text_peers.scikit_learn, name)}
         if peers.available("fasttext"):
             contenders["fastText"] = partial(_peer, text_peers.fasttext_tuned, name)
         yield from alternate(contenders, 1, corpus=name)

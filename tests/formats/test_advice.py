@@ -93,7 +93,7 @@ def test_advice_may_take_two_steps():
     ids=range(4),
 )
 def test_data_that_looks_misread_is_told_of_before_training(lines, words, monkeypatch):
-    def stop(*_):
+    def stop(*_, **__):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(Tagger, "fit", stop)

@@ -57,7 +57,8 @@ class Spy:
 def theirs(tmp_path, monkeypatch):
     (tmp_path / "theirs.py").write_text(THEIRS)
     monkeypatch.setenv("CFLDA_CODE_FOLDERS", str(tmp_path))
-    monkeypatch.setattr(sys, "path", [*sys.path])
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    sys.modules.pop("theirs", None)  # another file's tests have a module of that name
     yield tmp_path / "theirs.py"
     sys.modules.pop("theirs", None)
     fingerprint._read.cache_clear()

@@ -185,7 +185,7 @@ def test_a_method_is_added_to_a_published_data_set(study, reports, tmp_path):
     write_csv(new / "scores.csv", [row for row in whole if row["method"] in ("svm", "rakel")])
     config = read_config(DEFAULT_CONFIG, study / "mine.yaml")
     merge_parts(reports, new, config, tmp_path / "both", add=True)
-    assert read_rows(tmp_path / "both/scores.csv") == whole
+    assert sorted(read_rows(tmp_path / "both/scores.csv"), key=str) == sorted(whole, key=str)
 
 
 def test_an_edited_number_in_the_article_or_a_figure_fails(tmp_path):

@@ -162,8 +162,8 @@ class Tokenizer:
 
     def _every_span(self, text: str) -> Iterator[tuple[str, int, int]]:
         if text.isascii():
-            words = _ASCII_WORD.finditer(text.lower() if self.lowercase else text)
-            yield from ((word[0], *word.span()) for word in words)
+            case = str.lower if self.lowercase else str  # by word, as the rest may never be read
+            yield from ((case(word[0]), *word.span()) for word in _ASCII_WORD.finditer(text))
             return
         patterns = _patterns()
         for run in patterns.run.finditer(text):

@@ -75,7 +75,7 @@ class Look:
     def is_marks(self) -> bool:
         """Mostly 0 and 1 is enough: a stray value is then an error, and not a lost label."""
         is_mostly = 2 * sum(read_mark(v) is not None for v in self.filled) > len(self.filled)
-        return is_mostly or {-1, 0} <= self.shares <= {-1, 0, 1}
+        return is_mostly or {-1} < self.shares <= {-1, 0, 1}
 
     @cached_property
     def shares(self) -> set[float]:

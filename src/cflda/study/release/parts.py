@@ -43,7 +43,7 @@ def merge_parts(old: Path, new: Path, config: Config, out: Path, *, add: bool = 
 
     With `add`, each run that `new` lacks stays too.
     """
-    order, methods = list(config["datasets"]), list(config["methods"])
+    order = list(config["datasets"])
     replaced = [] if add else published_datasets(new)
     evidence = {
         f"evidence/{path.name}" for part in (old, new) for path in part.glob("evidence/*.csv")
@@ -54,8 +54,6 @@ def merge_parts(old: Path, new: Path, config: Config, out: Path, *, add: bool = 
         newer = read_rows(new / name)
         runs = set(map(_run_of, newer))
         rows = [r for r in rows if r["dataset"] not in replaced and _run_of(r) not in runs] + newer
-        if name in ("scores.csv", "readings.csv"):  # as one whole study would have them
-            rows.sort(key=lambda row: [*methods, row["method"]].index(row["method"]))
         rows.sort(key=lambda row: order.index(row["dataset"]))
         if rows:
             write_records(out / name, list(newer[0]) if newer else [], rows)
