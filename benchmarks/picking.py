@@ -1,6 +1,7 @@
 """Labelling in rounds from the labels' names alone: `pick` beside texts taken at random."""
 
 import logging
+import warnings
 from collections.abc import Iterator
 from itertools import product
 
@@ -29,6 +30,7 @@ WAYS = ("picked", "at random")
 def measure(_: int) -> Iterator[Row]:
     """The training part is the pool, and its labels stand for the answers of whoever labels."""
     logging.getLogger("cflda").setLevel(logging.ERROR)
+    warnings.filterwarnings("ignore", "The model was trained on [12] of")  # copies in both parts
     for (trial, (name, *settings)), seed, way in product(TRIALS.items(), range(SEEDS), WAYS):
         if corpora.folder(name):
             for labelled, score in _rounds(name, *settings, seed, way):

@@ -1,6 +1,7 @@
 """The default tagger on raw text: its accuracy beside peers, and when it holds back."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -50,7 +51,12 @@ def measure_trust(_: int) -> Iterator[Row]:
         for size, precision in product((8000, 20_000), (0.6, 0.7)):
             tagger = cflda.Tagger(precision=precision, random_state=0)
             trial = f"`--precision {precision}` on yso-titles' test part, from {size:,} titles"
-            yield _promise(trial, tagger.fit(texts[:size], labels[:size]), test)
+            with warnings.catch_warnings(record=True) as said:
+                warnings.simplefilter("always")
+                tagger.fit(texts[:size], labels[:size])
+            is_promised = not any("can't be reached" in str(each.message) for each in said)
+            row = _promise(trial, tagger, test)
+            yield row if is_promised else row | {"result": f"{row['result']}, after a warning"}
     if corpora.folder("goemotions"):
         yield _foreign_texts()
         yield _changed_labels()

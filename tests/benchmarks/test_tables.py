@@ -9,7 +9,7 @@ from benchmarks.tables import median_ratio
 
 SHOWN = {
     match[2]: match[0]
-    for page in (ROOT / "docs").glob("*.md")
+    for page in (ROOT / "docs").rglob("*.md")
     for match in TABLE_IN_DOCS.finditer(page.read_text(encoding="utf-8"))
 }
 

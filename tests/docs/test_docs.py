@@ -1,22 +1,25 @@
 """The examples in README.md, docs/ and --help run, and print what they show.
 
 `python`, `pycon` and `console` blocks run, unless `<!-- not run -->` is on the line above.
+Of `sh` blocks, only the script that stands in for a person runs.
 The pages leave out the command's notes.
 """
 
 import re
 import runpy
 import shutil
+from pathlib import Path
+from textwrap import indent
 
 import pytest
 import typer
 from support.command import ROOT, cflda
-from support.pages import BLOCK, run_line, run_page, shows
+from support.encoders import needs_encoder
+from support.pages import BLOCK, PAGES, run_line, run_page, shows
 
 import cflda as library
 from cflda.cli.app import app
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 VERBS = typer.main.get_command(app).commands
 
 
@@ -26,13 +29,22 @@ def test_the_matcher_can_fail():
     assert not shows("app 0.50: ... error", "app 0.50: crash")
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
-)
+def with_examples():
+    for page in PAGES:
+        if code := "".join(b for kind, b in BLOCK.findall(page.read_text()) if kind != "sh"):
+            yield pytest.param(page, id=page.name, marks=[needs_encoder] * ("minilm" in code))
+
+
+@pytest.mark.parametrize("page", list(with_examples()))
 def test_a_pages_examples(page):
     shutil.copytree(ROOT / "examples", "examples")
     names = {name: getattr(library, name) for name in library.__all__ if page.name == "api.md"}
     run_page(page.read_text(), page.name, names)
+    if page.name == "improve.md":
+        said = cflda("info", "train.csv", "--corrections", "corrected.csv").err
+        assert "1 changed" in said
+    if page.name == "label-studio.md":
+        assert indent(Path("config.xml").read_text(), "   ") in page.read_text()
 
 
 # `serve` never returns. tests/serve runs it.
@@ -46,7 +58,7 @@ def test_the_examples_in_help(verb, model):
 
 
 def test_the_docs_name_every_option():
-    pages = "guide.md", "formats.md", "deployment.md"
+    pages = "commands.md", "formats.md", "deployment.md"
     guide = "".join((ROOT / "docs" / name).read_text() for name in pages)
     options = [
         param.opts + param.secondary_opts for verb in VERBS.values() for param in verb.params

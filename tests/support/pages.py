@@ -2,13 +2,16 @@
 
 import doctest
 import re
+import runpy
 import shlex
 from pathlib import Path
+from unittest import mock
 
 import pytest
-from support.command import cflda
+from support.command import ROOT, cflda
 
-BLOCK = re.compile(r"(?<!<!-- not run -->\n)^```(python|pycon|console)\n(.*?)^```$", re.M | re.S)
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"(?<!<!-- not run -->\n)^```(python|pycon|console|sh)\n(.*?)^```$", re.M | re.S)
 DECIMAL = r"-?\d+\.\d+"
 # A sampler's scores may differ a little between processors.
 TOLERANCE = 0.02
@@ -53,6 +56,10 @@ def run_page(text, source, names, unshown="Note: "):
     for language, block in BLOCK.findall(text):
         if language == "console":
             run_console(block, unshown)
+        elif language == "sh":
+            for script, table in re.findall(r"^python (examples/fill_in.py) (.*)", block, re.M):
+                with mock.patch("sys.argv", [script, table]):
+                    runpy.run_path(script)
         elif language == "pycon":
             run_doctest(block, names, source)
         else:

@@ -30,6 +30,9 @@ def main(arguments: list[str]) -> None:
         _test(options)
     elif command == "bench":
         _become_python("-m", "benchmarks", *options)
+    elif command == "docs":
+        strictly = ["--fail-on-warning", "--fresh-env", "--quiet", "--conf-dir", "docs"]
+        _become_python("-m", "sphinx", *strictly, *options, ".", "build/site")
     elif command == "publish":
         _publish(options)
     elif command == "verify":

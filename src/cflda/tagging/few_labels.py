@@ -42,7 +42,8 @@ from cflda.tagging.specification import Specification
 NAMES = "names"  # the view of the n-grams in the labels' names and descriptions
 # On training parts, a full stack draws level with kernel ridge regression at so many documents a
 # label, and later with an encoder. Its held-out scores can't tell: below that they are too high.
-LEVEL_AT, LEVEL_WITH_ENCODER_AT, FEWEST_WITH_ENCODER = 8, 12, 300
+LEVEL_AT, LEVEL_WITH_ENCODER_AT = 8, 12
+FEWEST, FEWEST_WITH_ENCODER = 100, 300  # documents in all, for a full stack's decision stage
 MOST_DOCUMENTS, MOST_PAIRS = 2000, 2_000_000  # that the regression takes
 FEWEST_TO_ESTIMATE = 30  # documents, of which this share must be fair trials
 LEAST_FAIR_SHARE = 0.75
@@ -87,7 +88,9 @@ def is_few(model: TextModel, Y: csr_matrix, material: Material) -> bool:
     if material.sentences is not None:
         return a_label < LEVEL_WITH_ENCODER_AT or n_documents < FEWEST_WITH_ENCODER
     has_more = bool(material.label_texts or material.unlabelled) and specification.ngrams
-    return not n_documents or (has_more and a_label < LEVEL_AT)
+    # Where no text has a word of any name, a full stack's SVM is better at finding the signs.
+    is_early = n_documents < FEWEST and model.words.transform(material.label_texts).nnz > 0
+    return not n_documents or (has_more and (a_label < LEVEL_AT or is_early))
 
 
 def train_few(

@@ -27,6 +27,7 @@ from cflda.tagging.model import TextModel
 from cflda.tagging.tags import Cutoff, name_tags
 
 CANDIDATES_A_PICK, MOST_CANDIDATES = 15, 20_000
+CLEAR_LEAD = 0.8  # of the best label's probability over the next
 # Without an encoder, texts are compared by the n-grams of their start, in so many dimensions.
 COMPARED_CHARACTERS, DIMENSIONS = 1000, 128
 
@@ -56,12 +57,14 @@ def pick(model: TextModel, texts: Texts, n: int) -> list[Pick]:
         candidates = _most_doubtful(_new_texts(model, text_batches(model, texts)), room)
     if len(candidates) < n:
         LOG.warning(f"Only {len(candidates):,} texts are distinct and new to the model.")
-    if len(candidates) <= n:
-        return candidates
     # On training parts, a cluster's most typical text taught more where each has one label, and
     # its most doubtful one where they have many.
     rule = getattr(model.judge(True), "rule", None)
     is_typical = rule is not None and rule.one_label_from is not None
+    if is_typical:  # In a small pool, clear texts are among the most doubtful too.
+        candidates = candidates[: max(n, sum(each.doubt > -CLEAR_LEAD for each in candidates))]
+    if len(candidates) <= n:
+        return candidates
     return [candidates[place] for place in _one_a_cluster(_vectors(candidates), n, is_typical)]
 
 
