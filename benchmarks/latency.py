@@ -60,8 +60,9 @@ def _first_answer(command: list, line: str, options: dict) -> float:
 
 
 def table(rows: pd.DataFrame) -> Table:
-    """The median of each contender's rounds."""
-    medians = rows.groupby("contender", sort=False).median()
+    """The median of each contender's rounds. The release is only in the records."""
+    ours = rows[rows.contender != RELEASE].replace({"contender": {"now": "cflda"}})
+    medians = ours.groupby("contender", sort=False).median()
     measures = {
         "One story, ms": ("story_ms", ".2f"),
         "The command's first answer, s": ("first_answer_s", ".2f"),

@@ -1,4 +1,4 @@
-"""This code beside the first release, which is taken from git: inference, and the paper's jobs."""
+"""This code beside an older commit, which is taken from git: inference, and the paper's jobs."""
 
 import json
 import os

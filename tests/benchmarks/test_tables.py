@@ -14,7 +14,8 @@ SHOWN = {
 }
 
 
-RECORDED = [n for n, kind in BENCHMARKS.items() if kind.table and (RECORDS / f"{n}.csv").exists()]
+RECORDED = {n for n, kind in BENCHMARKS.items() if kind.table and (RECORDS / f"{n}.csv").exists()}
+RECORDED -= {"release", "paper"}  # The manual doesn't compare with older commits.
 
 
 @pytest.mark.parametrize("name", sorted({*SHOWN, *RECORDED}))

@@ -25,7 +25,7 @@ from cflda import Tagger, load_corpus, make_model
 from cflda.cli.options import Training
 from cflda.cli.settings import model_params
 from cflda.features.counting import Counting
-from cflda.models.registry import RECIPES, NamedModel
+from cflda.models.registry import NAMED_MODELS, NamedModel
 from cflda.tagging import DEFAULT_MODEL
 from cflda.tagging.comparison import random_splits
 
@@ -109,7 +109,7 @@ class Calibrated(type(make_model("svm"))):
 
 def test_optimize_is_a_parameter_like_any_other(monkeypatch):
     monkeypatch.setitem(sys.modules, "calibrated", sys.modules[__name__])
-    monkeypatch.setitem(RECIPES, "new", NamedModel("calibrated", "Calibrated", {}))
+    monkeypatch.setitem(NAMED_MODELS, "new", NamedModel("calibrated", "Calibrated", {}))
     assert model_params(["new"], Training(optimize="macro"))["new"]["optimize"] == "macro"
 
 

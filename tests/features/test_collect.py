@@ -4,6 +4,7 @@ import pickle
 import numpy as np
 import pytest
 from sklearn.feature_extraction.text import CountVectorizer
+from support.corpus_files import open_documents
 
 from cflda import load_corpus
 from cflda.errors import DataError, InputError
@@ -12,7 +13,6 @@ from cflda.features.counting import Counting
 from cflda.features.tokenizer import Tokenizer
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.memory import from_texts
-from cflda.formats.reading import open_documents
 
 TEXTS = ["Wheat, wheat and corn", "", "Corn prices rose; oil oil oil", "Thé and corn"]
 

@@ -9,13 +9,12 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.corpus_files import assert_refused, read, rows
+from support.corpus_files import assert_refused, open_documents, read, rows
 from xopen import xopen
 
 from cflda import load_corpus
 from cflda.errors import DataError, InputError
 from cflda.formats.options import ReadOptions
-from cflda.formats.reading import open_documents
 
 TEXT = "text,labels\nCafé “crème” à 5€,thé\nplain,b\n"
 ROWS = [("Café “crème” à 5€", ("thé",)), ("plain", ("b",))]

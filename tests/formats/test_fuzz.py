@@ -12,13 +12,19 @@ import random
 
 import numpy as np
 import pytest
-from support.corpus_files import CASES, as_parquet, as_workbook, label_studio_tasks, write_mldr
+from support.corpus_files import (
+    CASES,
+    as_parquet,
+    as_workbook,
+    label_studio_tasks,
+    open_documents,
+    write_mldr,
+)
 
 from cflda.errors import DataError
 from cflda.features.collect import collect
 from cflda.features.counting import Counting
 from cflda.formats.options import ReadOptions
-from cflda.formats.reading import open_documents
 
 ROUNDS = int(os.environ.get("CFLDA_FUZZ_ROUNDS", "200"))
 CSV = 'Title\n\nid,text,labels\n1,"café, ""au""\nlait",a|b\n2,北京,"[\'a\', \'\\x62\']"\n'

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pyarrow
 import pytest
-from support.corpus_files import as_parquet, assert_refused, read
+from support.corpus_files import as_parquet, assert_refused, open_documents, read
 
 from cflda import load_corpus
 from cflda.errors import DataError
 from cflda.features.words import WordView
 from cflda.formats import limits
-from cflda.formats.reading import open_documents
 
 ARFF = "@relation 'r: -C 1'\n@attribute a {0,1}\n@attribute w numeric\n@data\n"
 

@@ -9,7 +9,7 @@ from sklearn.kernel_ridge import KernelRidge
 from cflda.features.sentences import SENTENCES
 from cflda.models.likeness import learners
 from cflda.models.likeness.examples import Examples
-from cflda.models.likeness.few_examples import RECIPES, Ridge, fit_few
+from cflda.models.likeness.few_examples import SETTINGS, Ridge, fit_few
 from cflda.models.likeness.scorers import gaussian
 from cflda.models.likeness.stages import SmallStage
 
@@ -32,13 +32,13 @@ NAMES = {SENTENCES: Examples.of(generated(4, 1.5, 9)[0])}
 
 
 def test_leaving_out_is_training_without():
-    (X, Y), recipe = generated(12), RECIPES[True, True]
-    ridge = Ridge(recipe, {SENTENCES: X}, Y, NAMES)
+    (X, Y), settings = generated(12), SETTINGS[True, True]
+    ridge = Ridge(settings, {SENTENCES: X}, Y, NAMES)
     for row in range(len(X)):
-        again = Ridge(recipe, {SENTENCES: np.delete(X, row, 0)}, np.delete(Y, row, 0), NAMES)
+        again = Ridge(settings, {SENTENCES: np.delete(X, row, 0)}, np.delete(Y, row, 0), NAMES)
         [scorer] = again.scorers()
         assert ridge.left_out()[row] == pytest.approx(scorer.scores(X[[row]])[0], abs=1e-5)
-    again = Ridge(recipe, {SENTENCES: X[3:]}, Y[3:], NAMES)
+    again = Ridge(settings, {SENTENCES: X[3:]}, Y[3:], NAMES)
     assert ridge.without(np.arange(3)) == pytest.approx(
         np.vstack([np.zeros((3, 4)), again.weights]), abs=1e-5
     )

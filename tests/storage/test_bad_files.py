@@ -14,7 +14,7 @@ from support.command import sample_tagger
 from support.model_files import npy_bytes, pack, unpack
 
 from cflda import ModelFileError, Tagger
-from cflda.storage.values import Decoder, Encoder
+from cflda.storage.values import ValueReader, ValueWriter
 
 ARRAY = "arrays/0.npy"
 
@@ -143,18 +143,18 @@ def test_a_file_that_was_zipped_again_still_opens(path):
     ("part", "values"), [("indices", [0, 9]), ("indices", [0, -1]), ("indptr", [0, 9, 0])]
 )
 def test_a_sparse_matrix_cannot_point_outside_itself(part, values):
-    encoder = Encoder()
+    encoder = ValueWriter()
     stored = encoder.encode(csr_matrix(np.eye(2)))
     encoder.arrays[stored[part]["file"]] = np.array(values, np.int32)
     with pytest.raises(ValueError, match="ind"):
-        Decoder(encoder.arrays.pop).decode(stored)
+        ValueReader(encoder.arrays.pop).decode(stored)
 
 
 def test_a_random_state_cannot_point_outside_itself():
-    encoder = Encoder()
+    encoder = ValueWriter()
     stored = encoder.encode(np.random.RandomState(0)) | {"pos": 10**6}
     with pytest.raises(ValueError, match="random state"):
-        Decoder(encoder.arrays.pop).decode(stored)
+        ValueReader(encoder.arrays.pop).decode(stored)
 
 
 @pytest.mark.parametrize(

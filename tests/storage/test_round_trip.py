@@ -14,7 +14,7 @@ from support.command import NEW_TICKETS, read_sample, sample_tagger
 
 from cflda import MODEL_NAMES, CfldaError, LinearSVM, Tagger
 from cflda.storage.archive import write_archive
-from cflda.storage.values import Decoder, Encoder
+from cflda.storage.values import ValueReader, ValueWriter
 
 NEW, _ = read_sample(NEW_TICKETS)
 NUMBERS = st.sampled_from(["?", "i1", "u2", "i4", "i8", "u8", "f4", "f8"])
@@ -31,9 +31,9 @@ VALUES = st.recursive(
 
 
 def round_trip(value):
-    encoder = Encoder()
+    encoder = ValueWriter()
     text = json.dumps(encoder.encode(value), allow_nan=False)
-    return Decoder(encoder.arrays.pop).decode(json.loads(text))
+    return ValueReader(encoder.arrays.pop).decode(json.loads(text))
 
 
 def test_every_model_predicts_the_same_in_a_new_process(tmp_path):
@@ -88,7 +88,7 @@ def test_a_weight_vector_and_a_random_state_come_back(tmp_path):
 )
 def test_what_would_need_pickle_is_refused(value):
     with pytest.raises(CfldaError, match="can't hold"):
-        Encoder().encode(value)
+        ValueWriter().encode(value)
 
 
 def test_we_never_write_what_we_would_take_for_a_zip_bomb(tmp_path, monkeypatch):

@@ -13,10 +13,20 @@ import rdata
 from support.command import cflda
 
 from cflda.errors import DataError
-from cflda.formats.options import ReadOptions
-from cflda.formats.reading import open_documents
+from cflda.formats.gathering import gathered
+from cflda.formats.options import ReadOptions, Request
+from cflda.formats.reading import open_rows
 
 CASES = Path(__file__).parents[1] / "formats" / "cases"
+
+
+def open_documents(path, options=None, *, labels="optional", known_labels=()):
+    """As `DataFile` opens one file, but the notices stay with the documents."""
+    documents = open_rows(path, Request(options or ReadOptions(), labels, frozenset(known_labels)))
+    documents.rows = gathered(documents, documents.rows)
+    return documents
+
+
 PUMPS = [{"leak"}, {"noise", "heat"}, {"noise"}, {"leak", "heat"}, {"heat"}, {"leak", "noise"}]
 ARFF = "@relation 'r: -C 1'\n@attribute a {0,1}\n@attribute s string\n"
 

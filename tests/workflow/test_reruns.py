@@ -50,7 +50,9 @@ def test_new_times_comments_models_and_text_readers_rerun_nothing(study, clone):
         package / "models/topics/kernels/gibbs_training.py", '"""', '# A comment.\n\n"""Reworded. '
     )
     replace_in(
-        package / "models/registry.py", "RECIPES = {", 'RECIPES = {"x": NamedModel(*_SVM, {}),'
+        package / "models/registry.py",
+        "NAMED_MODELS = {",
+        'NAMED_MODELS = {"x": NamedModel(*_SVM, {}),',
     )
     for name in ("__init__.py", "features/tokenizer.py", "models/brand_new.py"):
         with (package / name).open("a") as file:

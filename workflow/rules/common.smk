@@ -6,7 +6,7 @@ import sys
 from snakemake.settings.types import DeploymentMethod
 
 from cflda.errors import CfldaError
-from cflda.models.registry import RECIPES
+from cflda.models.registry import NAMED_MODELS
 from cflda.study.plan.config import check_unique_keys, picks
 from cflda.study.plan.fingerprint import code_hash, data_hash, own_code_hash
 from cflda.study.jobs.invocation import Invocation, show_results
@@ -145,7 +145,7 @@ def compared_runs(wildcards):
 
 def our_runs():
     runs = STUDY.distinct_runs() or RECONSTRUCTION.runs.values()
-    return [run for run in runs if run.model in RECIPES]
+    return [run for run in runs if run.model in NAMED_MODELS]
 
 
 def overrides():

@@ -15,7 +15,7 @@ class Origin(NamedTuple):
 
     X: csr_matrix
     texts: list[str]
-    counting: "Counting | None" = None  # only the second release's pickles have it here
+    counting: "Counting | None" = None  # only pickles from the time of format 2 have it here
 
 
 @dataclass(frozen=True, eq=False, repr=False)

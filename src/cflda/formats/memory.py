@@ -11,9 +11,9 @@ from cflda.formats.documents import Document, Documents, RowError, is_missing
 from cflda.formats.notes import Alert, Doubt, listed
 from cflda.formats.options import ReadOptions, Request
 from cflda.formats.source import Named
+from cflda.formats.tables.column_profile import Look, read_mark
 from cflda.formats.tables.frames import frame_columns, frame_table
 from cflda.formats.tables.label_cells import LabelStrings, plain_list
-from cflda.formats.tables.looks import Look, read_mark
 from cflda.formats.tables.names import WEAK_LABEL_NAMES, header_key
 from cflda.formats.tables.records import MISSING_TEXTS, table_documents
 

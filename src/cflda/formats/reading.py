@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import fields
 from itertools import pairwise
@@ -12,9 +11,8 @@ from cflda.formats.counts import rda, svmlight
 from cflda.formats.counts.arff import read_arff
 from cflda.formats.documents import Documents
 from cflda.formats.folder import read_folder
-from cflda.formats.gathering import gathered
 from cflda.formats.lines import Lines
-from cflda.formats.options import TOOLS, AnyPath, LabelUse, ReadOptions, Request
+from cflda.formats.options import TOOLS, AnyPath, ReadOptions, Request
 from cflda.formats.source import Source
 from cflda.formats.tables import parquet, workbook
 from cflda.formats.tables.delimited import read_delimited
@@ -61,25 +59,11 @@ _OPTIONS_OF = {
 }
 
 
-def open_documents(
-    path: AnyPath,
-    options: ReadOptions | None = None,
-    *,
-    labels: LabelUse = "optional",
-    known_labels: Iterable[str] = (),
-) -> Documents:
-    """Open a file, a folder, or "-" for standard input, as far as is needed to know its layout.
-
-    With `labels="required"` a file without labels is an error; with `"ignored"` they aren't read.
-    `known_labels`, a model's, help to find label columns and to split label cells.
-    """
-    documents = open_rows(path, Request(options or ReadOptions(), labels, frozenset(known_labels)))
-    documents.rows = gathered(documents, documents.rows)
-    return documents
-
-
 def open_rows(path: AnyPath, request: Request) -> Documents:
-    """The same, but several answers on one task are still a row each."""
+    """Open a file, a folder, or "-", as far as is needed to know its layout.
+
+    Several answers on one task are still a row each.
+    """
     with ExitStack() as on_failure:
         if path != "-" and os.path.isdir(path):  # noqa: PTH112 - Path raises on a long name
             documents = read_folder(path, request)

@@ -1,4 +1,4 @@
-"""Files and pickles of the first release, which kept each estimator's attributes as they were.
+"""Files of format 1 and the pickles of their time, which hold an estimator's own attributes.
 
 This module is frozen. Its numbers are that release's, whatever the defaults are now.
 """
@@ -14,7 +14,7 @@ from cflda.models.stacking.scorer import Scorer
 from cflda.models.stacking.stack import Panel, Stack
 from cflda.models.stacking.stage import DecisionStage, Terms
 from cflda.models.stacking.topic_scorer import TopicScorer
-from cflda.storage.values import Decoder, UnknownNameError, check_parameters, find_kind
+from cflda.storage.values import UnknownNameError, ValueReader, check_parameters, find_kind
 
 ESTIMATORS = ("DependencyLDA", "FusedLDA", "LabeledLDA", "LinearSVM", "RAkEL", "TunedLDA")
 FITTED_NAME = re.compile(r"[A-Za-z]\w*_", re.ASCII)
@@ -32,7 +32,7 @@ class ReleasedStage:
     """The attributes of the release's `DecisionStage`."""
 
 
-class ReleasedDecoder(Decoder):
+class ReleasedDecoder(ValueReader):
     """Reads format 1, whose plain values are written as in format 2."""
 
     def decode(self, value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Files and pickles of the second release, whose tagger kept no specification."""
+"""Files of format 2 and the pickles of their time, whose tagger kept no specification."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from cflda.models.stacking.decision_rule import DecisionRule
 from cflda.models.stacking.ngram_scorer import SparseLinearScorer
 from cflda.models.stacking.proposers import AllLabels
 from cflda.models.stacking.stack import Panel, Stack
-from cflda.storage.values import Decoder
+from cflda.storage.values import ValueReader
 from cflda.tagging.model import TextModel
 from cflda.tagging.specification import Specification
 
@@ -20,7 +20,7 @@ class Recipe:
 
 
 class TrainedModel(NamedTuple):
-    """What a tagger had learned. The first release has the first four fields."""
+    """What a tagger had learned. Format 1 has the first four fields."""
 
     name: str
     estimator: Any
@@ -61,7 +61,7 @@ def part_fields(kind: type, fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-class SecondDecoder(Decoder):
+class SecondDecoder(ValueReader):
     """Reads format 2."""
 
     def build(self, kind: Any, values: dict[str, Any]) -> Any:

@@ -18,7 +18,7 @@ from cflda.models.validation import check_counts, check_labels
 from cflda.native.headroom import check_memory
 from cflda.state import upgrade
 
-# A pickle without this key is from the first release.
+# A pickle without this key is from the time of model file format 1.
 PICKLE_VERSION = "_cflda_pickle"
 
 

@@ -22,7 +22,7 @@ _DEPENDENCY = ("cflda.models.topics.dependency_lda", "DependencyLDA")
 _SVM = ("cflda.models.linear.svm", "LinearSVM")
 _RAKEL = ("cflda.models.trees.rakel", "RAkEL")
 
-RECIPES = {
+NAMED_MODELS = {
     "l-lda": NamedModel(*_LABELED, {}),
     "wl-lda-v": NamedModel(*_LABELED, {"weighting": "class-frequency", "algorithm": "variational"}),
     "wl-lda-g": NamedModel(*_LABELED, {"weighting": "class-frequency"}),
@@ -36,7 +36,7 @@ RECIPES = {
     "tuned-lda": NamedModel("cflda.models.stacking.presets", "TunedLDA", {}),
     "fused": NamedModel("cflda.models.stacking.presets", "FusedLDA", {}),
 }
-MODEL_NAMES = tuple(RECIPES)
+MODEL_NAMES = tuple(NAMED_MODELS)
 
 
 def make_model(name: str, **params: Any) -> "MultiLabelClassifier":
@@ -52,9 +52,9 @@ def make_model(name: str, **params: Any) -> "MultiLabelClassifier":
     """
     from cflda.checks import check_keywords  # `cflda --help` reads this module, without NumPy
 
-    if not isinstance(name, str) or name not in RECIPES:
-        raise InputError(f"There is no model {name!r}. Choose from {', '.join(RECIPES)}.")
-    recipe = RECIPES[name]
-    model = getattr(import_module(recipe.module), recipe.estimator)(**recipe.settings)
+    if not isinstance(name, str) or name not in NAMED_MODELS:
+        raise InputError(f"There is no model {name!r}. Choose from {', '.join(NAMED_MODELS)}.")
+    named = NAMED_MODELS[name]
+    model = getattr(import_module(named.module), named.estimator)(**named.settings)
     check_keywords(name, "parameter", params, model.get_params(deep=False))
     return model.set_params(**params)

@@ -14,7 +14,7 @@ from cflda.atomic import atomic_path
 from cflda.checks import check_path
 from cflda.errors import InputError, ModelFileError, input_error
 from cflda.storage.archive import ArchiveReader, is_model_file, write_archive
-from cflda.storage.values import Decoder, Encoder, UnknownNameError, conforms
+from cflda.storage.values import UnknownNameError, ValueReader, ValueWriter, conforms
 
 # Raise this when an older release would misread a new file, and go on reading every older one.
 FORMAT_VERSION = 3
@@ -33,7 +33,7 @@ class Manifest:
         self.guard = partial(_explained, source, self.written_by)
         # What a later release has added must show now, not when the estimator is first used.
         is_later = _numbers(self.written_by) > _numbers(__version__)
-        self.decoder = Decoder(self.array, None if is_later else self.guard)
+        self.decoder = ValueReader(self.array, None if is_later else self.guard)
 
     def plain(self, key: str, hint: Any) -> Any:
         """A value in JSON's own types."""
@@ -54,7 +54,10 @@ class Manifest:
 def write_file(path: str | os.PathLike[str], values: dict[str, Any], plain: dict[str, Any]) -> None:
     """Write the file atomically: if this fails or is killed, the old file stays whole."""
     check_path("path", path)
-    encoder, versions = Encoder(), {"format_version": FORMAT_VERSION, "cflda_version": __version__}
+    encoder, versions = (
+        ValueWriter(),
+        {"format_version": FORMAT_VERSION, "cflda_version": __version__},
+    )
     manifest = versions | {key: encoder.encode(value) for key, value in values.items()} | plain
     try:
         if Path(path).exists() and not Path(path).is_file():

@@ -12,20 +12,20 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.errors import InputError
-from cflda.models.registry import RECIPES
+from cflda.models.registry import NAMED_MODELS
 from cflda.state import KINDS, Dormant, current
 from cflda.storage.archive import ARRAY_KINDS
 
 # Words in the state of NumPy's Mersenne Twister.
 TWISTER_WORDS = 624
-_ESTIMATORS = {model.estimator: model.module for model in RECIPES.values()}
+_ESTIMATORS = {model.estimator: model.module for model in NAMED_MODELS.values()}
 
 
 class UnknownNameError(ValueError):
     """The file names a thing that this release lacks, as a file from a later one would."""
 
 
-class Encoder:
+class ValueWriter:
     """Describes values in JSON's types, and gathers their arrays."""
 
     def __init__(self) -> None:
@@ -82,8 +82,8 @@ class Encoder:
         return {name: self.encode(item) for name, item in values.items()}
 
 
-class Decoder:
-    """Undoes `Encoder`, and holds each field of a part to its type.
+class ValueReader:
+    """Undoes `ValueWriter`, and holds each field of a part to its type.
 
     With a `guard`, estimators stay `Dormant`, and are later built and checked within it.
     """
@@ -158,9 +158,9 @@ class Decoder:
 
 def can_hold(value: Any) -> bool:
     """Whether a file would give this value back."""
-    encoder = Encoder()
+    encoder = ValueWriter()
     try:
-        Decoder(encoder.arrays.pop).decode(encoder.encode(value))
+        ValueReader(encoder.arrays.pop).decode(encoder.encode(value))
     except (ValueError, TypeError, NameError):
         return False
     return True

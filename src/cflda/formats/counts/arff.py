@@ -23,7 +23,7 @@ from cflda.formats.documents import (
 from cflda.formats.lines import Lines
 from cflda.formats.notes import listed, shown
 from cflda.formats.options import Request
-from cflda.formats.tables.looks import PROSE_WORDS, Look
+from cflda.formats.tables.column_profile import PROSE_WORDS, Look
 
 _ATTRIBUTE = re.compile(rf"@attribute\s++({QUOTED}|[^\s{{]++)\s*+(.+)", re.IGNORECASE)
 _BEFORE_COMMENT = re.compile(rf"""(?:[^%'"]++|{QUOTED})*+(?=%)""")

@@ -11,7 +11,13 @@ from cflda.formats.documents import clean_label
 from cflda.formats.notes import Doubt, listed, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.tables import names
-from cflda.formats.tables.looks import PROSE_WORDS, count_words, is_blank, read_mark, read_share
+from cflda.formats.tables.column_profile import (
+    PROSE_WORDS,
+    count_words,
+    is_blank,
+    read_mark,
+    read_share,
+)
 from cflda.formats.tables.nested import paths
 from cflda.formats.tables.table import Table
 

@@ -10,7 +10,7 @@ from cflda.formats import limits
 from cflda.formats.notes import Alert
 from cflda.formats.options import ReadOptions
 from cflda.formats.source import Named, RowError
-from cflda.formats.tables.looks import Look
+from cflda.formats.tables.column_profile import Look
 from cflda.formats.tables.names import header_evidence
 from cflda.formats.tables.table import Record, Table
 

@@ -12,7 +12,7 @@ from cflda.formats.lines import Lines
 from cflda.formats.notes import one_of, shown
 from cflda.formats.options import Request
 from cflda.formats.source import Named
-from cflda.formats.tables.looks import Look
+from cflda.formats.tables.column_profile import Look
 from cflda.formats.tables.names import TEXT_NAMES, header_evidence, header_key, suggests_labels
 from cflda.formats.tables.nested import dig, paths
 from cflda.formats.tables.table import KeyedTable, Record, bad_record

@@ -16,7 +16,7 @@ from cflda.formats.documents import RowError, check_label_count, distinct, is_mi
 from cflda.formats.notes import Doubt, listed, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.source import Named
-from cflda.formats.tables.looks import read_mark
+from cflda.formats.tables.column_profile import read_mark
 
 _SEPARATORS = "|;\n\t,"  # a later one may be part of a name where an earlier one separates
 _SPELLED: dict[str | None, str] = {"\\n": "\n", "\\t": "\t", "tab": "\t"}  # easier to type

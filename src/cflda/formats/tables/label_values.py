@@ -10,9 +10,9 @@ from cflda.formats import limits
 from cflda.formats.documents import RowError, clean_label, distinct
 from cflda.formats.notes import Doubt, one_of, shown
 from cflda.formats.options import Request
+from cflda.formats.tables.column_profile import Look, read_share
 from cflda.formats.tables.columns import Columns
 from cflda.formats.tables.label_cells import NAME_KEYS, LabelCells, LabelStrings
-from cflda.formats.tables.looks import Look, read_share
 from cflda.formats.tables.nested import paths
 from cflda.formats.tables.table import Table
 

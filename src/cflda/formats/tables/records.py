@@ -9,9 +9,9 @@ from cflda.formats.gathering import merged
 from cflda.formats.notes import Alert, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.source import Named
+from cflda.formats.tables.column_profile import read_mark
 from cflda.formats.tables.columns import ColumnChooser, Columns
 from cflda.formats.tables.label_values import UNCALCULATED, LabelValues, sound
-from cflda.formats.tables.looks import read_mark
 from cflda.formats.tables.names import header_key, suggests_labels
 from cflda.formats.tables.table import KeyedTable, Record, Table, bad_record
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from cflda.formats import limits
 from cflda.formats.documents import Answer
 from cflda.formats.source import Named
-from cflda.formats.tables.looks import Look
+from cflda.formats.tables.column_profile import Look
 from cflda.formats.tables.names import header_key
 from cflda.formats.tables.nested import dig
 

@@ -10,7 +10,7 @@ from typing import Any
 from cflda.formats.documents import Answer, Documents, RowError
 from cflda.formats.notes import Alert, listed, one_of, shown
 from cflda.formats.options import Request
-from cflda.formats.tables.looks import is_blank
+from cflda.formats.tables.column_profile import is_blank
 from cflda.formats.tables.names import TEXT_NAMES, header_key, suggests_labels
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from cflda.escaping import unguarded
 from cflda.formats.documents import Documents
 from cflda.formats.options import Request
-from cflda.formats.tables.looks import is_blank
+from cflda.formats.tables.column_profile import is_blank
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 

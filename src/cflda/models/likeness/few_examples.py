@@ -24,7 +24,7 @@ FEWEST_UNLABELLED, MOST_UNLABELLED, MOST_UNLABELLED_PAIRS = 5 * NEIGHBOURS, 10_0
 SPREADING_FOLDS, BALANCING = 10, 0.75
 
 
-class Reading(NamedTuple):
+class ViewUse(NamedTuple):
     """How one view is used."""
 
     share: float  # of the kernel
@@ -33,10 +33,10 @@ class Reading(NamedTuple):
     name_weight: float  # the stage's guess at that likeness's further worth
 
 
-class Recipe(NamedTuple):
+class Settings(NamedTuple):
     """All fields after the penalty are the guess at the stage."""
 
-    views: dict[str, Reading]
+    views: dict[str, ViewUse]
     penalty: float
     weight: float  # of the regression
     neighbours: float  # the weight of unlabelled texts' labels
@@ -47,16 +47,16 @@ class Recipe(NamedTuple):
 
 # By whether there is an encoder, and whether a document has one label. Chosen once, for all
 # corpora, on training parts.
-RECIPES = {
-    (True, True): Recipe(
-        {SENTENCES: Reading(1, 2.5, 0.7, 1), NGRAMS: Reading(0.1, 0, 0, 0)},
+SETTINGS = {
+    (True, True): Settings(
+        {SENTENCES: ViewUse(1, 2.5, 0.7, 1), NGRAMS: ViewUse(0.1, 0, 0, 0)},
         penalty=0.2,
         weight=16,
         neighbours=1.5,
         own_share=0.35,
     ),
-    (True, False): Recipe(
-        {SENTENCES: Reading(1, 2.5, 0.6, 0), NGRAMS: Reading(0.4, 0, 0.7, 1)},
+    (True, False): Settings(
+        {SENTENCES: ViewUse(1, 2.5, 0.6, 0), NGRAMS: ViewUse(0.4, 0, 0.7, 1)},
         penalty=0.3,
         weight=14,
         neighbours=0.2,
@@ -64,11 +64,11 @@ RECIPES = {
         intercept=-3.8,
         rivalry=0.15,
     ),
-    (False, True): Recipe(
-        {NGRAMS: Reading(1, 1.5, 0.5, 4)}, penalty=0.15, weight=18, neighbours=1, own_share=0.6
+    (False, True): Settings(
+        {NGRAMS: ViewUse(1, 1.5, 0.5, 4)}, penalty=0.15, weight=18, neighbours=1, own_share=0.6
     ),
-    (False, False): Recipe(
-        {NGRAMS: Reading(1, 0, 1.4, 0)},
+    (False, False): Settings(
+        {NGRAMS: ViewUse(1, 0, 1.4, 0)},
         penalty=0.5,
         weight=13,
         neighbours=0.1,
@@ -90,19 +90,19 @@ class Fit(NamedTuple):
 
 def name_stage(views: list[str], one_label: bool) -> SmallStage:
     """The guess at a stage that has only the likeness to the names, in each of these views."""
-    recipe = RECIPES[SENTENCES in views, one_label]
-    readings = [recipe.views[view] for view in views]
-    weights = [recipe.weight * each.expected + each.name_weight for each in readings]
-    return SmallStage(np.array(weights, float), one_label, recipe.intercept, recipe.rivalry)
+    settings = SETTINGS[SENTENCES in views, one_label]
+    uses = [settings.views[view] for view in views]
+    weights = [settings.weight * each.expected + each.name_weight for each in uses]
+    return SmallStage(np.array(weights, float), one_label, settings.intercept, settings.rivalry)
 
 
 class Ridge:
     """Kernel ridge regression. The documents are its first examples, and the names follow."""
 
     def __init__(
-        self, recipe: Recipe, X: Mapping[str, Any], Y: np.ndarray, names: Mapping[str, Examples]
+        self, settings: Settings, X: Mapping[str, Any], Y: np.ndarray, names: Mapping[str, Examples]
     ) -> None:
-        (self.n_documents, n_labels), self._readings = Y.shape, recipe.views
+        (self.n_documents, n_labels), self._uses = Y.shape, settings.views
         named = np.flatnonzero(
             sum(abs(each.matrix) @ np.ones(each.rows.shape[1]) for each in names.values())
         )
@@ -111,18 +111,18 @@ class Ridge:
         rows = {view: examples.matrix for view, examples in self.examples.items()}
         targets = np.vstack([Y, named[:, None] == np.arange(n_labels)]).astype(np.float64)
         for view in names:
-            targets -= recipe.views[view].expected * names[view].likeness(rows[view])
+            targets -= settings.views[view].expected * names[view].likeness(rows[view])
         # Alone, the names are best left as they are. As examples they balance the documents.
         targets[self.n_documents :] *= min(self.n_documents / n_labels, 1)
         kernel = self.kernel(rows).astype(np.float64)
-        self._inverse = np.linalg.inv(kernel + recipe.penalty * np.eye(len(kernel)))
+        self._inverse = np.linalg.inv(kernel + settings.penalty * np.eye(len(kernel)))
         self._targets, self.weights = targets, self._inverse @ targets
 
     def kernel(self, X: Mapping[str, Any]) -> Any:
         """Texts × examples."""
         return sum(
-            self._readings[view].share
-            * gaussian(examples.likeness(X[view]), self._readings[view].sharpness)
+            self._uses[view].share
+            * gaussian(examples.likeness(X[view]), self._uses[view].sharpness)
             for view, examples in self.examples.items()
         )
 
@@ -142,8 +142,8 @@ class Ridge:
         return [
             KernelScorer(
                 examples,
-                (self._readings[view].share * self.weights).astype(np.float32),
-                self._readings[view].sharpness,
+                (self._uses[view].share * self.weights).astype(np.float32),
+                self._uses[view].sharpness,
             )
             for view, examples in self.examples.items()
         ]
@@ -159,12 +159,12 @@ def fit_few(
 ) -> Fit:
     """From distinct texts and the labels' names, each by view, with the rows at unit length."""
     views, truth = list(names), Y.toarray() > 0
-    recipe = RECIPES[SENTENCES in views, one_label]
-    ridge = Ridge(recipe, X, truth, names)
+    settings = SETTINGS[SENTENCES in views, one_label]
+    ridge = Ridge(settings, X, truth, names)
     scores = np.array([ridge.left_out(), *(names[view].likeness(X[view]) for view in views)])
     telling = tells_of_new_texts(truth)
     guess = name_stage(views, one_label)
-    guess = replace(guess, weights=np.r_[recipe.weight, guess.weights])
+    guess = replace(guess, weights=np.r_[settings.weight, guess.weights])
     stage = guess.fitted(scores[:, telling], truth[telling])
     scorers: list[Scorer] = [PrototypeScorer(names[view]) for view in views]
     read = views.copy()
@@ -187,7 +187,9 @@ def fit_few(
         scorers.append(spread(ridge.weights))
         read.append(views[0])
         scores = np.concatenate([scores, near[None]])
-        guess = replace(stage, weights=np.r_[recipe.own_share * stage.weights, recipe.neighbours])
+        guess = replace(
+            stage, weights=np.r_[settings.own_share * stage.weights, settings.neighbours]
+        )
         stage = guess.fitted(scores[:, telling], truth[telling])
 
     left_out, (first, *others) = stage.chances(scores), stage.weights

@@ -18,7 +18,7 @@ import psutil
 
 from cflda.atomic import write_text
 from cflda.errors import CfldaError, DataError
-from cflda.models.registry import RECIPES, make_model
+from cflda.models.registry import NAMED_MODELS, make_model
 
 # Names the folder where each job leaves its record. The workflow sets it.
 RECORDS_VARIABLE = "CFLDA_JOB_RECORDS"
@@ -31,7 +31,7 @@ def run_job(stage: str, step: Callable[..., None]) -> None:
     loading: list[float] = []
     try:
         with ExitStack() as stack:
-            if arguments.get("model") in RECIPES:
+            if arguments.get("model") in NAMED_MODELS:
                 stack.enter_context(_load_model(arguments["model"], loading.append))
             began = time.perf_counter()
             step(**arguments)

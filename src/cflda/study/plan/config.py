@@ -13,7 +13,7 @@ import yaml
 
 from cflda.checks import suggestion
 from cflda.errors import CfldaError
-from cflda.models.registry import RECIPES
+from cflda.models.registry import NAMED_MODELS
 from cflda.study.plan.own_code import is_reference
 from cflda.study.project import ROOT
 from cflda.study.steps.text_tagger import TAGGER
@@ -63,7 +63,7 @@ def check_config(config: Config) -> None:
         # With this share, the corrected t-test is Bouckaert and Frank's for k folds.
         config |= {"splits": folds, "train_share": (folds - 1) / folds}
     for place, kind, names in _references(config):
-        known = [*RECIPES, TAGGER] if kind == "model" else config[kind.replace(" ", "") + "s"]
+        known = [*NAMED_MODELS, TAGGER] if kind == "model" else config[kind.replace(" ", "") + "s"]
         check_names(place, kind, names, known)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import cflda
 from cflda.errors import CfldaError
-from cflda.models.registry import RECIPES, make_model
+from cflda.models.registry import NAMED_MODELS, make_model
 from cflda.study.plan.config import Config, ConfigError, check_names, typed, typed_params
 from cflda.study.plan.measures import METRICS, TITLES, canonical, is_ours
 from cflda.study.plan.search import Search
@@ -44,7 +44,7 @@ def search_of(method: Config, variant: Config, measures: dict[str, str | None]) 
         if name not in variant.get("params", {})
     }
     measure = canonical(method.get("search_by", METRICS[0]))
-    cutoff = variant.get("headline", method.get("headline", "native"))
+    cutoff = variant.get("headline") or method.get("headline", "native")
     return Search(values, measure, measures.get(measure), cutoff) if values else None
 
 
@@ -57,7 +57,7 @@ def check_method(config: Config, name: str) -> None:
     entries[f"{place}.search"] = {k: typed(v[0]) for k, v in method.get("search", {}).items()}
     for label, variant in method.get("variants", {}).items():
         entries[f"{place}.variants.{label}.params"] = typed_params(variant)
-    for where, params in entries.items() if model in (*RECIPES, TAGGER) else ():
+    for where, params in entries.items() if model in (*NAMED_MODELS, TAGGER) else ():
         if reserved := set(params) & set(RESERVED_PARAMS):
             raise ConfigError(where, f"the workflow sets {min(reserved)} itself.")
         if model == TAGGER:
@@ -80,7 +80,7 @@ def check_method(config: Config, name: str) -> None:
 @cache
 def default_params(model: str) -> dict[str, Any]:
     """Those of one of our estimators."""
-    return make_model(model).get_params(deep=False) if model in RECIPES else {}
+    return make_model(model).get_params(deep=False) if model in NAMED_MODELS else {}
 
 
 def _check_tagger(place: str, params: Config) -> None:

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Any, NamedTuple
 
-from cflda.models.registry import RECIPES
+from cflda.models.registry import NAMED_MODELS
 from cflda.study.plan.config import Config
 from cflda.study.plan.fingerprint import code_hash, own_code_hash
 from cflda.study.plan.own_code import is_reference
@@ -52,26 +52,28 @@ class Run(NamedTuple):
     def cost(self) -> int:
         """How long it takes beside other runs on the same data."""
         otherwise = _VARIATIONAL_COST if self.is_variational else _GIBBS_COST
-        estimator = RECIPES[self.model].estimator if self.model in RECIPES else "LinearSVM"
+        estimator = (
+            NAMED_MODELS[self.model].estimator if self.model in NAMED_MODELS else "LinearSVM"
+        )
         return len(self.tried) * _COSTS.get(estimator, otherwise)
 
     @property
     def code(self) -> str:
-        """Changes when this model's recipe or code does, and not when another model's does."""
+        """Changes when this model's settings or code does, and not when another model's does."""
         # Runs that use the weights reach their module through the estimator.
         step = "train_searched" if self.search else "train"
         trainer = code_hash(f"cflda.study.steps.{step}", without=["cflda.features.weights"])
         measure = [self.search.reference] if self.search and self.search.reference else []
         theirs = [own_code_hash(reference) for reference in (*self.references, *measure)]
         if self.model == TAGGER:
-            theirs.append(code_hash("cflda.tagging.tagger", *(m.module for m in RECIPES.values())))
-        if self.model not in RECIPES:
+            theirs.append(
+                code_hash("cflda.tagging.tagger", *(m.module for m in NAMED_MODELS.values()))
+            )
+        if self.model not in NAMED_MODELS:
             return " ".join([*theirs, trainer])
-        recipe = RECIPES[self.model]
-        settings = sorted(recipe.settings.items())
-        return " ".join(
-            [f"{recipe.estimator}{settings}", code_hash(recipe.module), trainer, *theirs]
-        )
+        named = NAMED_MODELS[self.model]
+        settings = sorted(named.settings.items())
+        return " ".join([f"{named.estimator}{settings}", code_hash(named.module), trainer, *theirs])
 
     @property
     def tried(self) -> list[dict[str, Any]]:
@@ -83,7 +85,7 @@ class Run(NamedTuple):
     @property
     def references(self) -> list[str]:
         """The `module:name` of each classifier or weight of the researcher's own that it has."""
-        named = [self.model, *(params.get("weighting") for params in self.tried)]
+        named: list[Any] = [self.model, *(params.get("weighting") for params in self.tried)]
         return list(dict.fromkeys(filter(is_reference, named)))
 
     @property
@@ -94,9 +96,9 @@ class Run(NamedTuple):
         ]
 
     def _setting(self, name: str) -> Any:
-        if self.model not in RECIPES:
+        if self.model not in NAMED_MODELS:
             return None
-        return (RECIPES[self.model].settings | self.grid[0]).get(name)
+        return (NAMED_MODELS[self.model].settings | self.grid[0]).get(name)
 
 
 class Fit(NamedTuple):

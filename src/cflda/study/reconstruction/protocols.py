@@ -43,7 +43,7 @@ PROTOCOL_COLUMNS = (*PROTOCOL_KEYS, *F1S)
 def combinations(choices: Mapping[str, list[Any]]) -> list[Protocol]:
     """Every protocol with these values of `training`, `beta` and `topic_label_prior`."""
     values: list[Any] = [choices[name] for name in Protocol._fields[:-1]]
-    return [Protocol(*each) for each in product(*values, CUTOFFS)]
+    return [Protocol._make(each) for each in product(*values, CUTOFFS)]
 
 
 def protocol_of(row: Mapping[str, Any]) -> Protocol:

@@ -15,10 +15,10 @@ from cflda.study.report.document import Figure, Table
 from cflda.study.report.evidence import definitions
 from cflda.study.report.findings import (
     across,
-    beyond,
     label_fault,
     label_topics,
     other_runs,
+    our_models,
     own,
     protocols,
     provenance,
@@ -39,7 +39,7 @@ from cflda.study.report.study import Study
 SUBJECTS: tuple[ModuleType, ...] = (
     *(verdicts, specifications, sampling, results, ranges, rankings),
     *(smoothing, protocols, label_topics),
-    *(weight, label_fault, beyond, other_runs, setup, own, across, provenance),
+    *(weight, label_fault, our_models, other_runs, setup, own, across, provenance),
 )
 _FILTERS: dict[str, Callable[..., Any]] = {
     **{

@@ -48,8 +48,8 @@ def gain(a: Outcome, b: Outcome, metric: str, reference: str | None, seed: int) 
         a, b = b, a
     if metric in F1_METRICS:
         columns, empty = a.truth.labels_of(metric), float(metric == "macro_f1_mulan")
-        matrices = (each[:, columns] for each in (a.truth.test, a.given, b.given))
-        found = paired_bootstrap(*matrices, seed=seed, empty=empty)
+        truth, first, second = (each[:, columns] for each in (a.truth.test, a.given, b.given))
+        found = paired_bootstrap(truth, first, second, seed=seed, empty=empty)
         return found["micro_f1" if metric == "micro_f1" else "macro_f1"]
     if (ours := a.by_document(metric)) is not None:
         return mean_bootstrap(ours - b.by_document(metric), seed)

@@ -7,7 +7,7 @@ from typing import Any
 
 from cflda.atomic import write_text
 from cflda.errors import InputError
-from cflda.models.registry import RECIPES
+from cflda.models.registry import NAMED_MODELS
 from cflda.study.jobs.job import run_job
 from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.split import draw_split
@@ -19,7 +19,7 @@ def warm_up(runs: list[Any], processes: int, output: Path) -> None:
     # Models of one family share kernels, so one process takes them all.
     families = defaultdict(list)
     for run in runs:
-        families[RECIPES[run[1]].estimator in ("LinearSVM", "RAkEL")].append(run)
+        families[NAMED_MODELS[run[1]].estimator in ("LinearSVM", "RAkEL")].append(run)
     with ProcessPoolExecutor(min(processes, len(families) or 1)) as pool:
         list(pool.map(_fit_all, families.values()))
     write_text(output, "".join(f"{name}\n" for name, _, _ in runs))

@@ -73,7 +73,9 @@ def _measure(study: Study, runs: list[Run], measure: str) -> Findings:
         "table": Table(header, rows, 1, f"across-{measure}", records, "across"),
     }
     if complete.shape[1] >= LEAST_DATASETS and len(runs) > 1:
-        found["tests"] = _tests(measure, dict(zip(titles, ranks, strict=True)), complete)
+        found["tests"] = _tests(
+            measure, dict(zip(titles, np.asarray(ranks), strict=True)), complete
+        )
     return found
 
 

@@ -63,7 +63,7 @@ def _chosen(study: Study) -> Table | None:
         study.folder / "scores.csv", dict.fromkeys(keys, str) | {"headline": flag}, optional=keys
     )
     times = Counter(tuple(map(r.__getitem__, keys)) for r in rows if r["headline"] and r["chosen"])
-    records = [
+    records: list[dict[str, Any]] = [
         {"dataset": dataset, "method": name, "by": searches[name]["measure"]}
         | {"chosen": _settings(json.loads(chosen)), "splits": count}
         for (dataset, method, variant, chosen), count in times.items()

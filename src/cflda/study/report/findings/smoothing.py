@@ -22,7 +22,7 @@ from cflda.study.report.wording import METRICS, NOTHING, run_title, score, signe
 PAPER_BETA, HEAVY_BETA = 0.01, 1.0
 WEIGHTED, PLAIN = zip(*GIBBS_PAIRS, strict=True)
 FLAT_PAIRS = [(Run(FLAT[weighted.method]), plain) for weighted, plain in GIBBS_PAIRS]
-_KEY = dict(zip(SMOOTHING_KEYS, (str, str, number, int), strict=True))
+_KEY: dict[str, Any] = dict(zip(SMOOTHING_KEYS, (str, str, number, int), strict=True))
 
 
 def findings(study: Study) -> Findings:
@@ -147,7 +147,7 @@ def _agreement(rows: list[Record]) -> Findings:
         if plain := dict(GIBBS_PAIRS).get(Run(method)):
             theirs = means[beta, metric, plain.method, dataset]
             gains[beta, metric].append([a - b for a, b in zip(ours, theirs, strict=True)])
-    records = []
+    records: list[dict[str, Any]] = []
     for (beta, metric), cells in gains.items():
         gaps = [abs(a - b) for key, (a, b) in means.items() if key[:2] == (beta, metric)]
         expected, sampled = map(fmean, zip(*cells, strict=True))

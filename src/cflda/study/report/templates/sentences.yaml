@@ -404,7 +404,7 @@ label-fault: >-
   {% endif %}
 
 chi-square: >-
-  {% set seen, fresh = beyond.chi_square.seen, beyond.chi_square.fresh %}
+  {% set seen, fresh = our_models.chi_square.seen, our_models.chi_square.fresh %}
   {% macro standing(found) %}
   {{ found.ahead }} of {{ found.count }} (significantly on {{ found.significantly }}
   {%- if found.behind %}, and significantly behind on {{ found.behind | names }}{% endif %})
@@ -423,7 +423,7 @@ chi-square-choice: >-
   are independent evidence for it.
 
 fresh-weight: >-
-  {% set found = beyond.fresh %}
+  {% set found = our_models.fresh %}
   Nothing in this project was chosen on {{ study.fresh | names }}.
   {% if found.weight %}
   There the paper's weight changes F1 by {{ found.weight.mean | signed }} on the mean, with a
@@ -432,7 +432,7 @@ fresh-weight: >-
   {% endif %}
 
 fresh-against-svm: >-
-  {% for name, family in beyond.fresh.against_svm.items() %}
+  {% for name, family in our_models.fresh.against_svm.items() %}
   `{{ name }}` differs from the SVM by {{ family.mean | signed }}, with a significant gain in
   {{ family.better }} of {{ family | length }} and a loss in {{ family.worse }}.
   {% endfor %}
@@ -445,7 +445,7 @@ against-published: >-
   {% endfor %}.
 
 topic-model-share: >-
-  {% set found = beyond.ablation %}
+  {% set found = our_models.ablation %}
   In `fused`, the topic model adds {{ "little" if found.little }}
   {% if found.little | length == 1 %} in {{ found.little[0] | metric }} {% endif %}
   to the SVM with the decision stage:
