@@ -38,7 +38,7 @@ def test_the_table_keeps_text_as_text_and_only_what_is_filled_in_is_read(model):
     for row in rows:
         row[2] = answers.get(int(row[0]), "")
     with Path("picks.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([header, *rows])
+        csv.writer(file).writerows([map(str.title, header), *rows])
     expected = {
         TEXTS[id - 1]: own.strip("[]").replace("|", " ").split() for id, own in answers.items()
     }
@@ -68,8 +68,11 @@ def test_label_studios_sdk_accepts_the_tasks_and_their_predictions():
     interface = sdk.LabelInterface(Path("c.xml").read_text())
     interface.validate()
     tasks = json.loads(Path("tasks.json").read_text())
-    assert all(interface.validate_task(task) for task in tasks)
+    # In release 2.1.6, `validate_task` has a bug that any task with predictions meets.
+    assert all(interface.validate_task({"data": task["data"]}) for task in tasks)
     assert all(interface.validate_prediction(task["predictions"][0]) for task in tasks)
+    empty = tasks[0]["predictions"][0] | {"result": []}
+    assert interface.validate_prediction(empty)
     wrong = next(t["predictions"][0] for t in tasks if t["predictions"][0]["result"])
     wrong["result"][0]["value"]["choices"] = ["no such label"]
     assert not interface.validate_prediction(wrong)

@@ -6,26 +6,30 @@ from cflda.escaping import unguarded
 from cflda.formats.documents import Documents
 from cflda.formats.options import Request
 from cflda.formats.tables.column_profile import is_blank
+from cflda.formats.tables.names import header_key
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 
 # Under this header, a blank means "not labelled yet".
 LABELS_TO_FILL = "labels ([] for none)"
-_HEADERS = [("text", "labels", "suggested", "surprise"), ("text", LABELS_TO_FILL)]
+_TO_FILL = header_key(LABELS_TO_FILL)
+_HEADERS = [("text", "labels", "suggested", "surprise"), ("text", _TO_FILL)]
 
 
 def recognises(table: Table, request: Request) -> bool:
-    return table.format != "jsonl" and any(map(set(table.names).issuperset, _HEADERS))
+    keys = set(map(header_key, table.names))
+    return table.format != "jsonl" and any(map(keys.issuperset, _HEADERS))
 
 
 def read(table: Table, request: Request) -> Documents:
     """Take off the apostrophes that keep text as text in a spreadsheet."""
+    to_fill = next((name for name in table.names if header_key(name) == _TO_FILL), None)
 
     def rows() -> Iterator[Record]:
         skipped, is_begun = 0, False
         for line, size, row, _ in table.objects():
-            values = {k.replace(LABELS_TO_FILL, "labels"): unguarded(v) for k, v in row.items()}
-            if request.labels != "ignored" and is_blank(row.get(LABELS_TO_FILL, "[]")):
+            values = {"labels" if k == to_fill else k: unguarded(v) for k, v in row.items()}
+            if request.labels != "ignored" and to_fill and is_blank(row.get(to_fill)):
                 skipped += 1
             else:
                 is_begun = True
