@@ -5,6 +5,8 @@ import re
 import shutil
 from pathlib import Path
 
+from pygments.lexers import JsonLexer, TextLexer
+
 CONTENTS = Path(__file__).with_name("README.md")
 
 project = html_title = "cflda"
@@ -18,6 +20,9 @@ html_show_copyright = False
 
 
 def setup(app):
+    app.add_lexer("jsonl", JsonLexer)
+    for language in ("csv", "arff", "svmlight"):
+        app.add_lexer(language, TextLexer)
     app.connect("source-read", _add_menu)
     app.connect("build-finished", _add_front_page)
 
