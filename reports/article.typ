@@ -42,20 +42,21 @@
 #block(fill: luma(246), inset: 10pt, width: 100%)[
   #set text(size: 9.5pt)
   *Abstract.* Zou, Ouyang and Li @ref-zou propose to count each word by how few labels it occurs with,
-  and report that this improves two supervised topic models for multi-label text. We implemented
-  their models and baselines from the text, and ran them on 6 of their
-  7 data sets. Under our headline reading of the paper, of its 10 claims, 4 firmly fail, 4 weakly fail, 1 is mixed and 1 is not testable. The paper leaves open how
-  samples become scores and scores become labels, so we also ran 48
-  combinations of such choices.
-  The weight comes out ahead under 5 of them
-  in L-LDA,
-  and under 9 of them
-  in Dependency-LDA.
-  It helps on some data sets when scores come from a single sample, as the equations are printed, and
-  that gain fades as samples are averaged.
-  A weight that counts the evidence beats both the plain and the weighted model in Micro-F1 on
-  4 of 4 further data sets, significantly on 3.
-  We had neither the authors' code nor their splits, so these results are about our readings of the
+  and report that this weight improves two supervised topic models for multi-label text on every data set.
+  We implemented their models and baselines from the text, and ran them on 6 of their
+  7 data sets.
+  Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 24 such comparisons, the weight changes F1 by −0.025 on the mean. It is significantly better in none, and worse in 13\.
+  When scores come from a single state of the sampler, as the equations are printed, it helps on
+  3 data sets and hurts on 2.
+  In a post hoc study it also helps models that are smoothed a hundred times as much as the paper states
+  (+0.035 Macro-F1). When each model chooses
+  its own smoothing, the weight changes F1 by −0.020.
+  We come within 0.03 of 31 of 84 published scores, and of 43 after a search for each data set's
+  protocol that aimed at 24 of them.
+  A $chi^2$ weight, which trusts a word more the more often it was seen with a label, beats both the plain and
+  the weighted model in Micro-F1 on 4 of 4 further data sets, significantly on
+  3.
+  We had neither the authors' code nor their splits, so these results are about our understanding of the
   text.
 ]
 
@@ -89,13 +90,29 @@ then gives a token of $w$ the label $c$ with probability proportional to
 $phi.alt_(c,w) ("SN"_(d,c) + alpha_(d,c))$. Here $phi.alt_c$ is the label's distribution over words,
 $"SN"_(d,c)$ is the weight of the document's other tokens with that label, and $alpha_(d,c)$ is a
 prior: constant in L-LDA, and drawn from the upper topics in Dependency-LDA (Dep-LDA). The document's
-scores $theta_d$ are its normalised $"SN"_d + alpha_d$.
+scores $theta_d$ are its normalised $"SN"_d + alpha_d$: the share of its words that each label gets.
+Each $phi.alt_c$ is smoothed by adding a count $beta$ to every word.
 
 WL-LDA is L-LDA with the weight, trained variationally (WL-LDA#sub[V]) or by Gibbs sampling
-(WL-LDA#sub[G]). WD-LDA is Dependency-LDA with it. The baselines are one-against-the-rest SVMs and
+(WL-LDA#sub[G]). WD-LDA is Dependency-LDA with it. The paper's L-LDA is Gibbs-trained, so to judge the weight
+alone we add L-LDA#sub[V], which is WL-LDA#sub[V] without it. The baselines are one-against-the-rest SVMs and
 RAkEL @ref-rakel with C4.5 trees, both on TF-IDF. We take $eta$, $gamma$ and all priors from the paper.
 Our samplers are tested against posteriors enumerated on tiny corpora, and our Dependency-LDA against
 the scores of its authors' own program.
+
+== Data and settings
+
+The data sets are web pages from two Yahoo directories (yahoo-arts, yahoo-health), radiology reports
+(medical), e-mail (enron), news (rcv1subset1), and users' tags of publications (bibtex) and of web pages
+(bookmarks). rcv1subset1 comes as TF-IDF values, from which counts can't be recovered. The topic models get one
+token for each non-zero value, and the baselines get the values.
+
+Gibbs-trained L-LDA takes 64 training sweeps and 8 test sweeps, and Dep-LDA 16 and 32. Both run 8 training
+chains and 16 test chains, and average the later half of the sweeps. Dep-LDA's upper topics take 64 sweeps of 2
+chains. The variational models take 8 training and 32 test iterations. In the paper's Eq. (14), we give each
+of a training document's labels the prior $eta_d slash |y_d|$, as Rubin et al. do; taken literally, the
+paper's settings would divide by $|y_d|$ twice. Micro-F1 pools all decisions, and Macro-F1 is the mean of each label's
+F1. A label that no test document has or is given scores 0 in it, where Mulan @ref-mulan scores 1.
 
 == Readings
 
@@ -136,70 +153,57 @@ _weak_ otherwise. "Competitive" is taken to mean less than 0.02 behind.
 
 == The headline reading
 
-#data-table(3, [The paper's claims. A cell is one comparison, in one metric, on one data set; for and against count the significant ones, and wins those whose mean gap is positive. A claim holds if most cells are for it and none against, and does not hold if more are against it than for it. The evidence is firm if more than half of the cells are significant in the verdict's direction.],
-  ([Claim], [Verdict], [Evidence], [Readings that agree], [Mean F1 gap], [For \/ against \/ of], [Wins, ours \/ paper],),
-  ([The weight helps L\-LDA], [#strong[Does not hold]], [firm], [40 of 48], [−0.034], [0 \/ 14 \/ 24], [2 \/ 24],),
-  ([The weight helps Dependency\-LDA], [#strong[Does not hold]], [firm], [34 of 48], [−0.027], [0 \/ 8 \/ 12], [1 \/ 12],),
-  ([The weight helps rare labels], [#strong[Does not hold]], [weak], [23 of 48], [−0.008], [0 \/ 3 \/ 18], [7 \/ –],),
-  ([WD\-LDA gains more where there are more labels], [Not testable], [–], [–], [−0.016], [0 \/ 1 \/ 2], [0 \/ 1],),
-  ([Variational WL\-LDA beats Gibbs in Micro\-F1], [#strong[Does not hold]], [firm], [16 of 16], [−0.032], [0 \/ 5 \/ 6], [0 \/ 5],),
-  ([WL\-LDA is competitive with SVM and RAkEL], [#strong[Does not hold]], [weak], [48 of 48], [−0.055], [1 \/ 21 \/ 48], [11 \/ 12],),
-  ([WD\-LDA beats SVM and RAkEL], [#strong[Does not hold]], [weak], [47 of 48], [−0.026], [2 \/ 9 \/ 24], [10 \/ 20],),
-  ([WD\-LDA beats them with feature selection too], [#strong[Does not hold]], [firm], [48 of 48], [−0.067], [0 \/ 7 \/ 12], [1 \/ 10],),
-  ([The best η is 2 or 3], [#strong[Does not hold]], [weak], [–], [−0.007], [0 \/ 2 \/ 9], [0 \/ 7],),
-  ([A large η hurts], [#strong[Mixed]], [weak], [–], [\+0.008], [3 \/ 1 \/ 9], [6 \/ 9],),
+Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 24 such comparisons, the weight changes F1 by −0.025 on the mean. It is significantly better in none, and worse in 13\. @fig-weight-effect shows each of them, beside the paper's own
+differences.
+
+#data-table(3, [The paper's claims. For and against count the significant cells, and wins those whose mean gap is positive. By our rule a claim holds if most cells are for it and none against, and does not hold if more are against it than for it. That is firm if more than half of the cells are significant in its direction. Where it does not hold but only weakly, the table says "leans against" or, if at most a quarter of the cells are against it, "little evidence". The last two columns count the readings that give the same verdict by the rule, and those that give it firmly. The claims about the weight compare models that differ in nothing else. "WL\-LDA beats L\-LDA" is the paper's own comparison, half of which also changes the inference.],
+  ([Claim], [Verdict], [Evidence], [Mean gap], [Cells], [For], [Against], [Wins here], [Wins in the paper], [Readings that agree], [Firmly],),
+  ([The weight helps L\-LDA], [Leans against], [weak], [−0.023], [12], [0], [5], [1 of 12], [12 of 12], [40 of 48], [1 of 48],),
+  ([The weight helps Dependency\-LDA], [#strong[Does not hold]], [firm], [−0.027], [12], [0], [8], [1 of 12], [12 of 12], [34 of 48], [8 of 48],),
+  ([The weight helps rare labels], [Little evidence], [weak], [−0.009], [12], [0], [2], [5 of 12], [–], [25 of 48], [0 of 48],),
+  ([WL\-LDA beats L\-LDA], [#strong[Does not hold]], [firm], [−0.034], [24], [0], [14], [2 of 24], [24 of 24], [40 of 48], [6 of 48],),
+  ([WD\-LDA gains more where there are more labels], [Not testable], [–], [−0.016], [2], [0], [1], [0 of 2], [1 of 2], [–], [–],),
+  ([Variational WL\-LDA beats Gibbs in Micro\-F1], [#strong[Does not hold]], [firm], [−0.032], [6], [0], [5], [0 of 6], [5 of 6], [16 of 16], [10 of 16],),
+  ([WL\-LDA is competitive with SVM and RAkEL (different cutoffs: proportional against native)], [Leans against], [weak], [−0.055], [48], [1], [21], [11 of 48], [12 of 48], [48 of 48], [35 of 48],),
+  ([WD\-LDA beats SVM and RAkEL (different cutoffs: proportional against native)], [Leans against], [weak], [−0.026], [24], [2], [9], [10 of 24], [20 of 24], [47 of 48], [28 of 48],),
+  ([WD\-LDA beats them with feature selection too (different cutoffs: proportional against native)], [#strong[Does not hold]], [firm], [−0.067], [12], [0], [7], [1 of 12], [10 of 12], [48 of 48], [48 of 48],),
+  ([The best η is 2 or 3], [Little evidence], [weak], [−0.007], [9], [0], [2], [0 of 9], [7 of 9], [–], [–],),
+  ([A large η hurts], [#strong[Mixed]], [weak], [\+0.008], [9], [3], [1], [6 of 9], [9 of 9], [–], [–],),
 ) <tab-verdicts>
 
-@tab-verdicts has the verdicts. Under our headline reading of the paper, of its 10 claims, 4 firmly fail, 4 weakly fail, 1 is mixed and 1 is not testable.
-@fig-weight-effect shows the cells behind the two central claims, beside the paper's own differences.
+We draw 11 claims from the paper. Under our headline reading, 4 firmly fail, 3 have weak evidence against them, 2 have little evidence either way, 1 is mixed and 1 is not testable. @tab-verdicts has them all.
 The best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to Dep\-LDA; in the paper, to WD\-LDA.
 
 #drawing("figures/weight-effect.svg", [The class\-frequency weight's effect under the headline reading. Each point is a weighted model's F1 less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after Holm's correction, which is stricter than one interval. Data sets marked † aren't the paper's.]) <fig-weight-effect>
 
 The paper finds its best $eta$ near the values that it recommends, and a steady fall beyond them. We
-extended its grid downwards (@fig-eta-curves). Our Micro\-F1 peaks at η \= 0.25 on 4 curves, at η \= 0.5 on 1 curve, at η \= 1 on 1 curve, at η \= 4 on 1 curve, at η \= 6 on 1 curve and at η \= 8 on 1 curve. From η \= 1 to 8 it changes by −0.013 on the mean; in the paper, by −0.077\.
-
-#drawing("figures/eta-curves.svg", [Micro\-F1 against η. A band is one standard deviation over the splits.]) <fig-eta-curves>
+extended its grid downwards. Our Micro\-F1 peaks at η \= 0.25 on 4 curves, at η \= 0.5 on 1 curve, at η \= 1 on 1 curve, at η \= 4 on 1 curve, at η \= 6 on 1 curve and at η \= 8 on 1 curve. From η \= 1 to 8 it changes by −0.013 on the mean; in the paper, by −0.077\.
 
 == The other readings
 
-@fig-readings-weight-helps-l-lda and @fig-readings-weight-helps-dep-lda sort all readings by the weight's effect, as specification curves @ref-simonsohn.
-In L\-LDA, the weight's mean effect on F1 runs from −0.044 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold. @tab-readings-by-choice shows which choices move it.
-
-#drawing("figures/readings-weight-helps-l-lda.svg", [Specification curve for L\-LDA. Each column is a reading: above, its mean effect over the data sets and both F1 measures; beneath, its choices. Colour counts the significant cells. Only the averaged readings have cells of WL\-LDA#sub[V];.]) <fig-readings-weight-helps-l-lda>
-
-#drawing("figures/readings-weight-helps-dep-lda.svg", [Specification curve for Dependency\-LDA, drawn in the same way.]) <fig-readings-weight-helps-dep-lda>
+In L\-LDA, the weight's mean effect on F1 runs from −0.030 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold. @tab-readings-by-choice shows which choices move it, and the longer report draws
+every reading as a specification curve @ref-simonsohn.
 
 #data-table(2, [The weight's mean effect on F1 over the readings that make a choice, and how many of them have more significant cells for the weight than against it.],
   ([Choice], [Value], [The weight helps L\-LDA], [Readings for it], [The weight helps Dependency\-LDA], [Readings for it],),
-  ([Samples], [averaged], [−0.031], [0 of 16], [−0.024], [0 of 16],),
+  ([Samples], [averaged], [−0.022], [0 of 16], [−0.024], [0 of 16],),
   ([], [1], [−0.002], [5 of 16], [\+0.009], [7 of 16],),
   ([], [4], [−0.011], [0 of 16], [−0.004], [2 of 16],),
-  ([Base], [e], [−0.010], [5 of 24], [−0.003], [9 of 24],),
-  ([], [10], [−0.020], [0 of 24], [−0.010], [0 of 24],),
-  ([Least documents], [1], [−0.018], [1 of 24], [−0.010], [3 of 24],),
-  ([], [5], [−0.011], [4 of 24], [−0.002], [6 of 24],),
-  ([Cutoff], [proportional], [−0.011], [1 of 12], [−0.006], [3 of 12],),
-  ([], [top\-k], [−0.015], [1 of 12], [−0.008], [1 of 12],),
-  ([], [global], [−0.016], [2 of 12], [−0.003], [3 of 12],),
-  ([], [true\-count], [−0.017], [1 of 12], [−0.009], [2 of 12],),
+  ([Base], [e], [−0.006], [5 of 24], [−0.003], [9 of 24],),
+  ([], [10], [−0.018], [0 of 24], [−0.010], [0 of 24],),
+  ([Least documents], [1], [−0.015], [1 of 24], [−0.010], [3 of 24],),
+  ([], [5], [−0.009], [4 of 24], [−0.002], [6 of 24],),
+  ([Cutoff], [proportional], [−0.008], [1 of 12], [−0.006], [3 of 12],),
+  ([], [top\-k], [−0.012], [1 of 12], [−0.008], [1 of 12],),
+  ([], [global], [−0.013], [2 of 12], [−0.003], [3 of 12],),
+  ([], [true\-count], [−0.014], [1 of 12], [−0.009], [2 of 12],),
 ) <tab-readings-by-choice>
 
-A cutoff could hide a better ranking, so we also measured the scores themselves
-(@tab-ranking-effect). In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 0 of 54 cells and worse in 31\. With one sample it is better in 6 of 36 and worse in 2\.
-
-#data-table(1, [The weight's mean gain over the data sets, and on how many of them it is significant either way. A fall in ranking loss counts as a gain.],
-  ([Comparison], [Average precision], [Up \/ down \/ of], [Ranking loss], [Up \/ down \/ of], [Macro AUC], [Up \/ down \/ of],),
-  ([WL\-LDA#sub[V]; − L\-LDA], [−0.080], [0 \/ 5 \/ 6], [−0.032], [0 \/ 5 \/ 6], [−0.037], [0 \/ 1 \/ 6],),
-  ([WL\-LDA#sub[G]; − L\-LDA], [−0.036], [0 \/ 4 \/ 6], [−0.016], [0 \/ 6 \/ 6], [−0.005], [0 \/ 1 \/ 6],),
-  ([WD\-LDA − Dep\-LDA], [−0.038], [0 \/ 3 \/ 6], [−0.010], [0 \/ 4 \/ 6], [−0.015], [0 \/ 2 \/ 6],),
-  ([WL\-LDA#sub[G]; − L\-LDA, one sample], [\+0.024], [3 \/ 1 \/ 6], [\+0.006], [1 \/ 1 \/ 6], [\+0.005], [0 \/ 0 \/ 6],),
-  ([WD\-LDA − Dep\-LDA, one sample], [\+0.006], [1 \/ 0 \/ 6], [\+0.002], [0 \/ 0 \/ 6], [−0.005], [1 \/ 0 \/ 6],),
-) <tab-ranking-effect>
+A cutoff could hide a better ranking, so we also measured the scores themselves. In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 0 of 36 cells and worse in 22\. With one sample it is better in 6 of 36 and worse in 2\.
 
 == Why one sample differs
 
-With θ from one sample, as the equations are printed, the weight raises Micro\-F1 significantly in 4 of 12 cells (on yahoo\-health, medical and bibtex) and lowers it in 3\. With samples averaged, it raises it in 0 and lowers it in 8\. Before the run we stated two explanations. The weight may make one noisy sample
+The paper's equations, as printed, take θ from one sample. The weight then raises Micro\-F1 significantly in 4 of 12 comparisons (on yahoo\-health, medical and bibtex) and lowers it in 3 (on yahoo\-arts and rcv1subset1). With many samples averaged, as in our headline, it raises it in none and lowers it in 8\. Before the run we stated two explanations. The weight may make one noisy sample
 lean on a few telling words, in which case its effect should fall as samples are averaged. Or one
 sample's whole counts may tie often, and the weights may do no more than break the ties.
 
@@ -209,15 +213,15 @@ sample's whole counts may tie often, and the weights may do no more than break t
 
 To test the second, we reordered only the equal scores of the plain model. Where the weight helps one sample significantly, it gains \+0.035 on the mean. Using the weighted scores only to break the plain model's ties gains \+0.000, and breaking them by the true labels \+0.000\. So under the proportional cutoff ties don't explain the gain. Over all cutoffs and cells, breaking ties by the weighted scores gains most under true\-count, for L\-LDA on medical: \+0.032, where the weight gains \+0.058\.
 
-A third possibility is that our chains stop too early (@fig-traces). We ran the chains 4 times as long as the study does, on the first split, and followed their log\-likelihood. In training, what is left to change after the study's sweeps is within the range of the chains in 10 of 24 traces, and at most 0.067 a token. In testing, what is left to change after the study's sweeps is within the range of the chains in 19 of 24 traces, and at most 0.010 a token. So most traces are still moving when training stops. With the longer training, the weight's effect on Micro\-F1 moves by −0.004 to \+0.019, and changes sign in 1 of 12 cells.
-
-#drawing("figures/traces.svg", [Traces of the chains. A line is their mean and a band their range. In training it is ln p(words | z) of the training documents; in testing, ln p(words | θ, φ) of 200 test documents at most. Weighted models count weighted tokens.]) <fig-traces>
+A third possibility is that our chains stop too early. We ran the chains 4 times as long as the study does, on the first split, and followed their log\-likelihood. In training, what is left to change after the study's sweeps is within the range of the chains in 10 of 24 traces, and at most 0.067 a token. In testing, what is left to change after the study's sweeps is within the range of the chains in 19 of 24 traces, and at most 0.010 a token. So most traces are still moving when training stops. With the longer training, the weight's effect on Micro\-F1 moves by −0.004 to \+0.019, and changes sign in 1 of 12 cells.
 
 #place.flush()
-= Where we agree and where we differ
+= The published figures
+
+== Where we agree and where we differ
 
 The sizes that we compute from the data agree with the paper's on 6 of 6 data sets.
-@tab-beside-published sets our scores beside the published ones. Our scores are within 0.03 of those in the paper's Tables 4 and 5 in 31 of 84 cells, higher than that in 42 and lower in 11\. The mean absolute gap to the paper's scores is 0.060\. The widest is −0.265, in WL\-LDA#sub[V];'s Micro\-F1 on medical. By method, our mean less the paper's is −0.011 for WL\-LDA#sub[V];, \+0.015 for WL\-LDA#sub[G];, \+0.060 for L\-LDA, −0.001 for WD\-LDA, \+0.042 for Dep\-LDA, \+0.058 for SVM and \+0.013 for RAkEL. So on the mean we come closer to the paper's weighted models than to its plain ones, which score higher for us.
+@tab-beside-published sets our scores beside the published ones. Of the 84 scores in the paper's Tables 4 and 5 that we ran, ours are more than 0.03 higher in 42, more than that lower in 11, and close in 31\. The mean absolute gap to the paper's scores is 0.060\. The widest is −0.265, in WL\-LDA#sub[V];'s Micro\-F1 on medical. By method, the mean absolute gap is 0.060 for WL\-LDA#sub[V];, 0.054 for WL\-LDA#sub[G];, 0.078 for L\-LDA, 0.058 for WD\-LDA, 0.069 for Dep\-LDA, 0.063 for SVM and 0.042 for RAkEL.
 
 #data-table(2, [Our mean scores under the headline reading, with the paper's in brackets.],
   ([], [Data set], [WL\-LDA#sub[V];], [WL\-LDA#sub[G];], [L\-LDA], [WD\-LDA], [Dep\-LDA], [SVM], [RAkEL],),
@@ -235,15 +239,45 @@ The sizes that we compute from the data agree with the paper's on 6 of 6 data se
   ([], [bibtex], [.271 (.272)], [.290 (.283)], [.298 (.221)], [.307 (.301)], [.329 (.293)], [.312 (.282)], [.279 (.268)],),
 ) <tab-beside-published>
 
-How much of this can the open choices explain? @fig-published-ranges gives each cell's range over the
-readings, and for Micro-F1 a _ceiling_: the best that one threshold for each label can do when it is
-chosen on the test labels. Of the paper's 60 figures for topic models, 26 lie inside our range over the readings, 20 above it and 14 below. Of its 30 in Micro\-F1, 5 (on yahoo\-arts and medical) can't be reached from our scores by thresholds on each label, even chosen on the test labels. With the true\-count cutoff, which reads the test labels, 32 of the figures lie inside the range. No single reading brings more than 21 of the 48 cells of the Gibbs models within 0.03 of the paper's.
-A figure above the ceiling points to a difference before the cutoff, in the data or in the model, or
+How much of this can the open choices explain? Of the paper's 60 figures for topic models, 26 lie inside our range over the readings, 20 above it and 14 below. Of its 30 in Micro\-F1, 5 (on yahoo\-arts and medical) can't be reached from our scores by thresholds on each label, even chosen on the test labels.
+That points to a difference before the cutoff, in the data or in the model, or
 to a cutoff that works by document. It is no evidence of an error in the paper.
 
-#drawing("figures/published-ranges.svg", [The published figures beside our readings. A bar runs from our lowest mean to our highest. The ceiling is the best Micro\-F1 that a threshold for each label can give when it is chosen on the test labels, under the reading that allows most. It doesn't bound the top\-k and true\-count cutoffs.]) <fig-published-ranges>
+One difference may lie in the data. On rcv1subset1, a linear SVM scores 0.661 Micro\-F1 within the file's first 3,000 documents or within the rest, and 0.107 from one part to the other. With the later part's labels moved one column to the right, it scores 0.657 within a part and 0.649 across. So the later labels stand one column too far left in the file as distributed. That file is mldr.datasets' rcv1sub1.rda, which the verdicts use as it is. We have not seen Mulan's copy, which the paper cites, and don't know whether it has the fault. The move changes the methods' Micro\-F1 by \+0.159 to \+0.333\.
 
-One difference may lie in the data. On rcv1subset1, a linear SVM scores 0.661 Micro\-F1 within the file's first 3,000 documents or within the rest, and 0.107 from one part to the other. With the later part's labels moved one column to the right, it scores 0.657 within a part and 0.649 across. So the later labels stand one column too far left in the file as distributed. The verdicts use the file as distributed; whether the paper's copy was the same is unknown. The move changes the methods' Micro\-F1 by \+0.159 to \+0.333\.
+== Smoothing
+
+This part looks for settings that give the paper's figures, so it is the one place where we aim at them. It is post hoc, it enters no verdict, and it can't show what the authors did: a setting that fits is one possibility among many, and the difference may as well lie in our own programs. Its rules were fixed before its run, but after trials on a few splits.
+
+The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-trained models at 7 values of it. From β \= 0.01 to 1, the weight's mean gain in Micro\-F1 goes from −0.033 to \+0.004 (the paper has \+0.017), while the plain models go from 0.504 to 0.477 (0.478). Its mean gain in Macro\-F1 goes from −0.022 to \+0.035 (the paper has \+0.022), while the plain models go from 0.309 to 0.244 (0.231). Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β \= 1 that flat weight gains \+0.010 in Macro\-F1, so most of the weight's gain comes from which words it favours, and not from its size. @fig-effect-by-beta has the curves.
+
+#drawing("figures/effect-by-beta.svg", [The weight against the smoothing β, post hoc. Above are the means of L\-LDA and Dep\-LDA over the data sets, with and without the weight. Beneath is the weight's gain on each set and, in black, on the mean.]) <fig-effect-by-beta>
+
+The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
+
+== Protocols
+
+A protocol is one way in which the experiment may have been run: a choice of the training documents, of β, of whether Dep\-LDA's prior β′ is for each label or a total, and of the cutoff. We ranked 96 protocols by their distance, the mean absolute gap to the figures of L\-LDA and Dep\-LDA alone. Those figures are fitted. We then ran all seven methods under the nearest protocols, so the other five methods are a test of the choice. The training documents are a random 66%, as stated; a random 34%; 1,000 documents, as in
+Rubin et al.'s Yahoo splits; or the file's first 66%. This search is post hoc too.
+
+Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of the 24 that the search fits, and 24 of the other 60\. Under the one best protocol for all sets (the first 66%, β \= 0.1, top\-k), 36 are: 12 fitted, and 24 not. Under each set's own best, 43 are: 20 fitted, and 23 not. @fig-gaps-by-protocol shows every gap.
+
+#drawing("figures/gaps-by-protocol.svg", [The gap to each published figure, in both F1 measures. The grey band is within 0.03\. Only the hollow points played a part in choosing a protocol.]) <fig-gaps-by-protocol>
+
+@tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. On yahoo\-arts, yahoo\-health, medical, enron, rcv1subset1 and bibtex, it comes as near to 5% or more of them, so a close fit there says little.
+Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). The weighted models move with their plain forms, so SVM and RAkEL are the harder test. Their gap is 0.051 (0.052).
+
+#data-table(2, [Each set's nearest protocol, by its choices that aren't the headline's; true\-count reads the test labels. Beside its distance in the search are the median distance to made\-up figures, and the share of those that the search comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits.],
+  ([Data set], [Nearest protocol], [Distance in the search], [To made\-up figures], [Made\-up as near], [Gap, fitted], [Gap, not fitted], [The weight wins],),
+  ([yahoo\-arts], [β \= 0.1, β′ as a total, top\-k], [0.006], [0.015], [5%], [0.035 → 0.007], [0.029 → 0.048], [1 of 4],),
+  ([yahoo\-health], [β \= 1, β′ as a total], [0.019], [0.022], [40%], [0.062 → 0.020], [0.054 → 0.047], [3 of 4],),
+  ([medical], [β \= 0.1, true\-count], [0.015], [0.027], [13%], [0.074 → 0.007], [0.087 → 0.071], [2 of 4],),
+  ([enron], [a random 34%, β \= 0.1, β′ as a total, top\-k], [0.016], [0.023], [18%], [0.080 → 0.019], [0.043 → 0.026], [2 of 4],),
+  ([rcv1subset1], [the first 66%], [0.010], [0.020], [5%], [0.158 → 0.013], [0.100 → 0.041], [0 of 4],),
+  ([bibtex], [1,000 documents, β \= 0.1, β′ as a total], [0.013], [0.015], [40%], [0.032 → 0.034], [0.019 → 0.084], [1 of 4],),
+) <tab-nearest-protocols>
+
+Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. There the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So protocols that give the paper's level don't give its gain from the weight.
 
 = A better weight
 
@@ -253,12 +287,10 @@ labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6
 This suggests keeping the paper's idea and changing its statistic. Our chi-lda is Dependency-LDA with
 each word weighted by the root of its highest $chi^2$ over the labels, scaled so that the mean token
 weighs one. That grows with the number of documents that bear a word out. Its weight was the best of three tried on the test parts of the paper's sets, so only fresh sets are independent evidence for it.
-We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.032 on the mean, with a significant gain in 0 of 24 cells and a loss in 17\.
+We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.026 on the mean, with a significant gain in 0 of 16 cells and a loss in 10\.
 
-In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. @fig-chi-square-effect has the
-differences. All of this is under the headline reading.
-
-#drawing("figures/chi-square-effect.svg", [The chi\-square weight against no weight and against the paper's. Bars are 95% intervals. The data sets marked † are fresh.]) <fig-chi-square-effect>
+In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. All of this is under the
+headline reading.
 
 #place.flush()
 = Limits
@@ -267,7 +299,8 @@ differences. All of this is under the headline reading.
   certainly do. The share of readings that agree with a verdict is no probability: the readings are
   neither independent nor equally plausible.
 - We did not run bookmarks, so the verdicts rest on the paper's other data sets.
-- The alternative readings and the rule for a firm verdict were written after the first results.
+- The alternative readings, the rule for a firm verdict and the control L-LDA#sub[V] came after the first
+  results. The study of smoothing and the search of protocols came after those, and aim at the paper's figures.
 - Our numbers of sweeps were set by Micro-F1 on held-out training documents, and not by the traces.
 - Our SVM is linear, and the paper names no kernel. Our RAkEL is our own implementation, tested against
   Weka's trees. Claims about these baselines depend on how strong they are.
@@ -280,16 +313,17 @@ differences. All of this is under the headline reading.
 
 Under our headline reading we could not reproduce a gain from the class-frequency weight in either
 model.
-Yet with $theta$ from a single sample, which is how the equations are printed, the weight does help on
-yahoo\-health, medical and bibtex. A program that follows the text to the letter could well have seen
-a gain there. That is a part of an explanation at most, since the paper reports a gain on every data
-set, and some of its scores lie beyond all our readings.
-We would suggest that work on weighted topic models states its samples and its cutoff, and reports a
-measure that needs no cutoff.
+With $theta$ from a single sample, which is how the equations are printed, the weight helps on
+yahoo\-health, medical and bibtex, and hurts on yahoo\-arts and rcv1subset1.
+With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. It only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\.
+
+Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states would have seen gains on some data sets. With β \= 1 our plain models score 0.477 Micro\-F1 and 0.244 Macro\-F1 on the mean, where the paper's score 0.478 and 0.231\.
+We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
+smoothing of each model that it compares, and reports a measure that needs no cutoff.
 
 The cflda repository has the code, every score, and a longer report. One command runs the study and
 builds this article from its files, and another checks the published files against the code. These
-results were computed on AMD EPYC, 2 cores, 24 GB. The data sets are the work of those who
+results were computed on AMD EPYC, 2 cores, 24 GB; Intel(R) Xeon(R) Processor \@ 2.00GHz and AMD EPYC, 2 cores, 24 GB. The data sets are the work of those who
 collected and labelled them, whom the repository credits, and come from Mulan @ref-mulan and
 mldr.datasets.
 
