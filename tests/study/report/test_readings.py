@@ -115,7 +115,9 @@ def test_the_report_says_a_finding_once_and_the_article_says_the_same(planted, f
 
 
 @pytest.mark.parametrize(
-    ("runs", "splits"), [(MAIN_RUNS[:1], 2), (MAIN_RUNS[1:4], 1)], ids=["one model", "one split"]
+    ("runs", "splits"),
+    [(MAIN_RUNS[:1], 2), (MAIN_RUNS[1:4], 1), ([("l-lda-v", "", "")], 2)],
+    ids=["one model", "one split", "none of the paper's models"],
 )
 def test_a_part_of_the_study_still_makes_an_article(tmp_path, runs, splits):
     write_study(tmp_path, datasets=["enron"], runs=runs, splits=splits)

@@ -25,7 +25,6 @@ def findings(study: Study) -> Findings:
         for name, stage in part.get("stages", {}).items()
     ]
     return {
-        "machines": list(dict.fromkeys(c["Hardware"] for c in columns if "Hardware" in c)),
         "table": Table(header, rows, len(header)),
         "stages": Table(["Part", "Stage", "Jobs", "Time of all jobs", "Peak memory"], stages, 2),
         "checksums": Table(["File", "SHA-256"], [*facts.get("checksums", {}).items()], 2),

@@ -48,6 +48,12 @@ def findings(study: Study) -> Findings:
         "light": curve.get(PAPER_BETA),
         "heavy": curve.get(HEAVY_BETA),
         "chosen": chosen,
+        "heaviest": {
+            "beta": max(curve),
+            "chosen": fmean(
+                row["beta"] == max(curve) for row, _ in picked if Run(row["method"]) in WEIGHTED
+            ),
+        },
         "paper": paper,
         "agreement": _agreement(rows),
         "table": _table(points, paper),

@@ -69,6 +69,12 @@ why: >-
   {% if wins < paper.wins %}
   But the paper has the weight ahead in {{ paper.wins }} of {{ paper | length }} comparisons of these models, and
   no β gives us more than {{ wins }}.
+  {% else %}
+  The paper has the weight ahead in {{ paper.wins }} of {{ paper | length }} comparisons of these models, and
+  so have we at β =
+  {% for beta, point in smoothing.curve.items() if point.effect.wins >= paper.wins %}
+  {{ "and" if not loop.first }} {{ beta | plain }}
+  {% endfor %}.
   {% endif %}
   {% endif %}
 
@@ -79,6 +85,10 @@ protocols-answer: >-
   {% else %} brings that to {% endif %}
   {{ own.all.close }} with the best way for each set. Of those, {{ own.fitted.close }} are figures that the
   search aimed at.
+  {% set before = protocols.fits.get("headline") %}
+  {% if before and own.unfitted.close <= before.unfitted.close %}
+  No more of the others are close than before, so the search doesn't explain the paper's scores.
+  {% endif %}
 
 post-hoc: >-
   This part looks for settings that give the paper's figures, so it is the one place where we aim at
@@ -120,6 +130,10 @@ chosen-beta: >-
   {%- if family.tested %}, with a significant gain in {{ family.better }} of
   {{ family | length | counted("cell") }} and a loss in {{ family.worse }}{% endif %}.
   {% endfor %}
+  {% if smoothing.heaviest.chosen %}
+  In {{ smoothing.heaviest.chosen | percent }} of their choices the weighted models take our largest β,
+  {{ smoothing.heaviest.beta | plain }}, so a larger one might suit them better.
+  {% endif %}
 
 expected-counts: >-
   {% set found = smoothing.agreement %}
@@ -158,7 +172,7 @@ nearest-protocols: >-
   On {{ special | names }}, it comes nearer to the real figures than to {{ (1 - LEVEL) | percent }} of those.
   {% endif %}
   {% if easy %}
-  On {{ easy | names }}, it comes as near to {{ LEVEL | percent }} or more of them, so a close fit there says little.
+  On {{ easy | names if special else "every set" }}, it comes as near to {{ LEVEL | percent }} or more of them, so a close fit there says little.
   {% endif %}
 
 other-methods: >-
@@ -183,7 +197,7 @@ unexplained: >-
   {% else %} Under each set's best protocol, every figure is within {{ CLOSE }}. {% endif %}
   {% if study.judged %}
   {% set whole = protocols.sets | selectattr("weight_wins", "eq", 4) | map(attribute="dataset") | list %}
-  There the weight is ahead in {{ own.weight.wins }} of {{ own.weight.count }} comparisons of the Gibbs-trained
+  Under those protocols the weight is ahead in {{ own.weight.wins }} of {{ own.weight.count }} comparisons of the Gibbs-trained
   models, and in all four on {{ whole | names if whole else "no data set" }}. The paper has it ahead in all.
   {% if own.weight.wins < own.weight.count * 0.75 %}
   So protocols that give the paper's level don't give its gain from the weight.
