@@ -17,6 +17,10 @@
 } else { it }
 
 #let drawing(path, caption) = figure(image(path, width: 100%), caption: caption, placement: auto)
+// Long headings wrap, or they would squeeze the columns of text.
+#let narrow(heading) = context if measure(heading).width > 4.8em.to-absolute() {
+  box(width: if measure(heading).width > 10em.to-absolute() { 8em } else { 4.2em }, heading)
+} else { heading }
 #let data-table(text-columns, caption, header, ..rows) = figure(
   {
     set text(size: 8pt)
@@ -26,7 +30,9 @@
       stroke: none,
       inset: (x: 3.5pt, y: 2.6pt),
       align: (x, _) => horizon + if x < text-columns { left } else { right },
-      table.hline(stroke: 0.7pt), ..header, table.hline(stroke: 0.4pt),
+      table.hline(stroke: 0.7pt),
+      ..header.slice(0, text-columns), ..header.slice(text-columns).map(narrow),
+      table.hline(stroke: 0.4pt),
       ..rows.pos().flatten(), table.hline(stroke: 0.7pt),
     )
   },
@@ -45,7 +51,7 @@
   and report that this weight improves two supervised topic models for multi-label text on every data set.
   We implemented their models and baselines from the text, and ran them on 6 of their
   7 data sets.
-  Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 24 such comparisons, the weight changes F1 by −0.025 on the mean. It is significantly better in none, and worse in 13\.
+  Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 36 such comparisons, the weight changes F1 by −0.028 on the mean. It is significantly better in none, and worse in 19\.
   When scores come from a single state of the sampler, as the equations are printed, it helps on
   3 data sets and hurts on 2.
   In a post hoc study it also helps models that are smoothed a hundred times as much as the paper states
@@ -54,8 +60,8 @@
   We come within 0.03 of 31 of 84 published scores, and of 43 after a search for each data set's
   protocol that aimed at 24 of them.
   A $chi^2$ weight, which trusts a word more the more often it was seen with a label, beats both the plain and
-  the weighted model in Micro-F1 on 4 of 4 further data sets, significantly on
-  3.
+  the weighted model in Micro-F1 on 4 of 4 further data sets,
+  significantly on 3.
   We had neither the authors' code nor their splits, so these results are about our understanding of the
   text.
 ]
@@ -153,14 +159,14 @@ _weak_ otherwise. "Competitive" is taken to mean less than 0.02 behind.
 
 == The headline reading
 
-Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 24 such comparisons, the weight changes F1 by −0.025 on the mean. It is significantly better in none, and worse in 13\. @fig-weight-effect shows each of them, beside the paper's own
+Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 36 such comparisons, the weight changes F1 by −0.028 on the mean. It is significantly better in none, and worse in 19\. @fig-weight-effect shows each of them, beside the paper's own
 differences.
 
 #data-table(3, [The paper's claims. For and against count the significant cells, and wins those whose mean gap is positive. By our rule a claim holds if most cells are for it and none against, and does not hold if more are against it than for it. That is firm if more than half of the cells are significant in its direction. Where it does not hold but only weakly, the table says "leans against" or, if at most a quarter of the cells are against it, "little evidence". The last two columns count the readings that give the same verdict by the rule, and those that give it firmly. The claims about the weight compare models that differ in nothing else. "WL\-LDA beats L\-LDA" is the paper's own comparison, half of which also changes the inference.],
   ([Claim], [Verdict], [Evidence], [Mean gap], [Cells], [For], [Against], [Wins here], [Wins in the paper], [Readings that agree], [Firmly],),
-  ([The weight helps L\-LDA], [Leans against], [weak], [−0.023], [12], [0], [5], [1 of 12], [12 of 12], [40 of 48], [1 of 48],),
+  ([The weight helps L\-LDA], [Leans against], [weak], [−0.029], [24], [0], [11], [3 of 24], [12 of 12], [40 of 48], [0 of 48],),
   ([The weight helps Dependency\-LDA], [#strong[Does not hold]], [firm], [−0.027], [12], [0], [8], [1 of 12], [12 of 12], [34 of 48], [8 of 48],),
-  ([The weight helps rare labels], [Little evidence], [weak], [−0.009], [12], [0], [2], [5 of 12], [–], [25 of 48], [0 of 48],),
+  ([The weight helps rare labels], [Little evidence], [weak], [−0.005], [18], [0], [2], [9 of 18], [–], [22 of 48], [0 of 48],),
   ([WL\-LDA beats L\-LDA], [#strong[Does not hold]], [firm], [−0.034], [24], [0], [14], [2 of 24], [24 of 24], [40 of 48], [6 of 48],),
   ([WD\-LDA gains more where there are more labels], [Not testable], [–], [−0.016], [2], [0], [1], [0 of 2], [1 of 2], [–], [–],),
   ([Variational WL\-LDA beats Gibbs in Micro\-F1], [#strong[Does not hold]], [firm], [−0.032], [6], [0], [5], [0 of 6], [5 of 6], [16 of 16], [10 of 16],),
@@ -181,25 +187,27 @@ extended its grid downwards. Our Micro\-F1 peaks at η \= 0.25 on 4 curves, at �
 
 == The other readings
 
-In L\-LDA, the weight's mean effect on F1 runs from −0.030 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold. @tab-readings-by-choice shows which choices move it, and the longer report draws
+In L\-LDA, the weight's mean effect on F1 runs from −0.032 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold. @tab-readings-by-choice shows which choices move it, and the longer report draws
 every reading as a specification curve @ref-simonsohn.
 
 #data-table(2, [The weight's mean effect on F1 over the readings that make a choice, and how many of them have more significant cells for the weight than against it.],
   ([Choice], [Value], [The weight helps L\-LDA], [Readings for it], [The weight helps Dependency\-LDA], [Readings for it],),
-  ([Samples], [averaged], [−0.022], [0 of 16], [−0.024], [0 of 16],),
+  ([Samples], [averaged], [−0.021], [0 of 16], [−0.024], [0 of 16],),
   ([], [1], [−0.002], [5 of 16], [\+0.009], [7 of 16],),
   ([], [4], [−0.011], [0 of 16], [−0.004], [2 of 16],),
   ([Base], [e], [−0.006], [5 of 24], [−0.003], [9 of 24],),
-  ([], [10], [−0.018], [0 of 24], [−0.010], [0 of 24],),
+  ([], [10], [−0.017], [0 of 24], [−0.010], [0 of 24],),
   ([Least documents], [1], [−0.015], [1 of 24], [−0.010], [3 of 24],),
-  ([], [5], [−0.009], [4 of 24], [−0.002], [6 of 24],),
-  ([Cutoff], [proportional], [−0.008], [1 of 12], [−0.006], [3 of 12],),
-  ([], [top\-k], [−0.012], [1 of 12], [−0.008], [1 of 12],),
+  ([], [5], [−0.008], [4 of 24], [−0.002], [6 of 24],),
+  ([Cutoff], [proportional], [−0.010], [1 of 12], [−0.006], [3 of 12],),
+  ([], [top\-k], [−0.011], [1 of 12], [−0.008], [1 of 12],),
   ([], [global], [−0.013], [2 of 12], [−0.003], [3 of 12],),
-  ([], [true\-count], [−0.014], [1 of 12], [−0.009], [2 of 12],),
+  ([], [true\-count], [−0.013], [1 of 12], [−0.009], [2 of 12],),
 ) <tab-readings-by-choice>
 
-A cutoff could hide a better ranking, so we also measured the scores themselves. In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 0 of 36 cells and worse in 22\. With one sample it is better in 6 of 36 and worse in 2\.
+A cutoff could hide a better ranking, so we also measured the scores themselves. In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 2 of 54 cells and worse in 28\. With one sample it is better in 6 of 36 and worse in 2\.
+
+The cutoff does hide something else. Dep\-LDA learns topics over the labels: which are common, and which occur together. To see what they add, we made every topic uniform. Under the headline cutoff the learned topics are worth \+0.017 in Micro\-F1 on the mean, and under top\-k \+0.070\. On yahoo\-arts, medical, enron, rcv1subset1 and bibtex they add nothing significant under the first, and \+0.010 to \+0.189 under the second. The headline cutoff gives each label as often as it occurs in training, so it hands every model the labels' frequencies, and hides the worth of having learned them.
 
 == Why one sample differs
 
@@ -253,7 +261,7 @@ The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-tra
 
 #drawing("figures/effect-by-beta.svg", [The weight against the smoothing β, post hoc. Above are the means of L\-LDA and Dep\-LDA over the data sets, with and without the weight. Beneath is the weight's gain on each set and, in black, on the mean.]) <fig-effect-by-beta>
 
-The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
+The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
 
 == Protocols
 
@@ -264,7 +272,7 @@ Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of 
 
 #drawing("figures/gaps-by-protocol.svg", [The gap to each published figure, in both F1 measures. The grey band is within 0.03\. Only the hollow points played a part in choosing a protocol.]) <fig-gaps-by-protocol>
 
-@tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. On yahoo\-arts, yahoo\-health, medical, enron, rcv1subset1 and bibtex, it comes as near to 5% or more of them, so a close fit there says little.
+@tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. On every set, it comes as near to 5% or more of them, so a close fit there says little.
 Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). The weighted models move with their plain forms, so SVM and RAkEL are the harder test. Their gap is 0.051 (0.052).
 
 #data-table(2, [Each set's nearest protocol, by its choices that aren't the headline's; true\-count reads the test labels. Beside its distance in the search are the median distance to made\-up figures, and the share of those that the search comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits.],
@@ -277,7 +285,7 @@ Under each set's best protocol, the mean gap of the five methods that weren't fi
   ([bibtex], [1,000 documents, β \= 0.1, β′ as a total], [0.013], [0.015], [40%], [0.032 → 0.034], [0.019 → 0.084], [1 of 4],),
 ) <tab-nearest-protocols>
 
-Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. There the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So protocols that give the paper's level don't give its gain from the weight.
+Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So protocols that give the paper's level don't give its gain from the weight.
 
 = A better weight
 
@@ -287,7 +295,7 @@ labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6
 This suggests keeping the paper's idea and changing its statistic. Our chi-lda is Dependency-LDA with
 each word weighted by the root of its highest $chi^2$ over the labels, scaled so that the mean token
 weighs one. That grows with the number of documents that bear a word out. Its weight was the best of three tried on the test parts of the paper's sets, so only fresh sets are independent evidence for it.
-We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.026 on the mean, with a significant gain in 0 of 16 cells and a loss in 10\.
+We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.027 on the mean, with a significant gain in 0 of 24 cells and a loss in 15\.
 
 In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. All of this is under the
 headline reading.
@@ -317,13 +325,13 @@ With $theta$ from a single sample, which is how the equations are printed, the w
 yahoo\-health, medical and bibtex, and hurts on yahoo\-arts and rcv1subset1.
 With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. It only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\.
 
-Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states would have seen gains on some data sets. With β \= 1 our plain models score 0.477 Micro\-F1 and 0.244 Macro\-F1 on the mean, where the paper's score 0.478 and 0.231\.
+Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states would have seen gains on some data sets. With β \= 1 our plain models score 0.477 Micro\-F1 and 0.244 Macro\-F1 on the mean, where the paper's score 0.478 and 0.231\. The paper has the weight ahead in 24 of 24 comparisons of these models, and so have we at β \= 3\.
 We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
 smoothing of each model that it compares, and reports a measure that needs no cutoff.
 
 The cflda repository has the code, every score, and a longer report. One command runs the study and
-builds this article from its files, and another checks the published files against the code. These
-results were computed on AMD EPYC, 2 cores, 24 GB; Intel(R) Xeon(R) Processor \@ 2.00GHz and AMD EPYC, 2 cores, 24 GB. The data sets are the work of those who
+builds this article from its files, and another checks the published files against the code. The report
+names the machines that we used. The data sets are the work of those who
 collected and labelled them, whom the repository credits, and come from Mulan @ref-mulan and
 mldr.datasets.
 
