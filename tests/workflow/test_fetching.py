@@ -88,7 +88,7 @@ def test_the_study_goes_on_without_the_sets_that_it_cannot_get_or_read(tmp_path)
         assert "mine.yaml --config skip_datasets=bookmarks,broken splits=2\n" in last_words
 
         # Both pieces of advice work, and need no mirror for the other files.
-        (own := Path(re.search("save it as (.*)", last_words)[1])).parent.mkdir()
+        (own := Path(re.search("save it as (.*)", last_words)[1])).parent.mkdir(parents=True)
         own.write_bytes(arff)
         output = launch(tmp_path, *command, "skip_datasets=broken", server=server)
     assert scheduled(output)[1] == {("svm", "bookmarks")}

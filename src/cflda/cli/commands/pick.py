@@ -44,7 +44,7 @@ def write_picks(
     """Write the picks, most doubtful first, in a form that `train` reads once it is filled in."""
     paths = [path for path in (outputs.path, outputs.config) if path is not None]
     for path in paths:
-        check_output(path, model_path, *pool, *reading.files, stream=True, plain=True)
+        check_output(path, model_path, *pool, *reading.files, stream=True, plain=".csv or .json")
     if len(set(paths)) < len(paths):
         raise InputError("The picks and the labelling config must go to different places.")
     tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)

@@ -40,7 +40,7 @@ def write_tags(
 ) -> int:
     """Write one row a document, in the file's order, a batch at a time. Returns the bad rows."""
     path = output.path
-    check_output(path, model_path, *data, *reading.files, stream=True, plain=True)
+    check_output(path, model_path, *data, *reading.files, stream=True, plain=".csv or .jsonl")
     tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     names = Relabelling(reading.relabel or {})
     for notice in names.unused(tagger.labels):

@@ -14,17 +14,15 @@ from cflda.errors import InputError
 _NOT_PLAIN = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".bz2", ".xz", ".zip")
 
 
-def check_output(
-    output: str, *inputs: str | None, stream: bool = False, plain: bool = False
-) -> None:
+def check_output(output: str, *inputs: str | None, stream: bool = False, plain: str = "") -> None:
     """Raise `InputError` if `output` can't be written, or is one of the `inputs`.
 
-    With `stream`, it may also be standard output (-), a pipe or a device. With `plain`, its name
-    must not promise a workbook, tabs or compression.
+    With `stream`, it may also be standard output (-), a pipe or a device. `plain` names the
+    suffixes to advise, if its name must not promise a workbook, tabs or compression.
     """
     path = Path(output)
     if plain and output.lower().endswith(_NOT_PLAIN):
-        raise InputError(f"{output}: this verb writes plain CSV or JSON.")
+        raise InputError(f"{output}: this verb writes plain CSV or JSON. Name it {plain}.")
     if output == "-" or _is_special(path):
         if stream:
             return
