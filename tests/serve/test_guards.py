@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from support.command import sample_tagger
@@ -10,7 +11,7 @@ from support.service import PATIENCE, in_a_thread, wait_until
 
 from cflda import Tagger
 from cflda.errors import InputError
-from cflda.serve import gate, make_app
+from cflda.serve import batching, gate, make_app
 from cflda.serve.batching import Batcher
 
 BODY = b'{"text": "late parcel"}'
@@ -107,3 +108,28 @@ def test_waiting_requests_share_a_call_and_a_bad_one_fails_alone():
     assert calls == [["1", "2", "4"], ["3"]]
     first, bad, last = asyncio.run(together((["1"], 1), (["x"], 1), (["4"], 1)))
     assert (first, type(bad), last) == (1, ValueError, 4)
+
+
+def test_only_a_call_like_a_quick_one_is_made_in_the_event_loop(monkeypatch):
+    clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
+    monkeypatch.setattr(batching, "time", clock)
+
+    def work(texts, seconds_a_text):
+        clock.now += seconds_a_text * len(texts)
+        return [threading.current_thread() is threading.main_thread()] * len(texts)
+
+    calls = [
+        (["a"], 1, False),  # nothing is known yet
+        (["a"] * 9, 1, True),
+        (["a" * 100], 1, False),
+        ([""] * 10, 1, False),
+        ([""], 1, False),  # the last one was slow
+        (["a"], 1, True),
+        (["a"], 2, False),
+    ]
+
+    async def in_turn():
+        batcher = Batcher(work, quick_seconds=10)
+        return [await batcher.run(texts, options, all) for texts, options, _ in calls]
+
+    assert asyncio.run(in_turn()) == [is_in_loop for *_, is_in_loop in calls]

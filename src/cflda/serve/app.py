@@ -32,6 +32,7 @@ from cflda.tagging.tagger import Tagger
 
 TOKEN = "CFLDA_TOKEN"
 WORDS_ON_THE_PAGE = 6
+QUICK_SECONDS = 0.025  # for which tagging may keep other routes waiting
 
 
 def make_app(
@@ -103,7 +104,7 @@ def _add_tagging(app: FastAPI, model: ServedModel, metrics: Metrics) -> None:
         count([why.tags for why in explanations], options)
         return explanations
 
-    tagging, explaining = Batcher(tag_all), Batcher(explain_all)
+    tagging, explaining = Batcher(tag_all, QUICK_SECONDS), Batcher(explain_all)
     of_json = partial(schemas.described, media_type=schemas.JSON)
 
     @app.post("/tag", **of_json(schemas.TagRequest, answer=schemas.TagAnswer))
