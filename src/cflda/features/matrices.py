@@ -11,23 +11,25 @@ from cflda.formats import limits
 from cflda.formats.documents import RowError, check_label_count
 
 UNKNOWN = -1  # a column whose values are left out
+FEW_ROWS = 32
 
 
 def from_arrays(
     values: np.ndarray, columns: np.ndarray, ends: np.ndarray, width: int
 ) -> csr_matrix:
-    """A matrix of arrays that are known to be sound. SciPy's checks cost more than one row does."""
-    if len(ends) != 2:
-        return csr_matrix((values, columns, ends), shape=(len(ends) - 1, width))
-    row = object.__new__(csr_matrix)
+    """A matrix of arrays that are known to be sound. SciPy's checks cost more than a few rows."""
+    shape = len(ends) - 1, width
+    if shape[0] > FEW_ROWS:
+        return csr_matrix((values, columns, ends), shape)
+    rows = object.__new__(csr_matrix)
     arrays = {"data": values, "indices": np.asarray(columns, np.int32)}
-    vars(row).update(vars(_empty_row(width)), indptr=np.asarray(ends, np.int32), **arrays)
-    return row
+    vars(rows).update(vars(_empty(shape)), indptr=np.asarray(ends, np.int32), **arrays)
+    return rows
 
 
-@lru_cache(64)
-def _empty_row(width: int) -> csr_matrix:
-    return csr_matrix((1, width))
+@lru_cache(512)
+def _empty(shape: tuple[int, int]) -> csr_matrix:
+    return csr_matrix(shape)
 
 
 class CountRows:

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from cflda.native.jit import kernel
+
 COUNTINGS = ("raw", "damped", "presence")
 
 
@@ -16,7 +18,7 @@ def recounted(X: csr_matrix, counting: str) -> csr_matrix:
 def recount(counts: np.ndarray, counting: str) -> np.ndarray:
     """The same for a matrix's values alone."""
     if counting == "damped":
-        return np.minimum(counts, 1) + np.log(np.maximum(counts, 1))
+        return _damped(np.asarray(counts, np.float64))
     return np.sign(counts) if counting == "presence" else counts
 
 
@@ -28,15 +30,37 @@ def inverse_document_frequency(X: csr_matrix) -> np.ndarray:
 
 def weigh_words(X: csr_matrix, weights: np.ndarray, *, unit_length: bool) -> csr_matrix:
     """Multiply each column by its weight, and drop those whose weight is 0."""
-    weighted = X.copy()
-    weighted.data[weights[X.indices] == 0] = 0
-    weighted.eliminate_zeros()
-    sizes = np.diff(weighted.indptr)
-    starts, sizes = weighted.indptr[:-1][sizes > 0], sizes[sizes > 0]
-    if unit_length:
-        # With each row's largest count at 1, no square overflows or vanishes.
-        weighted.data /= np.repeat(np.maximum.reduceat(weighted.data, starts), sizes)
-    weighted.data *= weights[weighted.indices]
-    if unit_length:
-        weighted.data /= np.repeat(np.sqrt(np.add.reduceat(weighted.data**2, starts)), sizes)
-    return weighted
+    values = np.asarray(X.data, np.float64)
+    arrays = _weighted(X.indptr, X.indices, values, np.asarray(weights, np.float64), unit_length)
+    return csr_matrix(arrays, X.shape)
+
+
+@kernel()
+def _damped(counts: np.ndarray) -> np.ndarray:
+    damped = np.empty(len(counts))
+    for entry, count in enumerate(counts):
+        damped[entry] = 1 + np.log(count) if count > 1 else count
+    return damped
+
+
+@kernel()
+def _weighted(
+    starts: np.ndarray, columns: np.ndarray, counts: np.ndarray, weights: np.ndarray, unit: bool
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    values, kept, ends, n = np.empty_like(counts), np.empty_like(columns), starts.copy(), 0
+    for d in range(len(starts) - 1):
+        first, largest, squares = n, 0.0, 0.0
+        for entry in range(starts[d], starts[d + 1]):
+            if counts[entry] and weights[columns[entry]]:
+                values[n], kept[n] = counts[entry], columns[entry]
+                largest = max(largest, counts[entry])
+                n += 1
+        ends[d + 1] = n
+        for entry in range(first, n):
+            # With each row's largest count at 1, no square overflows or vanishes.
+            values[entry] = values[entry] / (largest if unit else 1.0) * weights[kept[entry]]
+            squares += values[entry] ** 2
+        length = np.sqrt(squares) if unit else 1.0
+        for entry in range(np.uintp(first), np.uintp(n)):
+            values[entry] /= length
+    return values[:n], kept[:n], ends

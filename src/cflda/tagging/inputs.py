@@ -10,6 +10,7 @@ from cflda.errors import DataError, InputError
 from cflda.features.collect import collect
 from cflda.features.corpus import Corpus, Origin
 from cflda.features.counting import Counting
+from cflda.features.matrices import FEW_ROWS
 from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Document, Documents
 from cflda.formats.memory import from_texts
@@ -80,9 +81,11 @@ def text_batches(
     model: TextModel, texts: Texts, selection: Selection = EVERY_DOCUMENT
 ) -> Iterator[Batch]:
     """Documents to tag. Any labels that they have are not read."""
-    # One text is tagged in less time than a stream takes to open.
-    if type(texts) is list and [type(text) for text in texts[:2]] == [str] and not selection.ids:
-        return iter([Batch([Document(1, 1, None, texts[0])], views_of(model, texts))])
+    # A few texts are tagged in less time than a stream takes to open.
+    most = 0 if selection.ids else min(FEW_ROWS, selection.limit or FEW_ROWS)
+    if type(texts) is list and len(texts) <= most and set(map(type, texts)) == {str}:
+        documents = [Document(n, n, None, text) for n, text in enumerate(texts, 1)]
+        return iter([Batch(documents, views_of(model, texts))])
     return _batches(model, texts, None, None, "ignored", selection)
 
 

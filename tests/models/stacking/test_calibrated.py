@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import minimize
 from scipy.special import expit
 from sklearn.calibration import calibration_curve
 from sklearn.metrics import f1_score
@@ -14,7 +15,7 @@ from cflda.errors import InputError
 from cflda.models.stacking import stack
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.logits import lead_over_others
-from cflda.models.stacking.stage import Evidence, _label_changes, fit_stage
+from cflda.models.stacking.stage import LABEL_PENALTIES, Evidence, _label_changes, fit_stage
 
 X, Y = small_corpus(documents=300, words=300)
 each_model = pytest.mark.parametrize("name", ["tuned-lda", "fused"])
@@ -59,6 +60,19 @@ def test_leaving_a_pair_out_is_close_to_fitting_its_label_without_it():
         exact[row] = replace(stage, label_changes=changes).probabilities(evidence)[row]
     assert np.abs(stage.probabilities(evidence) - exact).max() > 0.02
     np.testing.assert_allclose(stage.left_out(evidence, truth), exact, atol=0.003)
+
+
+def test_a_labels_own_change_is_the_optimum_that_scipy_finds():
+    evidence, truth, _ = generated_evidence(0)
+    logits, known = 2 * evidence.scores[0] - 2, np.arange(len(truth))[:, None] % 3 > 0
+    x, y = logits[known[:, 0], 4], truth[known[:, 0], 4]
+
+    def loss(change):
+        z = x + change[0] + change[1] * x
+        return (np.logaddexp(0, z) - y * z).sum() + LABEL_PENALTIES @ change**2 / 2
+
+    changes = _label_changes(logits, truth, known, evidence.candidates)
+    np.testing.assert_allclose(changes[4], minimize(loss, [0, 0]).x, atol=1e-4)
 
 
 def test_lead_over_others():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csc_matrix, csr_matrix
 
 from cflda.errors import InputError
 from cflda.models.linear.descent import LANES, descend, margins_of, sweep
@@ -94,7 +94,8 @@ class Solver:
             *map_threads(solve_block, self._blocks_by_size(), self.n_jobs), strict=True
         )
         values, words, labels = map(np.concatenate, parts)
-        weights = csr_matrix((values, (words, labels)), (n_words, len(intercepts)))
+        # By label they are in order already, so neither conversion has to sort.
+        weights = csc_matrix((values, (words, labels)), (n_words, len(intercepts))).tocsr()
         return Solution(weights, intercepts, max(passes), all(converged))
 
     def best_cost(self) -> float:

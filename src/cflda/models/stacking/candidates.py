@@ -23,10 +23,6 @@ class Candidates:
         """One value a label, in a form that lines up with the pairs."""
         return values
 
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        """The total of each label's pairs."""
-        return values.sum(axis=0)
-
     def truth(self, Y: csr_matrix) -> np.ndarray:
         """Whether each pair is true."""
         return Y.toarray() > 0
@@ -61,9 +57,6 @@ class Listed(Candidates):
 
     def by_label(self, values: np.ndarray) -> np.ndarray:
         return values[self.labels]
-
-    def sums(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.labels.ravel(), values.ravel(), self.n_labels)
 
     def truth(self, Y: csr_matrix) -> np.ndarray:
         true = np.repeat(np.arange(Y.shape[0]), np.diff(Y.indptr)) * Y.shape[1] + Y.indices

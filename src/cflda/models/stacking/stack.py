@@ -14,7 +14,7 @@ from cflda.features.view import LENGTHS, WORDS, View, ViewNames, Views, named, r
 from cflda.models.credit import Credit
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.decision_rule import DecisionRule, Scored
-from cflda.models.stacking.logits import known_totals
+from cflda.models.stacking.logits import document_facts
 from cflda.models.stacking.proposers import Proposer
 from cflda.models.stacking.scorer import ProposingScorer, Scorer
 from cflda.models.stacking.stage import Evidence, Stage
@@ -56,15 +56,10 @@ class Panel:
     def facts(self, views: Views) -> np.ndarray:
         """Facts × documents: the length in known words, and the known share of the text's IDF."""
         X = views[WORDS]
-        counted = recount(X.data, self.counting)
-        rarity = self.known_words if self.rarity is None else self.rarity
-        length, tokens, known = known_totals(
-            X.indptr, X.indices, X.data, counted, self.known_words, rarity
-        )
+        words = X.indptr, X.indices, X.data, recount(X.data, self.counting), self.known_words
         if self.rarity is None:
-            return np.log1p(length)[None]
-        unknown = (views[LENGTHS] - tokens) * self._rarest
-        return np.array([np.log1p(length), known / np.maximum(known + unknown, 1)])
+            return document_facts(*words, self.known_words, np.zeros(X.shape[0]), 0.0)[:1]
+        return document_facts(*words, self.rarity, np.asarray(views[LENGTHS], float), self._rarest)
 
     @cached_property
     def _rarest(self) -> float:

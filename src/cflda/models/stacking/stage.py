@@ -15,7 +15,12 @@ from scipy.special import expit
 
 from cflda.checks import check_number
 from cflda.models.stacking.candidates import Candidates
-from cflda.models.stacking.logits import lead_over_others, regression_logits
+from cflda.models.stacking.logits import (
+    bounded_chances,
+    label_moments,
+    pair_features,
+    regression_logits,
+)
 from cflda.state import check_array, stored
 
 KNOT_QUANTILES = (0.25, 0.5, 0.75)
@@ -47,14 +52,8 @@ class Evidence(NamedTuple):
         return cls(np.concatenate(scores, axis=1), np.vstack(shares), np.hstack(facts), labels)
 
     def features(self, least_share: float) -> np.ndarray:
-        """Each score's lead over the best other label, each score, the label's share, each fact."""
-        n, shape = len(self.scores), self.label_share.shape
-        features = np.empty((2 * n + 1 + len(self.facts), *shape))
-        features[:n] = lead_over_others(self.scores.reshape(-1, shape[1])).reshape(n, *shape)
-        features[n : 2 * n] = self.scores
-        np.log(np.maximum(self.label_share, least_share), out=features[2 * n])
-        features[2 * n + 1 :] = self.facts[:, :, None]
-        return features
+        """Features × documents × labels."""
+        return pair_features(self.scores, self.label_share, self.facts, float(least_share))
 
 
 @stored("terms")
@@ -136,16 +135,15 @@ class DecisionStage(Stage):
         candidates = evidence.candidates
         logits = _changed(shared, candidates.by_label(self.label_changes))
         chances = expit(logits)
-        curvature = chances * (1 - chances) * (evidence.label_share > 0)
-        inverse = np.linalg.inv(_hessian(shared, curvature, candidates))
+        known = evidence.label_share > 0
+        inverse = np.linalg.inv(_moments(shared, truth, known, candidates, self.label_changes)[1])
         a, b, c = (candidates.by_label(inverse[:, i, j]) for i, j in ((0, 0), (0, 1), (1, 1)))
         leverage = a + (2 * b + c * shared) * shared
-        pull = (truth - chances) * leverage / (1 - leverage * curvature)
+        pull = (truth - chances) * leverage / (1 - leverage * chances * (1 - chances) * known)
         return self._chances(logits - pull, evidence)
 
     def _chances(self, logits: np.ndarray, evidence: Evidence) -> np.ndarray:
-        least = self.least_probability
-        return np.minimum(np.maximum(expit(logits) * (evidence.label_share > 0), least), 1 - least)
+        return bounded_chances(logits, evidence.label_share, float(self.least_probability))
 
     def shared_logits(self, features: np.ndarray) -> np.ndarray:
         """The regression's result, before any label's own change."""
@@ -233,17 +231,21 @@ def _label_changes(
     changes = np.zeros((candidates.n_labels, 2))
 
     for _ in range(LABEL_STEPS):
-        chances = expit(_changed(logits, candidates.by_label(changes)))
-        errors, curvature = (truth - chances) * known, chances * (1 - chances) * known
-        gradient = np.stack([candidates.sums(errors), candidates.sums(errors * logits)], axis=1)
-        hessian = _hessian(logits, curvature, candidates)
-        step = np.linalg.solve(hessian, (gradient - LABEL_PENALTIES * changes)[:, :, None])[:, :, 0]
+        gradient, hessian = _moments(logits, truth, known, candidates, changes)
+        step = np.linalg.solve(hessian, gradient[:, :, None])[:, :, 0]
         changes += step / np.abs(step / [1.0, 0.25]).max(axis=1, keepdims=True).clip(1)
     return changes
 
 
-def _hessian(logits: np.ndarray, curvature: np.ndarray, candidates: Candidates) -> np.ndarray:
-    """Labels × 2 × 2: of each label's penalised loss, in its two changes."""
-    terms = curvature, curvature * logits, curvature * logits**2
-    moments = np.stack([candidates.sums(term) for term in terms], axis=1)
-    return moments[:, [[0, 1], [1, 2]]] + np.diag(LABEL_PENALTIES)
+def _moments(
+    logits: np.ndarray,
+    truth: np.ndarray,
+    known: np.ndarray,
+    candidates: Candidates,
+    changes: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """`label_moments`, with the penalties."""
+    labels = candidates.by_label(np.arange(candidates.n_labels))
+    labels, known = (np.broadcast_to(each, logits.shape) for each in (labels, known))
+    gradient, hessian = label_moments(logits, truth, known, labels, changes)
+    return gradient - LABEL_PENALTIES * changes, hessian + np.diag(LABEL_PENALTIES)
