@@ -32,7 +32,7 @@ SETTINGS = {
 CORPORA = ("banking77", "nlupp-banking", "goemotions", "reuters", "yso-titles")
 PEER_EXAMPLES, SINGLE_TEXTS, THREADS = 5, 300, 2
 # Pairs for each example. SetFit's paper has 20; its default of all pairs would take hours.
-SETFIT_ITERATIONS = int(os.environ.get("CFLDA_SETFIT_ITERATIONS", 20))
+SETFIT_ITERATIONS = 20
 
 
 def measure(_: int) -> Iterator[Row]:
@@ -65,32 +65,35 @@ def measure_encoder(_: int) -> Iterator[Row]:
         yield from alternate(contenders, 1, corpus=name)
 
 
-def measure_setfit(rounds: int) -> Iterator[Row]:
-    """One draw, with the same threads for all. Nothing comes from the cache of vectors."""
+def measure_setfit(_: int) -> Iterator[Row]:
+    """All have the same draws and threads. Nothing comes from the cache of vectors."""
     if not corpora.folder("banking77") or (python := _setfit_python()) is None:
         return
     train, test = corpora.parts("banking77")
-    texts, labels, others = _draw(train, PEER_EXAMPLES, 0)
+    draws = [_draw(train, PEER_EXAMPLES, seed) for seed in range(DRAWS)]
     singles, truth = test.texts[:: len(test.texts) // SINGLE_TEXTS], corpora.label_sets(test)
 
-    def row(name: str, best: list[str], **seconds: float) -> Row:
+    def row(name: str, draw: int, best: list[str], **seconds: float) -> Row:
         accuracy = fmean([label] == own for label, own in zip(best, truth, strict=True))
         sizes = {"batch_texts": len(truth), "single_texts": len(singles)}
-        return {"contender": name, "accuracy": accuracy} | seconds | sizes
+        return {"contender": name, "draw": draw, "accuracy": accuracy} | seconds | sizes
 
     with mock.patch.dict(os.environ, CFLDA_CACHE_MB="0"):
         # As the peer's, our libraries are loaded before the clock starts.
-        ready = _tagger(ENCODER, {}).fit(texts, labels)
-        for name, unlabelled in (("cflda", None), ("cflda, with unlabelled texts", others)):
-            tagger = ready.set_params(n_jobs=THREADS)
-            _, fit_s = timed(tagger.fit, texts, labels, unlabelled=unlabelled)
-            tags, batch_s = timed(tagger.tag, test.texts, top_k=1)
-            _, single_s = timed(list, map(tagger.tag, ([text] for text in singles)))
-            best = [next(iter(own)) for own in tags]
-            yield row(name, best, fit_s=fit_s, batch_s=batch_s, single_s=single_s)
+        tagger = _tagger(ENCODER, {}).fit(*draws[0][:2]).set_params(n_jobs=THREADS)
+        for draw, (texts, labels, others) in enumerate(draws):
+            for name, unlabelled in (("cflda", None), ("cflda, with unlabelled texts", others)):
+                _, fit_s = timed(tagger.fit, texts, labels, unlabelled=unlabelled)
+                tags, batch_s = timed(tagger.tag, test.texts, top_k=1)
+                _, single_s = timed(list, map(tagger.tag, ([text] for text in singles)))
+                best = [next(iter(own)) for own in tags]
+                yield row(name, draw, best, fit_s=fit_s, batch_s=batch_s, single_s=single_s)
+    names = [label.replace("_", " ") for label in train.labels]
     job = {
-        "texts": [*texts, *(label.replace("_", " ") for label in train.labels)],
-        "labels": [*(label for [label] in labels), *train.labels],
+        "draws": [
+            {"text": [*texts, *names], "label": [*(label for [label] in labels), *train.labels]}
+            for texts, labels, _ in draws
+        ],
         "test": test.texts,
         "singles": singles,
         "threads": THREADS,
@@ -101,9 +104,7 @@ def measure_setfit(rounds: int) -> Iterator[Row]:
     answer = subprocess.check_output(
         command, input=json.dumps(job).encode(), env=os.environ | threads
     )
-    for name, result in json.loads(answer).items():
-        name += f", {SETFIT_ITERATIONS} iterations" * (name == "SetFit")
-        yield row(name, **result)
+    yield from (row(**result) for result in json.loads(answer))
 
 
 def table(rows: pd.DataFrame) -> Table:
@@ -133,11 +134,14 @@ def encoder_table(rows: pd.DataFrame) -> Table:
 
 def setfit_table(rows: pd.DataFrame) -> Table:
     """SetFit tags with the same network as the regression, so its speed isn't measured again."""
-    lines: Table = [["", "Accuracy", "Training, s", "In a batch, ms a text", "One text, ms"]]
-    for r in rows.itertuples():
+    lines: Table = [
+        ["", "Accuracy, by draw", "Training, s", "In a batch, ms a text", "One text, ms"]
+    ]
+    for name, own in rows.groupby("contender", sort=False):
+        r = own.median(numeric_only=True)
         each = (1000 * r.batch_s / r.batch_texts, 1000 * r.single_s / r.single_texts)
         cells = ("" if pd.isna(time) else f"{time:.1f}" for time in (r.fit_s, *each))
-        lines.append([r.contender, f"{r.accuracy:.3f}", *cells])
+        lines.append([name, ", ".join(f"{accuracy:.3f}" for accuracy in own.accuracy), *cells])
     return lines
 
 
