@@ -91,11 +91,14 @@ def _run_paper(contender: str) -> Row:
     """From the downloads to the evaluations, with compiled kernels. Snakemake's time counts."""
     # The release has no `paper_only`, so the same cells are spelled out.
     unwanted = {"variants": {f"weights-in-{s}": {"datasets": []} for s in ("training", "testing")}}
+    methods = dict.fromkeys(config()["eta_study"]["methods"], unwanted)
+    if contender == "now":  # The release has neither this variant nor `l-lda-v`.
+        methods["dep-lda"] = {"variants": {"uniform-topics": {"datasets": []}}}
     options = {
         "splits": SPLITS,
         "only_datasets": SIX_SETS,
-        "only_methods": read_config(PAPER_CONFIG)["only_methods"],
-        "methods": dict.fromkeys(config()["eta_study"]["methods"], unwanted),
+        "only_methods": [m for m in read_config(PAPER_CONFIG)["only_methods"] if m != "l-lda-v"],
+        "methods": methods,
         "eta_study": {"values": list(PAPER_ETAS)},
     }
     with TemporaryDirectory() as folder:
