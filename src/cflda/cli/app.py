@@ -9,8 +9,6 @@ import typer
 
 from cflda import __version__
 from cflda.cli.options import (
-    MAX_BYTES,
-    MAX_QUEUE,
     Data,
     FewLabels,
     Jobs,
@@ -25,6 +23,7 @@ from cflda.cli.options import (
     usage_examples,
     with_option_groups,
 )
+from cflda.cli.serve_app import serve
 from cflda.cli.study_app import study
 from cflda.models.registry import MODEL_NAMES
 from cflda.tagging import DEFAULT_MODEL
@@ -287,28 +286,10 @@ def pick(
     write_picks(model, pool, n, Outputs(output, as_tasks, labelling_config), reading, jobs, encoder)
 
 
-@_verb(
+_verb(
     "cflda serve tickets.cflda",
     "CFLDA_TOKEN=$(cat token) cflda serve tickets.cflda --host 0.0.0.0 --port 8080",
-)
-def serve(
-    model: Model,
-    *,
-    host: Annotated[str, option("The address to listen on.", metavar="ADDRESS")] = "127.0.0.1",
-    port: Annotated[int, option("0 takes any free one.", metavar="N", min=0, max=65535)] = 8000,
-    max_bytes: Annotated[int, option("The largest request.", metavar="N", min=1)] = MAX_BYTES,
-    max_queue: Annotated[
-        int, option("The most requests that may wait for a route.", metavar="N", min=1)
-    ] = MAX_QUEUE,
-    jobs: Jobs = None,
-) -> None:
-    """Tag and explain over HTTP, with a page to try texts on.
-
-    A new MODEL file is taken up while it runs. If CFLDA_TOKEN is set, requests need that token.
-    """
-    from cflda.cli.commands.serve import serve_model
-
-    serve_model(model, host, port, jobs, max_bytes=max_bytes, max_queue=max_queue)
+)(serve)
 
 
 @_verb("cflda topics tickets.cflda", "cflda topics tickets.cflda --words 20 --json")
