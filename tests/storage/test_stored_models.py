@@ -2,25 +2,40 @@
 
 import json
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
 import pytest
 from sklearn.base import clone
-from support.command import read_sample
+from support import own_parts
+from support.command import ROOT, TICKETS, read_sample
+from support.encoders import needs_encoder
 from support.model_files import unpack
 
-from cflda import MODEL_NAMES, DependencyLDA, LabeledLDA, Tagger
+from cflda import MODEL_NAMES, DependencyLDA, LabeledLDA, Tagger, Tokenizer
 from cflda.models.stacking import linear_scorer, stage, topic_learner
 from cflda.models.topics import base, dependency_lda, dependency_settings, labeled_lda
+from cflda.storage.manifest import FORMAT_VERSION
 
 HERE = Path(__file__).parent
-FILES, PICKLES = (sorted(HERE.glob(f"version_*/*.{suffix}")) for suffix in ("cflda", "pickle"))
 TEXTS = read_sample()[0][::10]
+# The table under the two promises.
+RELEASED = re.findall(r"^\| (\d+) \| `\w{7}` \|", (ROOT / "CONTRIBUTING.md").read_text(), re.M)
 
 
-def named(path):
-    return f"{path.parent.name}/{path.name}"
+def stored(pattern):
+    return [
+        pytest.param(
+            path,
+            id=f"{path.parent.name}/{path.name}",
+            marks=[needs_encoder] if "encoder" in path.name else [],
+        )
+        for path in sorted(HERE.glob(pattern))
+    ]
+
+
+FILES, PICKLES = stored("version_*/*.cflda"), stored("version_*/*.pickle")
 
 
 def opened(path):
@@ -31,33 +46,84 @@ def unpickled(path):
     return pickle.loads(path.read_bytes())
 
 
-def test_every_model_is_stored_in_the_newest_format():
-    newest = {path.stem for path in FILES if path.parent == FILES[-1].parent}
-    assert newest >= set(MODEL_NAMES), "Run tests/storage/make_stored_models.py."
+def test_only_the_newest_format_may_be_unreleased():
+    assert list(map(int, RELEASED)) in (
+        list(range(1, FORMAT_VERSION)),
+        list(range(1, FORMAT_VERSION + 1)),
+    )
 
 
-@pytest.mark.parametrize("path", FILES + PICKLES, ids=named)
+@pytest.mark.parametrize("version", RELEASED)
+def test_a_released_format_has_a_file_of_every_model_and_pickles(version):
+    files = list(HERE.glob(f"version_{version}/*.cflda"))
+    assert {path.stem for path in files} >= set(MODEL_NAMES), "Run make_stored_models.py."
+    assert {unpack(path)[0]["format_version"] for path in files} == {int(version)}
+    assert (HERE / f"version_{version}" / "fused.pickle").exists()
+
+
+@pytest.mark.parametrize("path", FILES + PICKLES)
 def test_a_stored_model_predicts_as_it_did(path, tmp_path):
     tagger = opened(path)
     assert tagger.name == path.name.partition(".")[0]
+    again = [pickle.loads(pickle.dumps(tagger))]
+    if "own-code" not in path.name:
+        tagger.save(tmp_path / "again")
+        again.append(Tagger.load(tmp_path / "again"))
+    # A sampler's draws may differ a little between processors. The stacks draw nothing.
+    tolerance = 1e-4 if tagger.name in ("fused", "tuned-lda") else 0.005
     for row in map(json.loads, path.with_suffix(".jsonl").read_text().splitlines()):
         assert sorted(tagger.explain([row["text"]])[0].tags) == row["labels"]
-        # A sampler's draws may differ a little between processors.
-        assert tagger.tag([row["text"]], top_k=6)[0] == pytest.approx(row["scores"], abs=0.005)
-    tagger.save(tmp_path / "again")
-    assert Tagger.load(tmp_path / "again").tag(TEXTS, top_k=6) == tagger.tag(TEXTS, top_k=6)
+        assert tagger.tag([row["text"]], top_k=6)[0] == pytest.approx(row["scores"], abs=tolerance)
+        for each in (tagger, *again) if "scores_of_counts" in row else ():
+            counts = 1.0 * np.isin([tagger.vocabulary], Tokenizer().tokens(row["text"]))
+            [scores] = each.estimator.label_scores(counts)
+            assert scores == pytest.approx(row["scores_of_counts"], abs=tolerance)
+    for each in again:
+        assert each.tag(TEXTS, top_k=6) == tagger.tag(TEXTS, top_k=6)
+        assert repr(each.predict(TEXTS)) == repr(tagger.predict(TEXTS))
+        assert each.top_words() == tagger.top_words()
 
 
-@pytest.mark.parametrize("path", PICKLES, ids=named)
+@pytest.mark.parametrize("path", PICKLES)
 def test_the_releases_other_pickles(path):
     things = unpickled(path)
-    decisions = things["one_class"].decision_function(things["X"])
-    np.testing.assert_allclose(decisions, things["decisions"], atol=0.01)
-    assert clone(things["one_class"]).get_params() == things["one_class"].get_params()
+    if "one_class" in things:
+        decisions = things["one_class"].decision_function(things["X"])
+        np.testing.assert_allclose(decisions, things["decisions"], atol=0.01)
+        assert clone(things["one_class"]).get_params() == things["one_class"].get_params()
     for why in things["explanations"]:
         [now] = things["tagger"].explain([why.text])
         assert (list(now.words), set(why.against) - set(why.words)) == (list(why.words), set())
     assert things["unfitted"].fit(things.get("corpus", TEXTS), *labels_for(things)).labels
+
+
+def test_the_third_releases_results(tmp_path, monkeypatch):
+    things = unpickled(HERE / "version_3" / "fused.pickle")
+    tagger, (evaluation, review, held_out) = things["tagger"], things["results"]
+    assert things["loaded"].tag(TEXTS, top_k=6) == tagger.tag(TEXTS, top_k=6)
+    assert (evaluation.documents, len(review.suspects), held_out) == (120, 1, tagger.held_out)
+    assert things["comparison"].to_frame().model.tolist() == ["svm", "fused"]
+    assert things["tagged"][0].explanation.withheld.keys() == {"app"}
+    (tmp_path / "tickets.csv").write_bytes(TICKETS.read_bytes())
+    monkeypatch.chdir(tmp_path)
+    assert tagger.evaluate(things["data_file"]).unseen_labels == ["phone"]
+    assert unpickled(HERE / "version_3" / "svm.pickle")["corpus"].texts == read_sample()[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "params"),
+    [
+        ("fused.few-settings.cflda", {"cost": 2.0, "topics": False, "random_state": 0}),
+        ("fused.precision.cflda", {"precision": 0.9, "ngrams": False, "min_documents": 3}),
+        ("fused.new-label.pickle", {"descriptions": {"legal": "A lawyer or a court"}}),
+        ("fused.own-parts.cflda", {"views": {"codes": own_parts.Codes(size=8)}}),
+        ("fused.own-code.pickle", {"tokenizer": own_parts.Stemmer()}),
+        ("l-lda.own-weight.pickle", {"weighting": own_parts.by_position}),
+    ],
+)
+def test_the_third_releases_parameters(name, params):
+    found = opened(HERE / "version_3" / name).get_params()
+    assert {key: found[key] for key in params} == params
 
 
 def test_the_second_releases_results_and_decision_rules():
@@ -100,7 +166,7 @@ def change_every_default(monkeypatch):
             monkeypatch.setitem(estimator.__init__.__kwdefaults__, name, value)
 
 
-@pytest.mark.parametrize("path", FILES + PICKLES, ids=named)
+@pytest.mark.parametrize("path", FILES + PICKLES)
 def test_a_changed_default_moves_no_stored_models_scores(path, monkeypatch):
     tagger = opened(path)
     before, pickled_now = tagger.tag(TEXTS, top_k=6), pickle.dumps(tagger)
@@ -128,7 +194,7 @@ def test_the_file_has_each_defaults_value_and_a_new_fit_gets_new_ones(tmp_path):
     assert tagger.fit(["aa", "bb"], ["x", "y"]).estimator.defaults_["doc_label_prior"] == 25
 
 
-@pytest.mark.parametrize("path", [p for p in FILES if p.stem == "fused"], ids=named)
+@pytest.mark.parametrize("path", stored("version_*/fused.cflda"))
 def test_only_the_whole_gets_threads(path):
     estimator = Tagger.load(path, n_jobs=2).estimator
     assert estimator.n_jobs == 2

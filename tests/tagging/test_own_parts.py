@@ -1,67 +1,13 @@
 """A view, a scorer and a tokenizer of one's own need no edit to the package."""
 
 import pickle
-import re
-from dataclasses import dataclass
 
 import numpy as np
 import pytest
-from scipy.sparse import csr_matrix
 from support.command import read_sample
+from support.own_parts import Capitals, CentroidLearner, Stemmer
 
 from cflda import InputError, Tagger, Tokenizer
-from cflda.features.view import Place, View
-from cflda.models.base import WordCredit
-from cflda.models.stacking.scorer import CreditingScorer, Learner
-from cflda.state import check_array, stored
-
-
-@stored("toy-capitals")
-@dataclass(frozen=True)
-class Capitals(View):
-    """Capital letters, which the view of words can't see."""
-
-    letters: str
-
-    @classmethod
-    def learn(cls, texts, counting):
-        view = cls("".join(sorted(set(re.findall("[A-Z]", "".join(texts))))))
-        return view, view.transform(texts)
-
-    @property
-    def n_columns(self):
-        return len(self.letters)
-
-    def transform(self, texts):
-        return csr_matrix([[text.count(c) for c in self.letters] for text in texts], dtype=float)
-
-    def locate(self, text):
-        return [
-            Place(self.letters.find(c), i, i + 1) for i, c in enumerate(text) if c in self.letters
-        ]
-
-
-@stored("toy-centroids")
-@dataclass(frozen=True, eq=False)
-class Centroids(CreditingScorer):
-    means: np.ndarray
-
-    def scores(self, X):
-        return X @ self.means
-
-    def credit(self, document, labels):
-        means = self.means[document.indices][:, labels]
-        return WordCredit(document.indices, document.data[:, None] * means)
-
-    def check(self, n_columns, n_labels):
-        check_array("means", self.means, (n_columns, n_labels), np.float64)
-
-
-class CentroidLearner(Learner):
-    view = "capitals"
-
-    def fit(self, X, Y, seed, n_jobs):
-        return Centroids((X.T @ Y).toarray() / Y.getnnz(axis=0).clip(1))
 
 
 def test_a_stack_with_a_toy_view_and_scorer(tmp_path):
@@ -96,11 +42,6 @@ def test_a_stack_with_a_toy_view_and_scorer(tmp_path):
 def test_a_scorer_needs_a_stack_and_its_view(model, views):
     with pytest.raises(InputError, match=r"not a stack|isn't among the views"):
         Tagger(model, scorers=[CentroidLearner()], views=views).fit(*read_sample())
-
-
-class Stemmer(Tokenizer):
-    def tokens(self, text):
-        return [token.removesuffix("s") for token in super().tokens(text)]
 
 
 class LimitedStemmer(Tokenizer):

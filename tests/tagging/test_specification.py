@@ -3,93 +3,23 @@
 import json
 import pickle
 import re
-from dataclasses import dataclass, field, replace
-from zlib import crc32
 
 import numpy as np
 import pytest
 from sklearn.base import clone
 from support.command import TICKETS, cflda, read_sample
+from support.own_parts import Codes, LikenessLearner, by_position
 
 from cflda import (
     InputError,
-    Learner,
-    ProposingScorer,
-    SpanCredit,
     Tagger,
     Tokenizer,
-    View,
     __version__,
     load_corpus,
-    stored,
 )
 from cflda.models.likeness.learners import PROPOSED_BY_NAME
 
 TEXTS, TRUE = read_sample()
-CODE = re.compile(r"\w*[A-Z]\w*")
-
-
-@stored("toy-codes")
-@dataclass(frozen=True)
-class Codes(View):
-    """A dense, signed vector for each word that has a capital letter, added up."""
-
-    size: int
-
-    def learn(self, texts, counting):
-        return self, self.transform(texts)
-
-    @property
-    def n_columns(self):
-        return self.size
-
-    def vector(self, word):
-        return np.random.default_rng(crc32(word.encode())).normal(size=self.size) / self.size**0.5
-
-    def transform(self, texts):
-        return np.array(
-            [sum(map(self.vector, CODE.findall(t)), np.zeros(self.size)) for t in texts]
-        )
-
-
-@stored("toy-likeness")
-@dataclass(frozen=True, eq=False)
-class Likeness(ProposingScorer):
-    """To each label's description."""
-
-    descriptions: np.ndarray
-    n_proposed: int
-
-    def scores(self, X):
-        return X @ self.descriptions.T
-
-    def propose(self, X):
-        return np.argsort(-self.scores(X))[:, : self.n_proposed]
-
-    def explain(self, text, row, view, labels):
-        words = list(CODE.finditer(text))
-        starts, ends = np.array([word.span() for word in words], int).reshape(-1, 2).T
-        vectors = np.reshape([view.vector(word[0]) for word in words], (-1, view.size))
-        return SpanCredit(starts, ends, self.scores(vectors)[:, labels])
-
-    def check(self, n_columns, n_labels):
-        if self.descriptions.shape != (n_labels, n_columns):
-            raise ValueError("its descriptions don't fit")
-
-
-@stored("toy-likeness-learner")
-@dataclass(frozen=True, eq=False)
-class LikenessLearner(Learner):
-    n_proposed: int
-    descriptions: np.ndarray = field(default_factory=lambda: np.empty(0))
-    view = "codes"
-
-    def told(self, task):
-        texts = [task.descriptions.get(label, "") for label in task.labels]
-        return replace(self, descriptions=task.views["codes"].transform(texts))
-
-    def fit(self, X, Y, seed, n_jobs):
-        return Likeness(self.descriptions, self.n_proposed)
 
 
 def code(number):
@@ -146,21 +76,17 @@ def test_every_option_survives_the_file_and_gives_the_same_model_again(tmp_path)
         assert (tagger.tag(TEXTS), tagger.held_out) == (first.tag(TEXTS), first.held_out)
 
 
-def by_length(X, Y):
-    return 1 + np.arange(X.shape[1]) % 3
-
-
 @pytest.mark.parametrize("name", ["fused", "l-lda"])
 def test_a_weight_that_is_code_tags_but_is_named_before_training_again(name, tmp_path):
-    tagger = Tagger(name, weighting=by_length, random_state=0).fit(TEXTS, TRUE)
+    tagger = Tagger(name, weighting=by_position, random_state=0).fit(TEXTS, TRUE)
     tagger.save(tmp_path / "m")
     Tagger.load(tmp_path / "m").save(tmp_path / "m")
     loaded = Tagger.load(tmp_path / "m")
     assert loaded.tag(TEXTS) == tagger.tag(TEXTS)
     for train in (lambda: clone(loaded).fit(TEXTS, TRUE), lambda: loaded.review(TEXTS, TRUE)):
-        with pytest.raises(InputError, match="made with the weighting by_length"):
+        with pytest.raises(InputError, match="made with the weighting by_position"):
             train()
-    assert loaded.set_params(weighting=by_length).fit(TEXTS, TRUE).tag(TEXTS) == tagger.tag(TEXTS)
+    assert loaded.set_params(weighting=by_position).fit(TEXTS, TRUE).tag(TEXTS) == tagger.tag(TEXTS)
 
 
 def test_a_change_to_the_estimator_reaches_the_next_fit():
