@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from cflda.legacy.modules import answer_to_old_names
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 answer_to_old_names()
 

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_matrix, issparse
+from sklearn import config_context
 from sklearn.base import clone, is_classifier
-from sklearn.metrics import f1_score
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics import f1_score, get_scorer, roc_auc_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MultiLabelBinarizer
@@ -64,3 +66,46 @@ def test_parameters():
     assert sample_tagger("fused").get_params()["cost"] == 0.5
     with pytest.raises(InputError, match="Did you mean 'min_documents'"):
         tagger.set_params(min_df=2)
+
+
+@pytest.mark.parametrize("model", ["fused", "svm"])
+def test_the_area_under_the_curve(model):
+    y = np.where(Y[:, 0], "yes", "no")
+    tagger = Tagger(model, random_state=0).fit(TEXTS[::2], y[::2])
+    scores = dict(zip(tagger.labels, tagger.scores(TEXTS[1::2]).T, strict=True))
+    wanted = roc_auc_score(Y[1::2, 0], scores["yes"] - scores["no"])
+    assert get_scorer("roc_auc")(tagger, TEXTS[1::2], y[1::2]) == pytest.approx(wanted)
+    assert wanted > 0.7
+
+
+def test_a_scorer_of_probabilities():
+    y = Y[:, 0]
+    tagger = Tagger(ngrams=False, random_state=0).fit(TEXTS[::2], y[::2])
+    error = np.mean((tagger.predict_proba(TEXTS)[:, 1] - y) ** 2)
+    assert get_scorer("neg_brier_score")(tagger, TEXTS, y) == pytest.approx(-error)
+
+
+@pytest.mark.parametrize("method", ["predict", "predict_proba", "decision_function", "tag"])
+def test_an_unfitted_tagger(method):
+    with pytest.raises(NotFittedError, match="Call fit") as caught:
+        getattr(Tagger(), method)(TEXTS)
+    assert isinstance(caught.value, InputError)
+
+
+def test_a_pipeline_that_routes_metadata():
+    weights = np.arange(len(TEXTS))
+    with config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(Tagger("svm", random_state=0)).fit(TEXTS[::3], Y[::3])
+        for given in (None, weights):
+            wanted = f1_score(Y, pipeline.predict(TEXTS), average="micro", sample_weight=given)
+            assert pipeline.score(TEXTS, Y, sample_weight=given) == pytest.approx(wanted)
+
+
+def test_predict_withholds_as_tag_does_unless_each_text_must_have_a_class():
+    texts = [TEXTS[0], ""]
+    lists, classes = (
+        Tagger(ngrams=False, random_state=0).fit(TEXTS, y) for y in ([[n] for n in NAMES], NAMES)
+    )
+    assert lists.tag(texts) == classes.tag(texts)
+    assert lists.predict(texts) == list(map(list, lists.tag(texts))) == [NAMES[:1], []]
+    assert classes.predict(texts).tolist() == [next(iter(t)) for t in classes.tag(texts, top_k=1)]

@@ -8,9 +8,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from cflda.errors import InputError
+from cflda.errors import InputError, input_error
 from cflda.state import awake
-from cflda.tagging.evaluation import Tally
 from cflda.tagging.inputs import LabelSets, Texts, labelled_batches, text_batches
 from cflda.tagging.model import TextModel
 from cflda.tagging.specification import Specification
@@ -38,7 +37,11 @@ class TextClassifier(ABC):
         return self
 
     def predict(self, texts: Texts) -> Any:
-        """The tags as `fit` was given them: lists of names, a 0/1 matrix, or one name each."""
+        """The tags, in the form of the labels that `fit` was given.
+
+        Lists of names and a 0/1 matrix hold just what `tag` gives. After one name a document, each
+        text gets its likeliest, as scikit-learn demands, even where `tag` withholds it.
+        """
         model = self._model
         parts = (self._tags(batch.scored(model)) for batch in text_batches(model, texts))
         return model.target_form.answer([tags for part in parts for tags in part], model.labels)
@@ -47,27 +50,59 @@ class TextClassifier(ABC):
     def predict_proba(self) -> Callable[[Texts], np.ndarray]:
         if not self._specification.is_stack:
             raise AttributeError(f"{self._specification.name} has no probabilities. Use scores.")
-        return self._probabilities
 
-    def score(self, texts: Texts, labels: LabelSets | None = None) -> float:
+        def predict_proba(texts: Texts) -> np.ndarray:  # scikit-learn goes by this name
+            chances = self.scores(texts)
+            if columns := self._model.target_form.columns:
+                return chances[:, columns] / chances[:, columns].sum(axis=1, keepdims=True)
+            return chances
+
+        return predict_proba
+
+    def decision_function(self, texts: Texts) -> np.ndarray:
+        """`scores` with the columns of `classes_`. Two classes share one, as in scikit-learn."""
+        scores, columns = self.scores(texts), self._model.target_form.columns
+        if len(columns) == 2:
+            return scores[:, columns[1]] - scores[:, columns[0]]
+        return scores[:, columns] if columns else scores
+
+    def score(
+        self, texts: Texts, labels: LabelSets | None = None, sample_weight: Any = None
+    ) -> float:
         """The Micro-F1 of `predict`."""
-        tally = Tally(self._model.labels)
+        hits, sizes = [], []
         for batch in labelled_batches(self._model, texts, labels, None):
-            scored = batch.scored(self._model)
-            tally.add([own.labels or () for own in batch.documents], self._tags(scored), scored)
-        return tally.result().micro_f1
+            given = self._tags(batch.scored(self._model))
+            for document, tags in zip(batch.documents, given, strict=True):
+                true = set(document.labels or ())
+                hits.append(len(true & tags.keys()))
+                sizes.append(len(true) + len(tags))
+        weights = np.ones(len(hits)) if sample_weight is None else np.asarray(sample_weight, float)
+        if weights.shape != (len(hits),):
+            raise InputError("sample_weight must have one number for each document.")
+        return float(2 * (weights @ hits) / ((weights @ sizes) or 1))
+
+    def get_metadata_routing(self) -> Any:
+        """What a pipeline or a search passes on, when scikit-learn routes metadata."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        request = MetadataRequest(owner=type(self).__name__)
+        request.fit.add_request(param="unlabelled", alias=True)
+        request.score.add_request(param="sample_weight", alias=True)
+        return request
 
     @property
     def classes_(self) -> np.ndarray:
-        if self._trained is None:
-            raise AttributeError("This Tagger isn't fitted yet, so it has no classes_.")
-        form, labels = self._trained.target_form, self._trained.labels
+        form, labels = self._model.target_form, self._model.labels
         return np.array(form.classes or (labels if form.kind == "lists" else range(len(labels))))
 
     @property
     def _model(self) -> TextModel:
         if self._trained is None:
-            raise InputError("This Tagger isn't fitted yet. Call fit, or use Tagger.load.")
+            from sklearn.exceptions import NotFittedError
+
+            message = "This Tagger isn't fitted yet. Call fit, or use Tagger.load."
+            raise input_error(NotFittedError, message)
         return self._trained
 
     def _tags(self, scored: Any) -> list[dict[str, float]]:
@@ -78,12 +113,6 @@ class TextClassifier(ABC):
         is_class = scored.candidates.by_label(np.isin(np.arange(len(model.labels)), columns))
         scores = np.where(is_class, scored.scores, scored.scores.min() - 1)
         return name_tags(model.labels, scored._replace(scores=scores), Cutoff(top_k=1))
-
-    def _probabilities(self, texts: Texts) -> np.ndarray:
-        chances = self.scores(texts)
-        if columns := self._model.target_form.columns:
-            return chances[:, columns] / chances[:, columns].sum(axis=1, keepdims=True)
-        return chances
 
     def __sklearn_clone__(self) -> Self:
         from sklearn.base import clone
