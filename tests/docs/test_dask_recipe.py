@@ -32,3 +32,26 @@ def test_the_recipe_gives_the_tags_of_predict(monkeypatch):
     for row, record in zip(tags, expected, strict=True):
         assert (row["id"], list(row["labels"])) == (record["id"], record["labels"])
         assert list(row["scores"]) == pytest.approx(list(record["scores"].values()), rel=1e-5)
+
+
+def test_a_second_run_replaces_the_first_and_nothing_else(model):
+    main = runpy.run_path(str(ROOT / "examples" / "tag_with_dask.py"))["main"]
+    for folder in ("texts", "tags", "theirs"):
+        Path(folder).mkdir()
+    table = pd.DataFrame({"id": ["new"], "text": ["my parcel is late"]})
+    table.to_parquet("texts/0.parquet")
+    table.to_parquet("theirs/part.0.parquet")
+    for number in range(3):
+        earlier = pd.DataFrame({"id": ["old"], "labels": [["app"]], "scores": [[0.5]]})
+        earlier.to_parquet(f"tags/part.{number}.parquet")
+    Path("tags/_notes.txt").write_text("mine")
+
+    where = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with distributed.LocalCluster(n_workers=1, processes=False, **where) as cluster:
+        main(model, "texts", "tags", cluster.scheduler_address)
+        assert list(pd.read_parquet("tags")["id"]) == ["new"]
+        for target in ("theirs", "texts"):
+            with pytest.raises(SystemExit, match="TARGET"):
+                main(model, "texts", target, cluster.scheduler_address)
+            assert pd.read_parquet(target).equals(table)
+    assert {path.name for path in Path("tags").iterdir()} == {"part.0.parquet", "_notes.txt"}
