@@ -14,11 +14,15 @@ CONSTANTS = {"none": None, "null": None, "true": True, "false": False}
 
 def model_params(names: list[str], training: Training) -> dict[str, dict[str, Any]]:
     """Each named model's parameters. A setting goes to every model that has it, and one must."""
-    wanted = dict(map(_parse, training.settings or []))
+    settings = [_parse(setting) for setting in training.settings or []]
     if training.optimize is not None:
         if training.optimize not in ("micro", "macro"):
             raise InputError(f"--optimize takes micro or macro, not {training.optimize!r}.")
-        wanted["optimize"] = training.optimize
+        settings.append(("optimize", training.optimize))
+    wanted: dict[str, Any] = {}
+    for param, value in settings:
+        if repr(wanted.setdefault(param, value)) != repr(value):  # 1, 1.0 and true all differ
+            raise InputError(f"{param} is set twice, to {wanted[param]!r} and to {value!r}.")
     known = {name: make_model(name).get_params(deep=False) for name in names}
     offered = sorted({param for params in known.values() for param in params})
     for param in wanted:
