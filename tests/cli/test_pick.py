@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from support.command import LABELS, NEW_TICKETS, cflda, refusal, write_jsonl
+from support.command import LABELS, NEW_TICKETS, cflda, refusal, sample_tagger, write_jsonl
 
 import cflda as library
 
@@ -81,4 +81,32 @@ def test_label_studios_sdk_accepts_the_tasks_and_their_predictions():
 def test_outputs_that_are_refused(model):
     assert "plain CSV" in refusal("pick", model, NEW_TICKETS, "-o", "picks.xlsx")
     assert "also an input" in refusal("pick", model, NEW_TICKETS, "-o", NEW_TICKETS)
-    assert "different places" in refusal("pick", model, NEW_TICKETS, "--labelling-config", "-")
+    assert "another place" in refusal("pick", model, NEW_TICKETS, "--labelling-config", "-")
+
+
+def test_kept_columns_follow_the_suggestions_and_are_never_read_as_answers(model):
+    row = {"text": "my parcel is late", "url": "=x", "Labels": ["old"], "n": 7}
+    pool = write_jsonl(Path("pool.jsonl"), [row])
+    keep = ["--keep-column", "url", "--keep-column", "Labels", "--keep-column", "n"]
+    header, cells = csv.reader(cflda("pick", model, pool, *keep).out.splitlines())
+    assert header[3:] == ["suggested", "url", "input_Labels", "n"]
+    assert cells[4:] == ["'=x", '["old"]', "7"]
+    with Path("picks.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([header, [*cells[:2], "app", *cells[3:]]])
+    assert labels_of("picks.csv") == {row["text"]: ["app"]}
+    [task] = json.loads(cflda("pick", model, pool, *keep, "--label-studio").out)
+    kept = {"url": "=x", "input_Labels": ["old"], "n": 7}
+    assert task["data"] == {"text": row["text"], "pool_id": 1, **kept}
+    assert "nowhere" in refusal("pick", model, pool, "--keep-column", "nowhere")
+
+
+def test_label_studios_scores_lie_from_0_to_1_in_the_models_order():
+    (tagger := sample_tagger("svm")).save("m.cflda")
+    texts = ["parcel courier delivery tracking", "late parcel", "app crashes", "charged twice"]
+    pool = write_jsonl(Path("pool.jsonl"), [{"text": text} for text in texts])
+    tasks = json.loads(cflda("pick", "m.cflda", pool, "--label-studio").out)
+    scores = [task["predictions"][0]["score"] for task in tasks]
+    raw = [max(tags.values()) for tags in tagger.tag([task["data"]["text"] for task in tasks])]
+    assert max(raw) > 1
+    assert all(0 <= score <= 1 for score in scores)
+    assert sorted(raw) == [score for _, score in sorted(zip(scores, raw, strict=True))]

@@ -113,7 +113,7 @@ def test_numbered_words_are_never_matched_with_a_texts(model):
 def test_a_broken_row_leaves_the_old_output(model):
     Path("d.jsonl").write_text('{"text": "parcel"}\n' * 1500 + "{oops\n")
     Path("out").write_text("old")
-    assert "line 1501" in refusal("predict", model, "d.jsonl", "-o", "out")
+    assert "line 1501" in refusal("predict", model, "d.jsonl", "-o", "out", "--force")
     assert Path("out").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["d.jsonl", "out"]
 

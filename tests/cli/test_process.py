@@ -105,7 +105,8 @@ def test_the_wheel_works_alone_with_nowhere_to_cache():
 @posix_only
 def test_sigterm_during_predict_leaves_only_the_old_output(model):
     Path("out").write_text("old")
-    with subprocess.Popen([*PROGRAM, "predict", model, "-", "-o", "out"], stdin=PIPE) as process:
+    line = [*PROGRAM, "predict", model, "-", "-o", "out", "--force"]
+    with subprocess.Popen(line, stdin=PIPE) as process:
         # More than a pipe holds, so the command is at work when this returns.
         process.stdin.write(b'{"text": "late parcel"}\n' * 20_000)
         process.stdin.flush()

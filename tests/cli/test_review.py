@@ -84,3 +84,10 @@ def test_users_text_stays_text_and_the_table_reads_as_data():
     assert load_corpus("r.csv").Y.shape == (1, 1)
     assert "also an input" in refusal("review", "m", data, "--csv", data)
     assert "another place" in refusal("review", "m", data, "--csv", "-", "--json")
+
+
+def test_the_table_spells_out_that_a_document_has_no_label(model):
+    data = write_jsonl(Path("d.jsonl"), [{"text": "the courier lost my parcel", "labels": []}])
+    assert "[] for no label" in cflda("review", model, data, "--csv", "r.csv").err
+    with Path("r.csv").open(newline="") as file:
+        assert [row["labels"] for row in csv.DictReader(file)] == ["[]"]

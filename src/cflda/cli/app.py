@@ -11,8 +11,10 @@ from cflda import __version__
 from cflda.cli.options import (
     Data,
     FewLabels,
+    Force,
     Jobs,
     Json,
+    KeepColumns,
     Model,
     MovedEncoder,
     Reading,
@@ -23,12 +25,13 @@ from cflda.cli.options import (
     usage_examples,
     with_option_groups,
 )
+from cflda.cli.repeats import Verb
 from cflda.cli.serve_app import serve
 from cflda.cli.study_app import study
 from cflda.models.registry import MODEL_NAMES
 from cflda.tagging import DEFAULT_MODEL
 
-Verb = Callable[..., None]
+Function = Callable[..., None]
 SOME_ROWS_WERE_BAD, A_MODEL_IS_WORSE = 3, 4
 SPLITS, TRAIN_SHARE = 10, 0.66
 # The paper's Tables 4 and 5, and the model that `train` would use.
@@ -51,8 +54,9 @@ app = typer.Typer(
 )
 
 
-def _verb(*examples: str) -> Callable[[Verb], Verb]:
-    return lambda verb: app.command(epilog=usage_examples(*examples))(with_option_groups(verb))
+def _verb(*examples: str) -> Callable[[Function], Function]:
+    command = app.command(cls=Verb, epilog=usage_examples(*examples))
+    return lambda verb: command(with_option_groups(verb))
 
 
 def _show_version(wanted: bool) -> None:
@@ -107,6 +111,7 @@ def train(
         option("Set the thresholds to give this precision, such as 0.95.", metavar="P"),
     ] = None,
     json: Json = False,
+    force: Force = False,
     few: FewLabels,
     training: Training,
     counting: WordOptions,
@@ -118,7 +123,16 @@ def train(
     from cflda.cli.commands.train import train_and_save
 
     train_and_save(
-        data or [], output, model, precision, few, training, counting, reading, as_json=json
+        data or [],
+        output,
+        model,
+        precision,
+        few,
+        training,
+        counting,
+        reading,
+        as_json=json,
+        force=force,
     )
 
 
@@ -137,10 +151,8 @@ def predict(
     ] = "-",
     csv: Annotated[bool, option("Write CSV.", "--csv")] = False,
     json: Annotated[bool, option("Write JSON Lines, which is the default.", "--json")] = False,
-    keep: Annotated[
-        list[str] | None,
-        option("Copy this column to the output. Can be repeated.", "--keep-column", metavar="NAME"),
-    ] = None,
+    keep: KeepColumns = None,
+    force: Force = False,
     on_error: Annotated[
         Literal["stop", "report"],
         option("At a bad row: stop, or report it in the output, go on, and exit with status 3."),
@@ -156,7 +168,7 @@ def predict(
     from cflda.cli.commands.predict import Output, write_tags
 
     as_csv = csv or (output.lower().endswith(".csv") and not json)
-    wanted = Output(output, as_csv, keep or [], reports_errors=on_error == "report")
+    wanted = Output(output, as_csv, keep or [], reports_errors=on_error == "report", force=force)
     if write_tags(model, data, wanted, rule, reading, jobs, encoder):
         raise typer.Exit(SOME_ROWS_WERE_BAD)
 
@@ -206,6 +218,7 @@ def explain(
         list[str] | None,
         option("Say why this label isn't given. Can be repeated.", metavar="LABEL"),
     ] = None,
+    force: Force = False,
     rule: Rule,
     jobs: Jobs = None,
     encoder: MovedEncoder = None,
@@ -217,7 +230,9 @@ def explain(
     from cflda.cli.commands.explain import Selection, show_explanations
 
     selection = Selection(ids or [], limit, words, why_not or [])
-    show_explanations(model, data, selection, rule, reading, jobs, encoder, html=html, as_json=json)
+    show_explanations(
+        model, data, selection, rule, reading, jobs, encoder, html=html, as_json=json, force=force
+    )
 
 
 @_verb(
@@ -236,6 +251,7 @@ def review(
     ] = None,
     csv: Annotated[str | None, option("Write a table to correct.", metavar="FILE")] = None,
     json: Json = False,
+    force: Force = False,
     training: Annotated[
         bool | None,
         option(
@@ -250,9 +266,9 @@ def review(
 
     Give it test documents for the first, training documents for the last, or both.
     """
-    from cflda.cli.commands.review import Outputs, show_review
+    from cflda.cli.commands.review import Forms, show_review
 
-    show_review(model, data, reading, Outputs(html, csv, json), limit, training, jobs, encoder)
+    show_review(model, data, reading, Forms(html, csv, json, force), limit, training, jobs, encoder)
 
 
 @_verb(
@@ -272,6 +288,8 @@ def pick(
     labelling_config: Annotated[
         str | None, option("Also write Label Studio's labelling config.", metavar="FILE")
     ] = None,
+    keep: KeepColumns = None,
+    force: Force = False,
     jobs: Jobs = None,
     encoder: MovedEncoder = None,
     reading: Reading,
@@ -280,10 +298,11 @@ def pick(
 
     Fill in the table, or annotate the tasks, and give the result to train.
     """
-    from cflda.cli.commands.pick import Outputs, write_picks
+    from cflda.cli.commands.pick import Forms, write_picks
 
     as_tasks = tasks or output.lower().endswith(".json")
-    write_picks(model, pool, n, Outputs(output, as_tasks, labelling_config), reading, jobs, encoder)
+    forms = Forms(output, as_tasks, labelling_config, keep or [], force)
+    write_picks(model, pool, n, forms, reading, jobs, encoder)
 
 
 _verb(
@@ -347,6 +366,7 @@ def compare(
         str | None, option("Write the documents that the files tag differently.", metavar="FILE")
     ] = None,
     json: Json = False,
+    force: Force = False,
     encoder: MovedEncoder = None,
     training: Training,
     counting: WordOptions,
@@ -363,7 +383,7 @@ def compare(
         from cflda.cli.commands.compare_saved import show_saved_comparison
 
         worse = show_saved_comparison(
-            data, files, training, reading, encoder, csv=csv, as_json=json
+            data, files, training, reading, encoder, csv=csv, as_json=json, force=force
         )
         if fail_if_worse and worse:
             raise typer.Exit(A_MODEL_IS_WORSE)
@@ -373,7 +393,7 @@ def compare(
     from cflda.cli.commands.compare import Design, show_comparison
 
     design = Design(list(dict.fromkeys(names)), splits, train_share, proportional)
-    show_comparison(data, design, training, counting, reading, plot=plot, as_json=json)
+    show_comparison(data, design, training, counting, reading, plot=plot, as_json=json, force=force)
 
 
 def _is_model_file(name: str) -> bool:

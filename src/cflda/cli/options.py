@@ -36,6 +36,11 @@ Jobs = Annotated[
     int | None, option("Threads. They change no result.", metavar="N", min=1, show_default="all")
 ]
 
+Force = Annotated[bool, option("Replace an output that would otherwise be kept.", "--force")]
+KeepColumns = Annotated[
+    list[str] | None,
+    option("Copy this column to the output. Can be repeated.", "--keep-column", metavar="NAME"),
+]
 MovedEncoder = Annotated[
     str | None, option("Where the model's sentence encoder now is.", metavar="FOLDER")
 ]

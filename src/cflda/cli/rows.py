@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from cflda.cli.kept import KeepingFile
 from cflda.errors import DataError
-from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Document, Documents
 from cflda.formats.limits import MAX_TOKENS
 from cflda.tagging.tagger import Tagged, Tagger
@@ -16,7 +16,7 @@ from cflda.tagging.tagger import Tagged, Tagger
 SURELY_SHORT = MAX_TOKENS // 4
 
 
-class PairedFile(DataFile):
+class PairedFile(KeepingFile):
     """A file that holds each row until its tags come.
 
     With `report`, that is called for each bad row, once the rows before it have been paired.
@@ -66,7 +66,7 @@ class PairedFile(DataFile):
                 self._rows.append(self._ahead.pop(0))
             self._report_due()
             if not document.is_bad:
-                self._rows.append(self._with_kept(document, documents))
+                self._rows.append(document)
             yield document
         self._rows.extend(self._ahead)
         self._report_due()
@@ -79,15 +79,6 @@ class PairedFile(DataFile):
             self._found(DataError(source, error.cause, document.line))
             return document._replace(is_bad=True)
         return document
-
-    def _with_kept(self, document: Document, documents: Documents) -> Document:
-        if document.kept is not None or not self.keep_columns:
-            return document
-        if document.text is None or set(self.keep_columns) != {"text"}:
-            but = "" if document.text is None else ' but "text"'
-            cause = f"a file in {documents.format} format has no column to keep{but}"
-            raise DataError(documents.source, cause)
-        return document._replace(kept={"text": document.text})
 
     def _report_due(self) -> None:
         while self._report and self._rows and isinstance(error := self._rows[0], DataError):

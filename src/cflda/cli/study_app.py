@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cflda.cli.options import usage_examples
+from cflda.cli.options import Force, usage_examples
+from cflda.cli.repeats import Verb
 
 study = typer.Typer(
     help="Compare your own methods on your own data, with tests and a report.",
@@ -13,14 +14,15 @@ study = typer.Typer(
 )
 
 
-@study.command("init")
+@study.command("init", cls=Verb)
 def study_init(
     folder: Annotated[str, typer.Argument(metavar="FOLDER", help="Where to write it.")] = ".",
+    force: Force = False,
 ) -> None:
     """Write a small study that works, to start from."""
     from cflda.cli.commands.study import start_study
 
-    start_study(folder)
+    start_study(folder, force=force)
 
 
 @study.command(

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from cflda.cli.inputs import counting_of, read_corpus
 from cflda.cli.options import Reading, Training, WordOptions
-from cflda.cli.output.files import check_output
+from cflda.cli.output.files import Outputs
 from cflda.cli.output.messages import json_line, say
-from cflda.cli.output.plot import check_plot, draw_scores
+from cflda.cli.output.plot import PLOT, check_plot, draw_scores
 from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
 from cflda.formats.notes import counted
@@ -35,11 +35,14 @@ def show_comparison(
     *,
     plot: str | None,
     as_json: bool,
+    force: bool,
 ) -> None:
     """Run every model on every split, then print the scores and draw them."""
+    drawing = None
     if plot is not None:
         check_plot(plot)
-        check_output(plot, *data, *reading.files, counting.stop_words)
+        inputs = [*data, *reading.files, counting.stop_words]
+        drawing = Outputs(inputs, force=force).claim(plot, PLOT)
     params = model_params(design.models, training)
     models = {n: Specification.of(n, ngrams=training.ngrams, **params[n]) for n in design.models}
     # Rare words are dropped within each training part, which leaves the test part out of it.
@@ -65,8 +68,8 @@ def show_comparison(
         _print_json(runs, design, training.seed)
     else:
         _print_table(runs, caption)
-    if plot is not None:
-        draw_scores(runs, caption, plot)
+    if drawing:
+        draw_scores(runs, caption, drawing)
         say(f"Wrote {plot}.")
 
 

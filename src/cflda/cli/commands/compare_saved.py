@@ -1,12 +1,13 @@
 """`cflda compare`, when it is given model files."""
 
+from pathlib import Path
 from typing import Any, TextIO
 
 from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading, Training
-from cflda.cli.output.files import check_output, open_output
+from cflda.cli.output.files import Kind, Outputs
 from cflda.cli.output.messages import json_line, listed, say
-from cflda.cli.output.table import label_joiner, row_writer
+from cflda.cli.output.table import label_joiner, row_writer, written_rows
 from cflda.cli.output.terminal import interruptibly, print_table
 from cflda.escaping import terminal_text
 from cflda.formats.notes import counted, shown
@@ -21,6 +22,15 @@ from cflda.tagging.judging import (
 from cflda.tagging.tagger import Tagger
 
 IN_A_TERMINAL = 5  # labels or documents in a list
+HEADER = ["model", *DocumentChange._fields]
+
+
+def _is_untouched(path: Path) -> bool:
+    rows = written_rows(path)
+    return next(rows) == HEADER and all(rows)
+
+
+CHANGES = Kind("a table of changed tags", _is_untouched, streams=False)
 
 
 def show_saved_comparison(
@@ -32,10 +42,11 @@ def show_saved_comparison(
     *,
     csv: str | None,
     as_json: bool,
+    force: bool,
 ) -> list[str]:
     """Print how the later models differ from the first, and return those that are worse."""
-    if csv is not None:
-        check_output(csv, *paths, *data, *reading.files)
+    outputs = Outputs([*paths, *data, *reading.files, encoder], force=force)
+    table = None if csv is None else outputs.claim(csv, CHANGES)
     names = distinct_names(paths)
     taggers = {n: _load(p, training.jobs or -1, encoder) for n, p in zip(names, paths, strict=True)}
     with watched_file(data, reading, "Tagging") as file:
@@ -44,8 +55,8 @@ def show_saved_comparison(
         print(json_line(_plain(result)))
     else:
         _print(result)
-    if csv is not None:
-        with open_output(csv) as stream:
+    if table:
+        with table.open() as stream:
             _write_changes(stream, result)
         say(f"Wrote {csv}.")
     return [name for name, own in result.differences.items() if own.verdict == "worse"]
@@ -106,6 +117,6 @@ def _write_changes(stream: TextIO, result: Comparison) -> None:
     rows = [(name, each) for name, own in result.differences.items() for each in own.changed]
     join = label_joiner(label for _, each in rows for own in each[2:5] for label in own)
     write_row = row_writer(stream)
-    write_row(["model", *DocumentChange._fields])
+    write_row(HEADER)
     for name, each in rows:
         write_row([name, each.id, each.text or "", *map(join, each[2:5]), each.fewer_errors])

@@ -9,13 +9,15 @@ from rich.text import Text
 
 from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading, Rule
-from cflda.cli.output.files import check_output, open_output
+from cflda.cli.output.files import Kind, Outputs
 from cflda.cli.output.highlights import Explained, as_json_object, as_terminal_text
 from cflda.cli.output.messages import json_line, say
 from cflda.cli.output.terminal import OutputConsole
 from cflda.escaping import terminal_text
-from cflda.tagging.display.pages import shortened, write_page
+from cflda.tagging.display.pages import is_page, shortened, write_page
 from cflda.tagging.tagger import Tagged, Tagger
+
+PAGE = Kind("a page of explanations", lambda path: is_page(path, "Tags for "))
 
 
 class Selection(NamedTuple):
@@ -38,13 +40,14 @@ def show_explanations(
     *,
     html: str | None,
     as_json: bool,
+    force: bool,
 ) -> None:
     """Explain the chosen documents in the terminal, as JSON Lines or as a page."""
-    output = "-" if html is None else html
-    check_output(output, model_path, *data, *reading.files, stream=True)
+    outputs = Outputs([model_path, *data, *reading.files, encoder], force=force)
+    output = outputs.claim("-" if html is None else html, PAGE)
     tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     with (
-        open_output(output) as stream,
+        output.open() as stream,
         watched_file(data, reading, "Tagging", show_progress=not stream.isatty()) as file,
     ):
         rest = tagger.stream(
@@ -68,8 +71,8 @@ def show_explanations(
             console = OutputConsole()
             for item in explained:
                 console.print(_as_text(item))
-    if output != "-":
-        say(f"Wrote {output}.")
+    if output.name != "-":
+        say(f"Wrote {output.name}.")
 
 
 def _shortened(stream: Iterable[Tagged], n_words: int) -> Iterator[Explained]:

@@ -1,23 +1,26 @@
 """`cflda predict`."""
 
-import math
+import json
+from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from cflda.cli.inputs import watched_file
+from cflda.cli.kept import KeptColumns, as_cell
 from cflda.cli.options import Reading, Rule
-from cflda.cli.output.files import check_output, open_output
+from cflda.cli.output.files import Kind, Outputs
 from cflda.cli.output.messages import json_line, say, tags_object
-from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer
+from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer, written_rows
 from cflda.cli.rows import PairedFile
 from cflda.errors import DataError
-from cflda.formats.documents import is_missing
 from cflda.formats.notes import counted
 from cflda.formats.relabelling import Relabelling
 from cflda.tagging.tagger import Tagger
 
-OWN_COLUMNS = ("id", "labels", "scores", "error")
+HEADER = ["id", "labels", "scores"]
+OWN_COLUMNS = [*HEADER, "error"]
 
 
 class Output(NamedTuple):
@@ -27,6 +30,7 @@ class Output(NamedTuple):
     as_csv: bool
     kept: list[str]
     reports_errors: bool
+    force: bool
 
 
 def write_tags(
@@ -39,23 +43,30 @@ def write_tags(
     encoder: str | None,
 ) -> int:
     """Write one row a document, in the file's order, a batch at a time. Returns the bad rows."""
-    path = output.path
-    check_output(path, model_path, *data, *reading.files, stream=True, plain=".csv or .jsonl")
+    kept = KeptColumns(output.kept, lambda name: name in OWN_COLUMNS)
+    is_untouched = partial(_is_untouched, partial(kept.are_copies, data=data, reading=reading))
+    outputs = Outputs([model_path, *data, *reading.files, encoder], force=output.force)
+    tags = outputs.claim(
+        output.path, Kind("a file of tags", is_untouched, suffixes=".csv or .jsonl")
+    )
     tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
     names = Relabelling(reading.relabel or {})
     for notice in names.unused(tagger.labels):
         say(f"Note: {notice}")
-    with open_output(path) as stream:
+    with tags.open() as stream:
         kind = _CsvWriter if output.as_csv else _JsonWriter
         is_piped = not stream.seekable() or "-" in data
-        writer = kind(stream, output, names.labels(tagger.labels), is_piped=is_piped)
+        last = ["error"] if output.reports_errors else []
+        columns = [*HEADER, *kept.names, *last]
+        writer = kind(stream, columns, names.labels(tagger.labels), is_piped=is_piped)
         report = writer.error if output.reports_errors else None
-        paired = partial(PairedFile, tagger=tagger, report=report, keep_columns=output.kept)
+        paired = partial(PairedFile, tagger=tagger, report=report, keep_columns=kept.columns)
         shown = not stream.isatty()
         with watched_file(data, reading, "Tagging", show_progress=shown, kind=paired) as file:
             for document, tagged in file.pairs(**asdict(rule)):
-                kept = {_named(name): _plain(own) for name, own in (document.kept or {}).items()}
-                writer.write(tags_object(tagged.id, names.tags(tagged.tags)) | kept)
+                writer.write(
+                    tags_object(tagged.id, names.tags(tagged.tags)) | kept.values(document)
+                )
         writer.begin()
     if writer.n_errors:
         say(f"Error: {counted(writer.n_errors, 'row')} couldn't be read. The output says why.")
@@ -64,9 +75,9 @@ def write_tags(
 
 class _JsonWriter:
     def __init__(
-        self, stream: TextIO, output: Output, labels: list[str], *, is_piped: bool
+        self, stream: TextIO, columns: list[str], labels: list[str], *, is_piped: bool
     ) -> None:
-        self.stream, self.output, self.labels, self.is_piped = stream, output, labels, is_piped
+        self.stream, self.columns, self.labels, self.is_piped = stream, columns, labels, is_piped
         self.n_errors = 0
 
     def begin(self) -> None:
@@ -87,15 +98,13 @@ class _JsonWriter:
 
 
 class _CsvWriter(_JsonWriter):
-    _columns: tuple[str, ...] = ()
+    _is_begun = False
 
     def begin(self) -> None:
-        if not self._columns:
-            last = ["error"] * self.output.reports_errors
-            kept = dict.fromkeys(map(_named, self.output.kept))
-            self._columns = ("id", "labels", "scores", *kept, *last)
+        if not self._is_begun:
+            self._is_begun = True
             self._write_row, self._join = row_writer(self.stream), label_joiner(self.labels)
-            self._write_row(self._columns)
+            self._write_row(self.columns)
 
     def _put(self, record: dict[str, Any]) -> None:
         if "error" in record:
@@ -104,25 +113,37 @@ class _CsvWriter(_JsonWriter):
             values = list(record["scores"].values())
             scores = values[0] if len(values) == 1 else SEPARATOR.join(map(str, values))
             record = record | {"labels": self._join(record["labels"]), "scores": scores}
-        cells = (record.get(column) for column in self._columns)
-        self._write_row(json_line(c) if isinstance(c, list | dict) else _or_blank(c) for c in cells)
+        self._write_row(as_cell(record.get(column)) for column in self.columns)
 
 
-def _named(column: str) -> str:
-    return f"input_{column}" if column in OWN_COLUMNS else column
+def _is_untouched(are_copies: Callable[[list[str]], bool], path: Path) -> bool:
+    """Each label still has its score, and every further column is one of the input's."""
+    with path.open(encoding="utf-8", newline="\n") as file:
+        if file.read(1) == "{":
+            file.seek(0)
+            columns = list({key: None for line in file for key in _written_keys(line)})
+        else:
+            rows = written_rows(path)
+            columns = next(rows)
+            if columns[:3] != HEADER or not all(_are_paired(*row[1:3]) for row in rows):
+                return False
+    return are_copies([name for name in columns if name not in OWN_COLUMNS])
 
 
-def _or_blank(cell: Any) -> Any:
-    return "" if cell is None else cell
+def _written_keys(line: str) -> list[str]:
+    """The columns in a line from `_JsonWriter`. Raises `ValueError` for any other line."""
+    record = json.loads(line)
+    if json_line(record) + "\n" == line:
+        match record:
+            case {"id": _, "labels": labels, "scores": dict(scores)} if labels == list(scores):
+                return list(record)
+            case {"error": _, "file": _, "line": _, **rest} if not rest:
+                return []
+    raise ValueError("The line was edited.")
 
 
-def _plain(value: Any) -> Any:
-    """A cell as JSON can hold it. Dates, decimals and the like become text."""
-    if isinstance(value, dict):
-        return {str(key): _plain(own) for key, own in value.items()}
-    if isinstance(value, list | tuple):
-        return list(map(_plain, value))
-    if is_missing(value):
-        return None
-    is_number = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
-    return value if is_number else str(value)
+def _are_paired(labels: str, scores: str) -> bool:
+    n_scores = len([float(score) for score in scores.split(SEPARATOR) if score])
+    if len(labels.split(SEPARATOR) if labels else []) == n_scores:
+        return True
+    return labels.startswith("[") and len(json.loads(labels)) == n_scores

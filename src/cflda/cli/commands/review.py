@@ -1,65 +1,84 @@
 """`cflda review`."""
 
+from io import StringIO
+from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from rich.text import Text
 
 from cflda.cli.inputs import watched_file
 from cflda.cli.options import Reading
-from cflda.cli.output.files import check_output, open_output
+from cflda.cli.output.checksum import checksum, matches_checksum
+from cflda.cli.output.files import Kind, Outputs
 from cflda.cli.output.highlights import as_json_object, as_terminal_text
 from cflda.cli.output.messages import json_line, rounded, say
-from cflda.cli.output.table import editable_writer
+from cflda.cli.output.table import editable_writer, written_rows
 from cflda.cli.output.terminal import OutputConsole, interruptibly
-from cflda.errors import InputError
 from cflda.escaping import terminal_text
-from cflda.tagging.display.pages import sections, shortened, write_page
+from cflda.tagging.display.pages import is_page, sections, shortened, write_page
 from cflda.tagging.review import Disagreement, Review
 from cflda.tagging.tagger import Tagger
 
 IN_A_TERMINAL, IN_A_FILE = 10, 100
+HEADER = ["id", "text", "labels", "suggested", "kind", "surprise", "words", "checksum"]
+NO_LABEL = "[]"  # In a correction, a blank changes nothing.
 
 
-class Outputs(NamedTuple):
+def _is_untouched(path: Path) -> bool:
+    """Its labels come filled in, so only the checksum shows that one was corrected."""
+    rows = written_rows(path)
+    return next(rows) in (HEADER, HEADER[:-1]) and (not any(rows) or matches_checksum(path))
+
+
+TABLE = Kind("a review's table", _is_untouched, suffixes=".csv")
+PAGE = Kind("a review's page", lambda path: is_page(path, "A review of "))
+
+
+class Forms(NamedTuple):
     """What to write in place of the terminal's view."""
 
     html: str | None
     csv: str | None
     json: bool
+    force: bool
 
 
 def show_review(
     model_path: str,
     data: list[str],
     reading: Reading,
-    outputs: Outputs,
+    forms: Forms,
     limit: int | None,
     training: bool | None,
     jobs: int | None,
     encoder: str | None,
 ) -> None:
     """Review labelled documents, and write the result in each form that is asked for."""
-    paths = [path for path in (outputs.html, outputs.csv) if path is not None]
-    for path in paths:
-        check_output(path, model_path, *data, *reading.files, stream=True)
-    if len({*paths, *["-"] * outputs.json}) < len(paths) + outputs.json:
-        raise InputError("--html, --csv and --json must each write to another place.")
+    outputs = Outputs([model_path, *data, *reading.files, encoder], force=forms.force)
+    page = None if forms.html is None else outputs.claim(forms.html, PAGE)
+    table = None if forms.csv is None else outputs.claim(forms.csv, TABLE)
+    if forms.json:
+        outputs.claim("-", PAGE)
+    paths = [output.name for output in (page, table) if output]
     tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
-    most = limit or (IN_A_FILE if paths or outputs.json else IN_A_TERMINAL)
+    most = limit or (IN_A_FILE if paths or forms.json else IN_A_TERMINAL)
     with watched_file(data, reading, "Reviewing") as file:
         review = interruptibly(lambda: tagger.review(file, limit=most, training=training))
-    if outputs.html is not None:
-        with open_output(outputs.html) as stream:
+    if page:
+        with page.open() as stream:
             write_page(stream, "review.html", data, review=review, model=tagger.name)
-    if outputs.csv is not None:
-        with open_output(outputs.csv) as stream:
-            _write_table(stream, review)
-    if outputs.json:
+    if table:
+        _write_table(unsigned := StringIO(), review, "")
+        with table.open() as stream:
+            _write_table(stream, review, checksum(unsigned.getvalue()))
+    if forms.json:
         print(json_line(_as_json(review)))
     elif not paths:
         _print(review)
     if files := [path for path in paths if path != "-"]:
         say(f"Wrote {' and '.join(files)}.")
+    if table and table.name != "-":
+        say(f"Correct the column labels. Write {NO_LABEL} for no label: a blank changes nothing.")
 
 
 def _print(review: Review) -> None:
@@ -73,17 +92,17 @@ def _print(review: Review) -> None:
             console.print("There are none.\n")
 
 
-def _write_table(stream: TextIO, review: Review) -> None:
+def _write_table(stream: TextIO, review: Review, last_cell: str) -> None:
     """`labels` is the column to correct. With `id` and `text`, it reads as training data."""
     rows = [(kind, each) for kind in ("suspect", "mistake") for each in getattr(review, f"{kind}s")]
-    header = ["id", "text", "labels", "suggested", "kind", "surprise", "words"]
     names = (label for _, each in rows for label in each.labels + each.suggested)
-    write_row = editable_writer(stream, header, names)
-    for kind, each in rows:
+    write_row = editable_writer(stream, HEADER, names)
+    for number, (kind, each) in enumerate(rows, 1):
         why = shortened(each.explanation)
         words = "; ".join(f"{label}: {', '.join(own)}" for label, own in why.words.items() if own)
-        labels = each.labels, each.suggested
-        write_row([each.id, why.text or "", *labels, kind, round(each.surprise, 2), words])
+        labels = each.labels or NO_LABEL, each.suggested or NO_LABEL
+        last = last_cell if number == len(rows) else ""
+        write_row([each.id, why.text or "", *labels, kind, round(each.surprise, 2), words, last])
 
 
 def _as_json(review: Review) -> dict[str, object]:

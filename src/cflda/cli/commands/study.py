@@ -1,27 +1,36 @@
 """`cflda study`."""
 
+from functools import partial
 from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NoReturn
 
-from cflda.atomic import write_text
+from cflda.cli.output.files import Kind, Outputs
 from cflda.cli.output.messages import say
 from cflda.errors import InputError
 from cflda.study.launch import run_standalone
 from cflda.study.project import ROOT
 
 
-def start_study(folder: str) -> None:
-    """Write a small working study, and replace nothing."""
+def start_study(folder: str, *, force: bool) -> None:
+    """Write a small working study."""
     starter = files("cflda.study").joinpath("starter")
     sources = [starter / "study.yaml", starter / "mine.py", ROOT / "examples" / "tickets.csv"]
-    if taken := [source.name for source in sources if Path(folder, source.name).exists()]:
-        raise InputError(f"{Path(folder, taken[0])} exists already. Give another folder.")
+    outputs, texts = Outputs(map(str, sources), force=force), []
     for source in sources:
-        write_text(Path(folder, source.name), source.read_text("utf-8"))
+        text = source.read_text("utf-8")
+        kind = Kind("a study's first file", partial(_holds, text), streams=False)
+        texts.append((outputs.claim(str(Path(folder, source.name)), kind), text))
+    for output, text in texts:
+        with output.open() as stream:
+            stream.write(text)
     say(f"Wrote {', '.join(source.name for source in sources)}.")
     say(f"Run it with: cflda study run {Path(folder, 'study.yaml')}")
+
+
+def _holds(text: str, path: Path) -> bool:
+    return path.read_text("utf-8") == text
 
 
 def run_study(file: str, options: list[str]) -> NoReturn:

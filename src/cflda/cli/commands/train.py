@@ -2,20 +2,30 @@
 
 import time
 from dataclasses import asdict
+from pathlib import Path
 
 from cflda.cli.inputs import counting_of, read_corpus
 from cflda.cli.options import FewLabels, Reading, Training, WordOptions
-from cflda.cli.output.files import check_output
+from cflda.cli.output.files import Kind, Output, Outputs
 from cflda.cli.output.messages import json_line, listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
 from cflda.cli.settings import model_params
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.notes import counted
+from cflda.storage.archive import is_model_file
 from cflda.tagging.descriptions import read_descriptions
 from cflda.tagging.held_out import FEWEST_TO_LEARN, Estimate
 from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
+
+
+def _is_model(path: Path) -> bool:
+    with path.open("rb") as file:
+        return is_model_file(file)
+
+
+MODEL = Kind("a model", _is_model, streams=False)
 
 
 def train_and_save(
@@ -29,10 +39,11 @@ def train_and_save(
     reading: Reading,
     *,
     as_json: bool,
+    force: bool,
 ) -> None:
     """Train the named model and save it. What can be refused is refused before the work."""
     others = [*reading.files, counting.stop_words, few.descriptions, *(few.unlabelled or ())]
-    check_output(output, *data, *others)
+    saved = Outputs([*data, *others, few.encoder], force=force).claim(output, MODEL)
     tagger = Tagger(
         name,
         ngrams=training.ngrams,
@@ -53,11 +64,11 @@ def train_and_save(
 
         interruptibly(lambda: tagger.fit(corpus, unlabelled=unlabelled, progress=progress))
         update(description="Saving")
-        tagger.save(output)
+        _save(tagger, saved)
         if tagger.held_out is None and not hasattr(tagger, "predict_proba"):  # a stack has tried
             update(description="Scoring held-out documents")
             tagger.held_out = interruptibly(lambda: tagger.cross_validate(corpus))
-            tagger.save(output)
+            _save(tagger, saved)
     held_out = tagger.held_out
     seconds = round(time.perf_counter() - start, 1)
     documents, words, labels = tagger.card["documents"], corpus.X.shape[1], len(tagger.labels)
@@ -71,6 +82,11 @@ def train_and_save(
             f"{counted(labels, 'label')}) in {seconds} s. Saved {output}."
         )
         _tell(held_out, precision, has_names=bool(few.encoder or few.descriptions))
+
+
+def _save(tagger: Tagger, output: Output) -> None:
+    output.check()  # People type while a job runs.
+    tagger.save(output.name)
 
 
 def _texts(file: str, reading: Reading, corpus: Corpus) -> list[str]:

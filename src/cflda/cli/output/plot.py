@@ -3,13 +3,24 @@
 from pathlib import Path
 from statistics import fmean
 
-from cflda.atomic import atomic_path
+from cflda.cli.output.files import Kind, Output
 from cflda.errors import InputError
 from cflda.tagging.comparison import Run
 
 SUFFIXES = (".png", ".svg", ".pdf")
 METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}
 BLUE = "#0072b2"
+LEGEND = "Dots are splits, and diamonds their means"
+
+
+def _is_untouched(path: Path) -> bool:
+    """The legend is in each format's metadata. Editors write SVG anew, and add to a PDF's end."""
+    content = path.read_bytes()
+    starts = (b"\x89PNG", b"%PDF", b'<?xml version="1.0" encoding="utf-8" standalone="no"?>\n<!DOC')
+    return content.startswith(starts) and LEGEND.encode() in content and content.count(b"%%EOF") < 2
+
+
+PLOT = Kind("a plot of scores", _is_untouched, streams=False)
 
 
 def check_plot(path: str) -> None:
@@ -22,7 +33,7 @@ def check_plot(path: str) -> None:
         raise InputError("--plot needs matplotlib: pip install matplotlib") from None
 
 
-def draw_scores(runs: dict[str, list[Run]], caption: str, path: str) -> None:
+def draw_scores(runs: dict[str, list[Run]], caption: str, output: Output) -> None:
     """Draw one row a model: a faint dot for each split, and a solid one for their mean."""
     from matplotlib.figure import Figure
 
@@ -44,6 +55,7 @@ def draw_scores(runs: dict[str, list[Run]], caption: str, path: str) -> None:
         axes.grid(axis="y", color="0.92")
         axes.tick_params(axis="y", length=0)
         axes.spines[["top", "right", "left"]].set_visible(False)
-    figure.suptitle(f"{caption}\nDots are splits, and diamonds their means", size=10)
-    with atomic_path(path) as temporary:
-        figure.savefig(temporary, format=Path(path).suffix[1:].lower(), dpi=150)
+    figure.suptitle(f"{caption}\n{LEGEND}", size=10)
+    format = Path(output.name).suffix[1:].lower()
+    with output.replacing() as temporary:
+        figure.savefig(temporary, format=format, dpi=150, metadata={"Title": LEGEND})

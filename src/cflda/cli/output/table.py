@@ -1,7 +1,9 @@
 """CSV in which users' text stays text."""
 
 import csv
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TextIO
 
 from cflda.cli.output.messages import json_line
@@ -13,6 +15,9 @@ from cflda.formats.tables.label_cells import LabelCells
 
 # Not a semicolon, which is the column separator of many spreadsheets.
 SEPARATOR = "|"
+# As `row_writer` writes them. Spreadsheets quote less, or differ in line ends or encoding.
+_CELL = re.compile(r'"(?:[^"]++|"")*+"|[-+.e\d]++|True|False')
+_ROW = re.compile(f"(?:{_CELL.pattern})(?:,(?:{_CELL.pattern}))*+\n")
 
 
 def row_writer(
@@ -28,6 +33,24 @@ def row_writer(
         return guard(terminal_text(value) if on_terminal else value)
 
     return lambda values: writer.writerow(map(cell, values))
+
+
+def written_rows(path: Path) -> Iterator[list[str]]:
+    """The rows of a file from `row_writer`. Raises `ValueError` if another program saved it."""
+    with path.open(encoding="utf-8", newline="\n") as file:
+        lines, quotes, width = [], 0, None
+        for line in file:
+            lines.append(line)
+            quotes += line.count('"')
+            if quotes % 2:  # The line ends within a cell.
+                continue
+            cells = _CELL.findall(row := "".join(lines))
+            if not _ROW.fullmatch(row) or len(cells) != (width := width or len(cells)):
+                break
+            yield [cell[1:-1].replace('""', '"') if cell[0] == '"' else cell for cell in cells]
+            lines.clear()
+    if lines:
+        raise ValueError("The table was saved by another program.")
 
 
 def label_joiner(labels: Iterable[str]) -> Callable[[list[str]], str]:

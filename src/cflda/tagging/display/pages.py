@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import islice
+from os import SEEK_END
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -31,6 +32,17 @@ def write_page(stream: TextIO, name: str, data: list[str], **contents: object) -
     """Write a page that needs no script and no other file, one document at a time."""
     source = ", ".join("standard input" if name == "-" else Path(name).name for name in data)
     stream.writelines(_environment().get_template(name).generate(contents, source=source))
+
+
+def is_page(path: Path, title: str) -> bool:
+    """Whether `write_page` wrote this file, with a title that starts so."""
+    with path.open("rb") as file:
+        start = file.read(2**16).decode(errors="replace")
+        file.seek(0, SEEK_END)
+        file.seek(max(file.tell() - 100, 0))
+        is_whole = file.read().endswith(b"</main>\n</body>\n</html>\n")
+    heading = f'<body class="cflda">\n<header>\n<h1>{title}'
+    return is_whole and start.lstrip().startswith("<!doctype html>\n") and heading in start
 
 
 def cell(result: Shown) -> str:
