@@ -80,6 +80,14 @@ def test_an_edited_review_replaces_labels(model, columns):
     assert "also an input" in refusal("train", "data.csv", "--corrections", "r.csv", "-o", "r.csv")
 
 
+def test_several_corrections_add_up_and_the_later_wins():
+    Path("first.csv").write_text("id,labels\n1,c\n2,c\n")
+    later = {"id": [2, 3], "labels": ["d", "d"]}
+    assert labels(WITH_IDS, corrections=["first.csv", later])[0] == ["c", "d", "d"]
+    assert labels(WITH_IDS, corrections=(later, Path("first.csv")))[0] == ["c", "c", "d"]
+    assert labels(WITH_IDS, corrections=[])[0] == ["a", "a", "b"]
+
+
 def test_two_files_that_count_from_1_get_no_warning():
     Path("a.csv").write_text(WITH_IDS)
     Path("b.csv").write_text("id,text,labels\n1,other,b\n")
@@ -115,7 +123,7 @@ def test_a_bad_file_of_new_names(content, line):
 
 
 def test_a_label_that_does_not_occur_is_told_of():
-    assert "don't occur: 'A'" in labels(NO_IDS, relabel={"A": "c"})[1][-1]
+    assert "don't occur: 'z'" in labels(NO_IDS, relabel={"z": "c", "A": "c"})[1][-1]
 
 
 def test_relabelling_in_the_verbs(model):

@@ -11,8 +11,10 @@ from cflda.features.corpus_warnings import corpus_warnings
 from cflda.features.counting import Counting
 from cflda.features.counts import collect_counts
 from cflda.features.matrices import LabelRows
+from cflda.features.spellings import merge_spellings
 from cflda.features.words import WordView
 from cflda.formats.documents import Document, Documents, RowError
+from cflda.formats.notes import listed
 
 # With more unused indices than this, and ten for each used one, an SVMlight file is hashed.
 MOST_UNUSED_INDICES = 10_000
@@ -30,6 +32,9 @@ def collect(documents: Documents, counting: Counting) -> Corpus:
             corpus = replace(corpus, X=corpus.X[:, kept], vocabulary=words)
     if not corpus.vocabulary and not counting.keeps_all:
         raise DataError(documents.source, "no word is frequent enough for the minimum counts")
+    spellings, corpus = corpus.labels, merge_spellings(corpus, documents.apart_keys())
+    if rarer := sorted(set(spellings) - set(corpus.labels)):
+        documents.file.tell(f"Read as a commoner spelling of the same label: {listed(rarer)}.")
     documents.notices.extend(
         corpus_warnings(corpus, is_file=documents.format not in ("memory", "frame"))
     )

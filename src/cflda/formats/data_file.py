@@ -79,7 +79,8 @@ class DataFile:
         if self.options.label_names is not None and labels != "ignored":
             names = LabelNames(self.options.label_names, known)
 
-        fixes = self._corrections(known) if labels != "ignored" else None
+        given = _several(self.options.corrections) if labels != "ignored" else []
+        corrections = [self._corrections(one, known) for one in given]
 
         def open_one(path: AnyPath, seen: Iterable[str] = ()) -> Documents:
             return open_rows(path, request._replace(known_labels=known.union(seen)))
@@ -90,24 +91,22 @@ class DataFile:
             documents = joined(self.paths, open_one) if self.paths[1:] else open_one(self.paths[0])
         documents.rows = gathered(documents, documents.rows)
         for option in ("label_names", "corrections") * (labels == "ignored"):
-            if getattr(self.options, option) is not None:
+            if _several(getattr(self.options, option)):
                 idle = f"--{option.replace('_', '-')} has no effect, as no labels are read here."
                 documents.file.tell(Alert(f"{idle} To rename tags, give predict --relabel."))
         with reported(documents):
             if names:
                 names.apply(documents)
-            if fixes:
+            for fixes in corrections:
                 documents.rows = corrected(documents, documents.rows, *fixes)
             if self.options.relabel is not None and labels != "ignored":
-                Relabelling(self.options.relabel).apply(documents)
+                Relabelling(self.options.relabel).apply(documents, known)
             documents.rows = self._watched(documents, documents.rows)
             yield documents
 
-    def _corrections(self, known: frozenset[str]) -> tuple[Documents, list[Document]] | None:
+    def _corrections(self, path: Any, known: frozenset[str]) -> tuple[Documents, list[Document]]:
         """Read them as the data is read, or else by guessing, or else as ids with labels alone."""
-        if self.options.corrections is None:
-            return None
-        file, faults = DataFile(self.options.corrections), []
+        file, faults = DataFile(path), []
         plain = ReadOptions(label_names=self.options.label_names)
         ways = [replace(self.options, corrections=None, relabel=None), plain]
         columns = self.options.text_columns + self.options.label_columns
@@ -132,6 +131,13 @@ class DataFile:
 
     def __str__(self) -> str:
         return ", ".join(map(os.fspath, self.paths)) or "the frame"
+
+
+def _several(given: Any) -> list[Any]:
+    """An option's files or frames, of which it may have none, one or a list."""
+    if given is None:
+        return []
+    return list(given) if isinstance(given, list | tuple) else [given]
 
 
 @contextmanager

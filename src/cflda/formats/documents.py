@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple, Self
 from cflda.formats import limits
 from cflda.formats.notes import shown
 from cflda.formats.source import Named, RowError
+from cflda.labels import shared_keys
 
 Splitting = Callable[[str], tuple[str, list[str]]]
 _BATCH_SIZE = 4_000_000  # characters, or their worth in counts
@@ -51,6 +52,11 @@ class Documents:
     unlabelled: str = "the file has no labels"  # why, and what to do, if it has none
     text_columns: tuple[str, ...] = ()  # where a header names them
     label_uris: dict[str, str] = field(default_factory=dict)  # by the name that each was given
+    listed_apart: set[str] = field(default_factory=set)  # from further lists; see `apart_keys`
+
+    def apart_keys(self) -> set[str]:
+        """The keys of the spellings that the header, or another list of labels, keeps apart."""
+        return self.listed_apart | shared_keys(self.label_names)
 
     @property
     def source(self) -> str:

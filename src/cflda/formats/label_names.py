@@ -12,6 +12,7 @@ from cflda.formats.documents import Document, Documents, RowError, clean_label
 from cflda.formats.lines import Lines
 from cflda.formats.notes import Alert, Doubt, listed, shown
 from cflda.formats.source import Named, Source
+from cflda.labels import LabelSet, shared_keys
 
 
 class LabelNames:
@@ -31,23 +32,25 @@ class LabelNames:
         if not self.names:
             raise origin.error("it names no label")
         self._unnamed: set[str] = set()
-        self._values = set(self.names.values())
+        self._labels, self._values = LabelSet.of(self.names), LabelSet.of(self.names.values())
 
     def apply(self, documents: Documents) -> None:
         """Rename the labels of a stream as it is read."""
         with documents.file.at(None):
             documents.label_names = [self._name(label) for label in documents.label_names]
         documents.label_uris = {name: key for key, name in self.names.items() if ":" in key}
+        documents.listed_apart |= shared_keys(self._values.names)
         documents.rows = self._renamed(documents, documents.rows)
 
     def _name(self, label: str) -> str:
-        name = self.names.get(label.strip("<>"), label)
-        if name not in self._values:
+        key = self._labels.find(label.strip("<>"))
+        name = self._values.find(label) if key is None else self.names[key]
+        if name is None:
             if self._is_list:
                 hint = "its names count from 0, or else give each line a label, a tab and its name"
                 raise RowError(f"{self.origin} has no name for {shown(label)}; {hint}")
             self._unnamed.add(label)
-        return name
+        return name or label
 
     def _renamed(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
         seen: set[str] = set()

@@ -37,7 +37,7 @@ class ReadOptions:
     quote_char: str | None = None
     label_threshold: float | None = None  # the least share or weight that gives a label
     encoding_errors: str | None = None  # "replace" reads on past bad bytes
-    corrections: Any = None  # a file or a frame, whose labels replace those of the same rows
+    corrections: Any = None  # a file, a frame or a list of them, whose labels replace the data's
     relabel: AnyPath | Mapping[Any, str | None] | None = None
 
     def __post_init__(self) -> None:

@@ -4,7 +4,7 @@ import csv
 import json
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from cflda.formats import limits
@@ -12,6 +12,7 @@ from cflda.formats.documents import Document, Documents, RowError, clean_label
 from cflda.formats.lines import Lines
 from cflda.formats.notes import Alert, listed, shown
 from cflda.formats.source import Named, Source
+from cflda.labels import LabelSet, label_key, shared_keys
 
 # These number the rows of a file with no ids, so their numbers may not be the data's.
 _NUMBERING_FORMATS = ("cflda", "label-studio", "doccano")
@@ -67,36 +68,65 @@ class Relabelling:
                 new = "" if new is None else clean_label(str(new))
                 if self.names.setdefault(clean_label(str(old)), new) != new:
                     raise RowError(f"{shown(old)} already has another new name")
+        self._old = LabelSet.of(self.names)
+        self._apart = shared_keys(self.names)  # keys whose spellings are labels of their own
+        self._spelled: dict[str, str] = {}  # by key, how the labels that keep their names are
 
-    def labels(self, labels: Iterable[str]) -> list[str]:
+    def labels(self, labels: Collection[str]) -> list[str]:
+        """The new names for a document's or a model's labels, whose spellings are remembered."""
+        self._apart |= shared_keys(labels)
+        self._spelled |= {label_key(name): name for name in labels if not self._old_name(name)}
         return list(self.tags(dict.fromkeys(labels, 0)))
 
     def tags(self, tags: Mapping[str, float]) -> dict[str, float]:
         """Labels that are merged have the best of their scores."""
         merged: dict[str, float] = {}
         for label, score in tags.items():
-            if name := self.names.get(label, label):
+            if name := self._new_name(label):
                 merged[name] = max(score, merged.get(name, score))
         return merged
 
-    def unused(self, labels: Iterable[str]) -> list[str]:
+    def _old_name(self, label: str) -> str | None:
+        """The label as the list of old names spells it, if it is there."""
+        old = label if label_key(label) in self._apart else self._old.name(label)
+        return old if old in self.names else None
+
+    def _new_name(self, label: str) -> str:
+        if (old := self._old_name(label)) is None:
+            return label
+        new, key = self.names[old], label_key(self.names[old])
+        return new if key in self._apart else self._spelled.setdefault(key, new)
+
+    def unused(self, labels: Collection[str]) -> list[str]:
         """A notice of the old names that are none of these labels, as they may be misspelled."""
-        names = listed(sorted(self.names.keys() - set(labels)), 3)
+        names = listed(sorted(self.names.keys() - set(map(self._old.name, labels))), 3)
         return [Alert(f"{self.origin} has labels that don't occur: {names}.")] if names else []
 
-    def apply(self, documents: Documents) -> None:
+    def apply(self, documents: Documents, known: Collection[str]) -> None:
+        """Rename the labels of a stream as it is read. `known` are a model's labels."""
+        self._apart |= documents.apart_keys() | shared_keys(known)
         seen, uris = set(documents.label_names), documents.label_uris
         documents.label_names = self.labels(documents.label_names)
         renamed = {new: uri for old, uri in uris.items() for new in self.labels([old])}
         documents.label_uris = {name: uris.get(name, uri) for name, uri in renamed.items()}
 
         def relabelled(rows: Iterator[Document]) -> Iterator[Document]:
-            for row in rows:
+            for row in self._with_foresight(rows):
                 seen.update(row.labels or ())
                 yield row._replace(labels=tuple(self.labels(row.labels))) if row.labels else row
             documents.notices.extend(self.unused(seen))
 
         documents.rows = relabelled(documents.rows)
+
+    def _with_foresight(self, rows: Iterator[Document]) -> Iterator[Document]:
+        """Before renaming another spelling of an old name, see if a later document has both."""
+        for row in rows:
+            if any(self._old_name(label) not in (None, label) for label in row.labels or ()):
+                rest = [row, *rows]
+                self._apart.update(*(shared_keys(later.labels or ()) for later in rest))
+                yield from rest
+            else:
+                yield row
 
 
 def _pairs(names: Mapping[Any, Any]) -> Iterator[tuple[int | None, Any, Any]]:

@@ -18,6 +18,7 @@ from cflda.features.tokenizer import Tokenizer
 from cflda.features.view import LENGTHS, WORDS, View
 from cflda.features.words import WordView
 from cflda.formats.notes import LOG
+from cflda.labels import LabelSet
 from cflda.models.likeness.learners import label_texts
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.decision_rule import Aim, Scored, sure_precision
@@ -148,7 +149,9 @@ def _begin(specification: Specification, corpus: Corpus) -> tuple[TextModel, Cor
         LOG.warning(
             "The corpus was counted in another way than this tagger's, and is used as it is."
         )
-    labels = list(dict.fromkeys([*corpus.labels, *specification.descriptions]))
+    label_set = LabelSet.of(corpus.labels).described(specification.descriptions)
+    specification = replace(specification, descriptions=dict(label_set.descriptions))
+    labels = list(label_set.names)
     corpus = replace(corpus, Y=_widened(corpus.Y, len(labels)), labels=labels)
     model = TextModel(
         replace(specification, estimator=clone(awake(specification.estimator)), counting=counting),

@@ -1,7 +1,8 @@
 """The many forms in which a tagger takes texts and labels, as a corpus or as batches."""
 
-from collections.abc import Iterable, Iterator, Sized
+from collections.abc import Collection, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from typing import Any
 
 from scipy.sparse import csr_matrix
@@ -11,11 +12,13 @@ from cflda.features.collect import collect
 from cflda.features.corpus import Corpus, Origin
 from cflda.features.counting import Counting
 from cflda.features.matrices import FEW_ROWS
+from cflda.features.spellings import keep_apart
 from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Document, Documents
 from cflda.formats.memory import from_texts
 from cflda.formats.options import LabelUse
 from cflda.formats.tables.frames import frame_columns
+from cflda.labels import LabelSet, label_key, shared_keys
 from cflda.tagging.batches import (
     EVERY_DOCUMENT,
     Batch,
@@ -38,19 +41,23 @@ def training_corpus(
     separator: str | None,
     counting: Counting,
     changes: dict[str, Any],
-    may_be_empty: bool,
+    described: Collection[str],
 ) -> tuple[Corpus, TargetForm]:
-    """Count the texts, with any `changes` to the way of counting. A matrix's labels are 0, 1, …"""
+    """Count the texts, with any `changes` to the way of counting. A matrix's labels are 0, 1, …
+
+    `described` are the labels that have descriptions, with which there need be no texts.
+    """
     texts = _with_labels(texts, labels, separator)
     counting = Counting.of("fit", vars(counting) | changes)
     if isinstance(texts, Corpus):
         if changes:
             raise InputError(f"Give {', '.join(changes)} to load_corpus, which counts words.")
-        return texts, TargetForm()
+        return keep_apart(texts, described), TargetForm()
     labels = list(labels) if isinstance(labels, Iterator) else labels
-    if may_be_empty and all(isinstance(own, Sized) and not len(own) for own in (texts, labels)):
+    if described and all(isinstance(own, Sized) and not len(own) for own in (texts, labels)):
         return empty_corpus(counting), TargetForm()
     with _open(texts, labels, separator, "required", None) as documents:
+        documents.listed_apart |= shared_keys(described)
         corpus = collect(documents, counting)
     return corpus, TargetForm.of(labels, corpus.Y)
 
@@ -86,14 +93,20 @@ def text_batches(
     if type(texts) is list and len(texts) <= most and set(map(type, texts)) == {str}:
         documents = [Document(n, n, None, text) for n, text in enumerate(texts, 1)]
         return iter([Batch(documents, views_of(model, texts))])
-    return _batches(model, texts, None, None, "ignored", selection)
+    return _batches(model, texts, None, None, None, selection)
 
 
 def labelled_batches(
-    model: TextModel, texts: Texts, labels: LabelSets | None, separator: str | None
+    model: TextModel,
+    texts: Texts,
+    labels: LabelSets | None,
+    separator: str | None,
+    label_set: LabelSet | None = None,
 ) -> Iterator[Batch]:
+    """Documents whose labels are spelled as in `label_set`, or else as the model spells them."""
     texts = _with_labels(texts, labels, separator)
-    return _batches(model, texts, labels, separator, "required", EVERY_DOCUMENT)
+    label_set = label_set or LabelSet.of(model.labels)
+    return _batches(model, texts, labels, separator, label_set, EVERY_DOCUMENT)
 
 
 def _batches(
@@ -101,14 +114,42 @@ def _batches(
     texts: Texts,
     labels: LabelSets | None,
     separator: str | None,
-    use: LabelUse,
+    label_set: LabelSet | None,
     selection: Selection,
 ) -> Iterator[Batch]:
+    """With no `label_set`, labels are not read."""
     if isinstance(texts, Corpus):
+        if label_set is not None:
+            texts = keep_apart(texts, label_set.names)
+            names = label_set.match(texts.labels)
+            texts = replace(texts, labels=[names[label] for label in texts.labels])
         yield from corpus_batches(model, texts, selection)
-    else:
-        with _open(texts, labels, separator, use, model) as documents:
-            yield from document_batches(model, documents, selection)
+        return
+    use: LabelUse = "ignored" if label_set is None else "required"
+    with _open(texts, labels, separator, use, model) as documents:
+        if label_set is not None:
+            documents.rows = _respelled(documents.rows, label_set, documents.apart_keys())
+        yield from document_batches(model, documents, selection)
+
+
+def _respelled(
+    rows: Iterator[Document], label_set: LabelSet, apart: set[str]
+) -> Iterator[Document]:
+    """Spell labels as the set does, and those that it lacks as they were first spelled."""
+    unseen: dict[str, str] = {}
+    apart = apart | shared_keys(label_set.names)
+
+    def name(label: str, apart_here: set[str]) -> str:
+        key = label_key(label)
+        if key in apart or key in apart_here:
+            return label
+        return label_set.find(label) or unseen.setdefault(key, label)
+
+    for row in rows:
+        if row.labels:
+            apart_here = shared_keys(row.labels)
+            row = row._replace(labels=tuple(name(label, apart_here) for label in row.labels))
+        yield row
 
 
 def _with_labels(texts: Texts, labels: LabelSets | None, separator: str | None) -> Texts:

@@ -19,6 +19,7 @@ from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Document
 from cflda.formats.notes import LOG
 from cflda.formats.relabelling import Relabelling
+from cflda.labels import LabelSet
 from cflda.metrics.bootstrap import METRICS, paired_bootstrap
 from cflda.tagging.display.notebook import Shown
 from cflda.tagging.evaluation import label_score
@@ -130,7 +131,6 @@ class Comparison(Shown):
 class _Tagging(NamedTuple):
     documents: list[Document]
     tags: list[list[str]]
-    labels: list[str]
     n_trained: int
 
 
@@ -160,8 +160,15 @@ def compare(
     if isinstance(texts, DataFile) and any(map(_is_stream, texts.paths)):
         raise InputError("The documents are read once for each model, so they can't be piped in.")
     models = _models(taggers)
+    renamings = {name: _renaming(texts) for name in models}
+    label_set = LabelSet()
+    for name, model in models.items():
+        label_set = label_set.extended(renamings[name].labels(model.labels))
     with _each_note_once():
-        runs = {name: _tag(own, texts, labels, label_separator) for name, own in models.items()}
+        runs = {
+            name: _tag(model, texts, labels, label_separator, renamings[name], label_set)
+            for name, model in models.items()
+        }
     (first_name, first), *later = runs.items()
     truth = [document.labels or () for document in first.documents]
     if not any(truth):
@@ -178,7 +185,7 @@ def compare(
                 "which makes its scores too high.",
                 stacklevel=2,
             )
-    names = list(dict.fromkeys(chain(*(run.labels for run in runs.values()), *truth)))
+    names = list(dict.fromkeys(chain(label_set.names, *truth)))
     Y, given = _matrix(truth, names), {name: _matrix(run.tags, names) for name, run in runs.items()}
     differences = {}
     for name, run in later:
@@ -219,17 +226,36 @@ def _models(taggers: Sequence[AnyTagger] | Mapping[str, AnyTagger]) -> dict[str,
     }
 
 
-def _tag(model: TextModel, texts: Texts, labels: LabelSets, separator: str | None) -> _Tagging:
-    """Each model reads the documents as it would alone, from the columns that it was trained on."""
+def _renaming(texts: Texts) -> Relabelling:
+    """What gives a model's tags the data's new names."""
     renaming = Relabelling((isinstance(texts, DataFile) and texts.options.relabel) or {})
+    old_names = LabelSet.of(renaming.names)
     for new in set(renaming.names.values()):
-        renaming.names.pop(new, None)  # a model with this label may mean the new one
+        old = old_names.name(new)
+        if renaming.names.get(old) != new:  # a model with this label may mean the new one
+            renaming.names.pop(old, None)
+    return renaming
+
+
+def _tag(
+    model: TextModel,
+    texts: Texts,
+    labels: LabelSets,
+    separator: str | None,
+    renaming: Relabelling,
+    label_set: LabelSet,
+) -> _Tagging:
+    """Each model reads the documents as it would alone, from the columns that it was trained on.
+
+    Its tags and the documents' labels are spelled as in `label_set`, which all models share.
+    """
     documents, tags, n_trained = list[Document](), list[list[str]](), 0
-    for batch in labelled_batches(model, texts, labels, separator):
+    for batch in labelled_batches(model, texts, labels, separator, label_set):
         documents += (document._replace(counts=None) for document in batch.documents)
-        tags += map(renaming.labels, name_tags(model.labels, batch.scored(model), Cutoff()))
+        for given in name_tags(model.labels, batch.scored(model), Cutoff()):
+            tags.append(list(map(label_set.name, renaming.labels(given))))
         n_trained += int(model.recognises(batch.views[WORDS], batch.texts).sum())
-    return _Tagging(documents, tags, renaming.labels(model.labels), n_trained)
+    return _Tagging(documents, tags, n_trained)
 
 
 @contextmanager

@@ -11,8 +11,10 @@ import numpy as np
 from cflda.checks import check_number, suggestion
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
+from cflda.features.spellings import keep_apart
 from cflda.features.view import WORDS, View
 from cflda.formats.data_file import DataFile
+from cflda.labels import LabelSet
 from cflda.models.stacking.scorer import Learner
 from cflda.progress import Watcher, watched
 from cflda.state import awake, upgrade
@@ -150,9 +152,9 @@ class Tagger(TextClassifier):
         from cflda.tagging.fitting import train, warn_of_blanks  # tagging needs no scikit-learn
 
         self._specification.check_whole()
-        specification, is_described = self._specification, bool(self._specification.descriptions)
+        specification, descriptions = self._specification, self._specification.descriptions
         corpus, form = training_corpus(
-            texts, labels, label_separator, specification.counting, counting, is_described
+            texts, labels, label_separator, specification.counting, counting, descriptions
         )
         others = [] if unlabelled is None else plain_texts(unlabelled, corpus.text_columns)
         warn_of_blanks(specification, corpus)
@@ -167,6 +169,7 @@ class Tagger(TextClassifier):
         """What `held_out` is, for any model: train copies until so many documents were held out."""
         from cflda.tagging.fitting import held_out_tags
 
+        corpus = keep_apart(corpus, self._specification.descriptions)
         return estimate(*held_out_tags(self._specification, corpus, documents))
 
     @property
@@ -271,6 +274,7 @@ class Tagger(TextClassifier):
         if limit is not None:
             check_number("limit", limit, whole=True, least=1)
         asked = [why_not] if isinstance(why_not, str) else list(why_not)
+        asked = list(map(LabelSet.of(model.labels).name, map(str, asked))) if asked else []
         for label in asked:
             if label not in model.labels:
                 hint = suggestion(str(label), model.labels[:100])

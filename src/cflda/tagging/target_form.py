@@ -1,5 +1,6 @@
 """The form in which `fit` was given its labels, so that `predict` can answer in it."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,7 @@ from scipy.sparse import csr_matrix, issparse
 from cflda.checks import check_choice
 from cflda.errors import InputError
 from cflda.formats.tables.frames import frame_columns
+from cflda.labels import commonest
 from cflda.state import stored
 
 
@@ -34,8 +36,13 @@ class TargetForm:
         is_plain = all(isinstance(value, str | int | float | np.generic) for value in values)
         if not (values and is_plain) or (np.diff(Y.indptr) != 1).any():
             return cls()
-        classes, first = np.unique(values, return_index=True)
-        return cls("classes", classes.tolist(), Y.indices[first].tolist())
+        classes, first, counts = np.unique(values, return_index=True, return_counts=True)
+        columns, spellings = Y.indices[first], defaultdict[int, dict[str, int]](dict)
+        for value, column, count in zip(classes, columns, counts.tolist(), strict=True):
+            spellings[column][str(value)] = count
+        # Of the values that are one label, such as "Spam" and "spam", one is its class.
+        kept = [str(v) == commonest(spellings[c]) for v, c in zip(classes, columns, strict=True)]
+        return cls("classes", classes[kept].tolist(), columns[kept].tolist())
 
     def answer(self, tags: list[dict[str, float]], labels: list[str]) -> Any:
         """For one class a document, each needs exactly one tag."""
