@@ -62,6 +62,8 @@ def named(table, words, labels):
     st.sampled_from(["|".join, ", ".join, json.dumps, repr, lambda labels: repr(list(labels))]),
 )
 def test_tables(documents, save, delimiter, quoting, write_labels):
+    if write_labels("ab") == "a, b":  # there, parts that never occur apart are one label
+        documents = documents + [("alone", (name,)) for _, labels in documents for name in labels]
     file = io.StringIO()
     writer = csv.writer(file, delimiter=delimiter, quoting=quoting)
     writer.writerow(["id", "text", "labels"])
