@@ -55,6 +55,14 @@ TWO_SETS = """annotation_id,annotator,text,mood,kind
             "--label-column a --label-column b",
             (1001, 2, 1),
         ),
+        ("text,labels,story\nHi,a," + "a long tale " * 4, "--text-column story", (1, 1, 1)),
+        (
+            "text,label\n" + "".join(f"t{n % 1100},l{n // 1100}\n" for n in range(1400)),
+            "--long-form",
+            (1100, 2, 1.27),
+        ),
+        ('text\tlabels\n"a\tb\nc"\td\n', """--quote-char '"'""", (1, 1, 1)),
+        ('text\tlabels\n"a\tb\nc"\td\n', "--no-quotes", (2, 2, 1)),
         (TWO_SETS, "--label-column kind", (1, 3, 3)),
         (as_workbook([["Notes"]], [["text", "labels"], ["w", "a"]]), "--sheet 'Part 2'", (1, 1, 1)),
     ],
@@ -87,10 +95,8 @@ def test_advice_may_take_two_steps():
     [
         (["text,labels", *(f"word,id{n}" for n in range(30))], "Nearly every label occurs once"),
         (["text,labels", "a,x&y", "b,y&z", "c,x&z", "d,x"], "give --label-separator '&'"),
-        (["text,labels,story", "Hi,a," + "a long tale " * 4], "give --text-column story"),
-        (["text,label", *(f"t{n % 1100},l{n // 1100}" for n in range(1400))], "give --long-form"),
     ],
-    ids=range(4),
+    ids=range(2),
 )
 def test_data_that_looks_misread_is_told_of_before_training(lines, words, monkeypatch):
     def stop(*_, **__):

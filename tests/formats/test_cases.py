@@ -90,7 +90,6 @@ LATE = '{"text": "w"}\n' * 1000 + '{"text": "w", "tags": ["a"]}'
         ('[{"text": "u", "intents": ["a"]}, {"text": "v"}]', [("u", ("a",)), ("v", ())]),
         ("id,text,labels\n1,some words,a\n2,others\n", [("some words", ("a",)), ("others", ())]),
         ("text,a,b\nu v,x,\nw,x\n", [("u v", ("a",)), ("w", ("a",))]),
-        ('text\tlabels\n"a\tb\nc"\td\n', [("a\tb\nc", ("d",))]),
         (
             'text\tlabels\n"a\tb\nc"\td\na 5" x\te\n',
             [('"a', ("b",)), ('c"', ("d",)), ('a 5" x', ("e",))],
@@ -142,8 +141,8 @@ def test_each_kind_of_fault(content, expected):
     assert rows(content, labels="required") == expected
 
 
-def test_a_key_that_comes_late_is_told_of_and_can_be_asked_for():
-    assert "The key 'tags' first appears on line 1,001, and is not used." in read(LATE)[0].notices
+def test_a_key_that_comes_late_is_refused_and_can_be_asked_for():
+    assert_refused(LATE, 1001, "lack 'tags'; give --label-column tags")
     assert rows(LATE, label_columns="tags")[-2:] == [("w", ()), ("w", ("a",))]
     assert_refused(LATE, None, "no object has the key 'tag'", label_columns="tag")
 

@@ -203,9 +203,7 @@ def test_aspects_that_are_ratings_or_mostly_blank(cells, first):
 def test_minus_one_in_a_sorted_file():
     lines = [f"w{n},{n // 600}.0\n" for n in range(1800)]
     assert len(rows("".join(["text,label\n", *lines, "z,-1.0\n"]))) == 1800
-    stream, documents = read("".join(["text,label\n", "z,-1.0\n", *lines]))
-    assert documents[0].labels == ("-1.0",)
-    assert stream.notices[-1].startswith("-1 is read as a label")
+    assert len(rows("".join(["text,label\n", "z,-1.0\n", *lines]))) == 1800
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,8 @@ def read_folder(path: AnyPath, request: Request) -> Documents:
             yield Document(whole_text(text), number, labels, "\n".join(lines(text)))
 
     documents = Documents(folder, "folder", "text", has_labels, rows(), has_ids=True)
-    documents.rows = merged(documents, documents.rows, has_labels and bool(options.long_form))
+    if has_labels and options.long_form:
+        documents.rows = merged(documents, documents.rows)
     documents.unlabelled = "it has no folder for each class, and no .tsv or .key for each text"
     return documents
 

@@ -1,18 +1,15 @@
 """What is one document or one corpus: rows for each label, people's answers, and several files."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain
 
 from cflda.formats import limits
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import Alert, Doubt, shown
 from cflda.formats.options import AnyPath
 from cflda.formats.source import Named
-
-# With no ids, so many of the texts must recur under other labels before the file is in doubt.
-_DOUBTFUL_SHARE = 0.2
 
 
 def joined(
@@ -60,7 +57,7 @@ def joined(
                     if document.labels is not None and not document.answer:
                         # Any file may count from 1, so a number is the same id only with its text.
                         key = str(document.id), str(document.id).isdecimal() and document.text
-                        labels = hash(frozenset(document.labels))
+                        labels = labels_hash(document.labels)
                         where, other = earlier.setdefault(hash(key), (place, labels))
                         recurring += where != place and other != labels and key[1] is not None
                     yield document
@@ -100,17 +97,12 @@ def gathered(documents: Documents, rows: Iterator[Document]) -> Iterator[Documen
     documents.file.tally(rule, disputed, Alert)
 
 
-def merged(
-    documents: Documents, rows: Iterator[Document], long_form: bool | None, sample: int = 0
-) -> Iterator[Document]:
-    """Join rows if asked to, or if the `sample` has the same id and text under different labels."""
-    source, first = documents.file, list(islice(rows, sample if long_form is None else 0))
-    if not (long_form or _is_long_form(first, source, documents.has_ids)):
-        yield from chain(first, rows)
-        return
+def merged(documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
+    """Join the rows that have the same id, or else the same text."""
+    source = documents.file
     groups: dict[object, list[Document]] = {}
     by_id = documents.has_ids and documents.format != "folder"
-    for row in chain(first, rows):
+    for row in rows:
         _hold(groups, row.id if by_id else row.text, row, source)
     _tell(groups, "id" if by_id else "text", source)
     for number, own in enumerate(groups.values(), 1):
@@ -133,21 +125,6 @@ def _tell(groups: dict[object, list[Document]], key: str, source: Named) -> None
         source.tell(f"Rows with the same {key} are one document: {n_rows:,} are {len(groups):,}.")
 
 
-def _is_long_form(rows: list[Document], source: Named, has_ids: bool) -> bool:
-    if any(len(row.labels or ()) > 1 for row in rows):
-        return False
-    by_text, by_both = defaultdict(set), defaultdict(set)
-    for row in rows:
-        if row.text and row.labels:
-            by_text[row.text].add(row.labels)
-            by_both[row.id, row.text].add(row.labels)
-    if has_ids and any(len(labels) > 1 for labels in by_both.values()):
-        return True
-    repeated = [text for text, labels in by_text.items() if len(labels) > 1]
-    if not has_ids and len(repeated) >= max(_DOUBTFUL_SHARE * len(by_text), 2):
-        raise source.error(
-            f"texts such as {shown(repeated[0])} recur under other labels; give --long-form if "
-            "each is one document, or --no-long-form if each row is",
-            next(row.line for row in rows if row.text == repeated[0]),
-        )
-    return False
+def labels_hash(labels: Iterable[str]) -> int:
+    """The same for the same labels, in any order and letter case."""
+    return hash(frozenset(map(str.casefold, labels)))

@@ -8,7 +8,8 @@ from typing import Any, Literal, NamedTuple, Self
 
 from cflda.errors import DataError, InputError, input_error
 
-TOOLS = ("annif", "doccano", "fasttext", "label-studio", "prodigy", "spacy", "ris", "medline")
+_LABELLING = ("annif", "argilla", "doccano", "fasttext", "label-studio", "prodigy", "spacy")
+TOOLS = (*_LABELLING, "ris", "medline")
 FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "text", "arff", "svmlight", "rda", *TOOLS)
 
 AnyPath = str | os.PathLike[str]

@@ -20,7 +20,7 @@ from cflda.formats.tables.grid import NO_TABLE
 from cflda.formats.tables.jsonl import read_jsonl
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import Table
-from cflda.formats.tools import annif, doccano, fasttext, label_studio, own, prodigy, spacy
+from cflda.formats.tools import annif, argilla, doccano, fasttext, label_studio, own, prodigy, spacy
 
 _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
@@ -34,6 +34,7 @@ _SUFFIXES = {
 # Each has `recognises(table, request)` and `read(table, request)`.
 _TABLE_TOOLS = {
     "cflda": own,
+    "argilla": argilla,
     "label-studio": label_studio,
     "prodigy": prodigy,
     "spacy": spacy,

@@ -9,6 +9,7 @@ from cflda.formats.notes import shown
 
 _MARKS = TRUTH | {"": False, "x": True, "✓": True, "✔": True}
 _SHARE = re.compile(r"(-?\d{0,20}[.,]?\d{1,30}(?:[eE][-+]\d{1,3})?)\s?(%?)", re.ASCII)
+_NO_NAMES = ("na", "n/a", "nan", "null", "none", "other", "unknown", "-")
 PROSE_WORDS = 3
 
 
@@ -101,10 +102,21 @@ class Look:
         parts = [str(part).strip() for cell in cells for part in cell]
         return len(set(parts)) < 0.9 * len(parts)
 
+    @cached_property
+    def names(self) -> set[str]:
+        """The labels that it would hold. Numbers are left out, as any two columns share some."""
+        return {name for value in self.filled for name in possible_names(value)}
+
     def example(self) -> str:
         """Two of its values, for a message."""
         distinct = list(dict.fromkeys(shown(value, 24) for value in self.filled[:50]))
         return ", ".join(distinct[:2]) or "empty"
+
+
+def possible_names(value: Any) -> set[str]:
+    parts = value if isinstance(value, list) else _parts(str(value or ""))
+    names = (part.strip(" '\"").casefold() for part in parts if isinstance(part, str))
+    return {name for name in names if read_share(name) is None and name not in _NO_NAMES}
 
 
 def _parts(cell: str) -> list[str]:

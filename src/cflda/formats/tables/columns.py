@@ -15,6 +15,7 @@ from cflda.formats.tables.column_profile import (
     PROSE_WORDS,
     count_words,
     is_blank,
+    possible_names,
     read_mark,
     read_share,
 )
@@ -36,6 +37,7 @@ class Columns(NamedTuple):
     marks: dict[int, str]
     unlabelled: str  # why there are no labels, and what to do, if there are none
     kept: dict[str, int]
+    blank: list[int]  # unused and empty in the sample, so they may yet turn out to hold labels
 
 
 class ColumnChooser:
@@ -62,7 +64,8 @@ class ColumnChooser:
         trained_on = self.request.trained_on or ()
         texts = texts or self._given(trained_on * ({*trained_on} <= {*self.table.names}))
         texts = texts or self._guess_text()
-        labels = [] if use == "ignored" else labels or self._guess_labels()
+        is_guess = not labels and use != "ignored"
+        labels = [] if use == "ignored" else labels or self._with_ranked(self._guess_labels())
         unlabelled = ""
         if not labels and use != "ignored":
             found = f"found no labels among the columns {self._list(range(len(self.keys)))}"
@@ -71,7 +74,10 @@ class ColumnChooser:
             if use == "required":
                 raise self._error(unlabelled)
         named, marks = self._label_form(labels) if labels else ([], {})
-        columns = Columns(texts, ids[0] if ids else None, named, marks, unlabelled, kept)
+        rivals = self._rivals(named) if is_guess else []
+        blank = [column for column in rivals if not self.look(column).filled]
+        columns = Columns(texts, ids[0] if ids else None, named, marks, unlabelled, kept, blank)
+        self._check_texts(texts)
         self._tell(columns)
         return columns
 
@@ -213,7 +219,8 @@ class ColumnChooser:
             likely = likely or ([] if marks or len(self.free) > 1 else list(self.free))
             if likely and len(likely) + len(marks) > 1:
                 cause = "can't tell which column holds the labels"
-                raise self._ask(cause, "--label-column", likely, *self._block(marks))
+                together = [self._for_all(likely)] if likely[1:] else []
+                raise self._ask(cause, "--label-column", likely, *together, *self._block(marks))
         else:
             likely = [c for c in self.free if names.stem(self.keys[c]) in names.WEAK_LABEL_NAMES]
             if len({names.stem(self.keys[column]) for column in likely}) > 1:
@@ -228,11 +235,56 @@ class ColumnChooser:
         """Jira, for one, repeats a column for each further label."""
         if len({self.keys[column] for column in named}) > 1:
             cause = f"{self._list(named)} could each hold the labels"
-            together = typed("--label-column", *map(self._handle, named))
-            raise self._ask(cause, "--label-column", named, f"{together} for all")
+            raise self._ask(cause, "--label-column", named, self._for_all(named))
         again = re.compile(rf"{self.keys[named[0]]}([._]?\d+)?")
         same = [c for c in self.free if again.fullmatch(self.keys[c])]
         return [column for column in same if column in named or not self.look(column).is_marks]
+
+    def _with_ranked(self, chosen: list[int]) -> list[int]:
+        """`second_label` goes with `label`, and `primary_topic` with `secondary_topic`."""
+        ranked = [c for c in self.free if names.is_ranked(self.keys[c])]
+        ranked = [c for c in ranked if not self.look(c).is_marks]
+        kinds = {names.label_kind(self.keys[column]) for column in chosen or ranked}
+        if len(kinds) > 1:
+            return chosen
+        further = [column for column in ranked if names.label_kind(self.keys[column]) in kinds]
+        return sorted(chosen + self._take(further))
+
+    def _rivals(self, named: list[int]) -> list[int]:
+        """The unused columns that could hold further labels. One that surely does is refused."""
+        if not named or self.table.format == "cflda":
+            return []
+        labels = {name for column in named for name in self.look(column).names}
+        rivals = [c for c in self.free if not names.is_not_given(self.keys[c])]
+        if self.table.format == "parquet":  # where a column costs nothing until it is looked at
+            rivals = [column for column in rivals if names.suggests_labels(self.keys[column])]
+        alike = [column for column in rivals if self._adds_labels(column, named, labels)]
+        if alike:
+            cause = f"{self._list(alike)} has labels that {self._list(named)} has too"
+            alone = f"{typed('--label-column', *map(self._handle, named))} to leave it out"
+            raise self._error(f"{cause}; give {self._for_all(sorted(named + alike))}, or {alone}")
+        return rivals
+
+    def _adds_labels(self, column: int, named: list[int], labels: set[str]) -> bool:
+        """Whether most of its names are labels, and it doesn't only repeat those of its row."""
+        look = self.look(column)
+        if 2 * len(look.names & labels) <= len(look.names):
+            return False
+        rows = zip(look.values, *(self.look(other).values for other in named), strict=False)
+        return any(
+            possible_names(cell).difference(*map(possible_names, row)) for cell, *row in rows
+        )
+
+    def _for_all(self, columns: list[int]) -> str:
+        return f"{typed('--label-column', *map(self._handle, columns))} for all"
+
+    def _check_texts(self, texts: list[int]) -> None:
+        if self.request.labels == "ignored" or self._named.issuperset(texts):
+            return
+        is_short = sum(self.look(column).mean_words for column in texts) <= 2
+        if is_short and (long := [c for c in self.free if self.look(c).mean_words >= 8]):
+            cause = f"{self._list(texts)} has a word or two, while {self._list(long)} is long"
+            raise self._ask(cause, "--text-column", long + texts)
 
     def _beside_marks(self, named: list[int], marks: set[int]) -> list[int]:
         cells = " ".join(str(value) for value in self.look(named[0]).filled).casefold()
@@ -276,11 +328,7 @@ class ColumnChooser:
             keys = {self.keys[column] for column in labels}
             is_names = 2 * sum(is_marks) < len(labels) or len(set(map(names.stem, keys))) == 1
             is_names &= sum(bool(look.filled) for look in looks) > sum(is_marks)
-            # Where -1 or -2 often stands beside 0 or 1 in a row, it is a rating.
-            columns = [look.values for look in looks]
-            rows = [{*map(read_share, row)} for row in zip(*columns, strict=False)]
-            n_rated = sum(len(row) > 1 and not row.isdisjoint((-1, -2)) for row in rows)
-            is_names |= n_rated > max(1, len(rows) / 10) and any(0 in own.shares for own in looks)
+            is_names |= self._are_ratings(labels)
             is_names &= not self.has_header or keys.isdisjoint(self._known_by_key)
         if is_names:
             return labels, {}
@@ -290,6 +338,19 @@ class ColumnChooser:
         if len(marks) > limits.MAX_LABELS:
             raise self._error(f"there are more than the limit of {limits.MAX_LABELS:,} labels")
         return [], marks
+
+    def _are_ratings(self, labels: list[int]) -> bool:
+        """Where -1 or -2 is a usual value beside 0 and 1. A few are more likely "unsure"."""
+        looks, known = [self.look(column) for column in labels], self.request.known_labels
+        if any(f"{self.table.names[c]}={value}" in known for c in labels for value in (0, 1, -1)):
+            return True
+        columns = [look.values for look in looks]
+        rows = [[*map(read_share, row)] for row in zip(*columns, strict=False)]
+        n_negative = sum(row.count(-1) + row.count(-2) for row in rows if len(set(row)) > 1)
+        is_usual = n_negative > max(2, len(rows) * len(labels) / 4)
+        is_usual |= any(-2 in look.shares for look in looks)
+        is_asked = bool(self.request.options.label_separator) and n_negative > 0
+        return (is_usual or is_asked) and any(0 in look.shares for look in looks)
 
     def _label_name(self, column: int, place: int) -> str:
         """A header in another letter case is still the model's label."""
@@ -314,11 +375,6 @@ class ColumnChooser:
             if last + 1 in unused and {*self.look(last).strings} & {*self.look(last + 1).strings}:
                 advice = f"To read them all, give --label-column {columns.names[0] + 1}-."
                 self.table.source.tell(Doubt(f"Column {last + 2} has labels too. {advice}"))
-        is_short = sum(self.look(column).mean_words for column in columns.texts) <= 2
-        if is_short and (long := [c for c in unused if self.look(c).mean_words >= 8]):
-            doubt = f"The texts are a word or two, while {self._list(long)} is long and not used."
-            advice = typed("--text-column", self._handle(long[0]))
-            self.table.source.tell(Doubt(f"{doubt} To read it, give {advice}."))
 
     def _keyed(self, keys: Iterable[str]) -> list[int]:
         return [column for column in self.free if self.keys[column] in keys]

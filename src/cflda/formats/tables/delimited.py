@@ -10,7 +10,6 @@ from typing import Any
 from cflda.formats import limits
 from cflda.formats.documents import RowError
 from cflda.formats.lines import Lines
-from cflda.formats.notes import Alert
 from cflda.formats.options import ReadOptions
 from cflda.formats.tables.grid import (
     TITLE_LINES,
@@ -47,7 +46,9 @@ def read_delimited(lines: Lines, options: ReadOptions, format: str) -> Table:
     header = find_header(lines, options, format)
     above = zip(range(1, header.skip + 1), lines, strict=False)
     tell_of_titles(lines.source, [n for n, line in above if _is_filled(line) and not _hint(line)])
-    records = Splitter(lines, header.delimiter, quote * options.quotes).records()
+    records = Splitter(
+        lines, header.delimiter, quote * options.quotes, bool(options.quote_char)
+    ).records()
     format = "tsv" if header.delimiter == "\t" else "csv"
     return grid_table(lines.source, format, records, options, header.delimiter)
 
@@ -123,7 +124,8 @@ class Splitter:
     A line has quoted cells if it holds the `opening`, which starts with the quote.
     """
 
-    def __init__(self, lines: Lines, delimiter: str, opening: str) -> None:
+    def __init__(self, lines: Lines, delimiter: str, opening: str, is_told: bool = False) -> None:
+        self._is_told = is_told  # that cells are quoted
         self.source, self.delimiter, self.opening = lines.source, delimiter, opening
         start = [line for line in lines.peek(1000) if line.strip()]
         self._n_tabs = start[0].rstrip("\t").count("\t") if start else 0
@@ -158,7 +160,7 @@ class Splitter:
         return self._put_back.popleft() if self._put_back else next(self._unread, None)
 
     def _quoted(self, taken: list[tuple[int, str]]) -> tuple[int, list[str]]:
-        [(number, first)] = taken
+        [(_, first)] = taken
         try:
             cells = self._parse(taken)
         except RowError:
@@ -167,9 +169,11 @@ class Splitter:
             cells = []
         is_sure = cells and not (len(taken) > 1 and self._could_be_rows(taken))
         if is_sure or (not self._is_unquoted and len(cells) == first.count("\t") + 1):
-            if not is_sure:
-                read = f"Lines {number:,} to {taken[-1][0]:,} are read as one row"
-                self.source.tell(Alert(f"{read} with a quoted cell; {_OR_NO_QUOTES}."))
+            if not (is_sure or self._is_told):
+                raise RowError(
+                    f"the lines from here to {taken[-1][0]:,} could be one row or several; give "
+                    """--quote-char '"' if a quoted cell spans them, or else --no-quotes"""
+                )
             return sum(len(line) for _, line in taken), cells
         self._is_unquoted = True
         self._put_back.extendleft(reversed(taken[1:]))

@@ -12,6 +12,7 @@ from cflda.formats.options import ReadOptions
 from cflda.formats.source import Named, RowError
 from cflda.formats.tables.column_profile import Look
 from cflda.formats.tables.names import header_evidence
+from cflda.formats.tables.surveys import full_header
 from cflda.formats.tables.table import Record, Table
 
 TITLE_LINES = 30
@@ -65,8 +66,10 @@ def grid_table(
         start.append(record)
         if (size := size + record.size) > limits.MAX_LINE:
             break
+    further, tick_boxes = 0, list[int]()
     if header:
-        names = [name.strip() for name in header.values]
+        first = [name.strip() for name in header.values]
+        names, further, tick_boxes = full_header(first, [row.values for row in start])
         while names and not names[-1]:
             names.pop()
     else:
@@ -75,8 +78,25 @@ def grid_table(
         usual = max(widths, key=lambda w: (widths.count(w), -w))
         width = usual if delimiter and not is_ragged(options) else max(widths)
         names = [str(number) for number in range(1, width + 1)]
+    headings, start = start[:further], start[further:]
+    source.tally("Further rows of the header", further)
     rows = _Rows(source, names, delimiter, start, options).documents(chain(start, records))
-    return Table(source, format, header and header.line, names, rows)
+    if header and headings:
+        repeats = [row.values for row in (header, *headings)]
+        rows = _survey_answers(rows, repeats, names, tick_boxes)
+    return Table(source, format, header.line if header and not further else None, names, rows)
+
+
+def _survey_answers(
+    rows: Iterator[Record], headings: list[list[str]], names: list[str], tick_boxes: list[int]
+) -> Iterator[Record]:
+    """Write a tick as 1, and leave out the headings of exports that were pasted together."""
+    for row in rows:
+        if row.values not in headings:
+            for column in tick_boxes:
+                if row.values[column] == names[column]:
+                    row.values[column] = "1"
+            yield row
 
 
 @dataclass

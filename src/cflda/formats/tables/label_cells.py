@@ -17,6 +17,7 @@ from cflda.formats.notes import Doubt, listed, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import read_mark
+from cflda.formats.tables.commas import CommaSplitter
 
 _SEPARATORS = "|;\n\t,"  # a later one may be part of a name where an earlier one separates
 _SPELLED: dict[str | None, str] = {"\\n": "\n", "\\t": "\t", "tab": "\t"}  # easier to type
@@ -31,6 +32,7 @@ _IN_ANGLES = re.compile(r"(?:<[^<>]++>\s*+)++")
 NAME_KEYS = ("uri", "name", "label")
 _PRINTED_LIST = re.compile(r"""\[\s*(['"].*)?\]""", re.DOTALL)
 _CACHED = 4096
+_LONGEST_COUNTED = 10_000
 
 
 class LabelCells:
@@ -42,7 +44,9 @@ class LabelCells:
         self._is_guess = self._separator is None
         self._names = set(self._known)
         self._read_as_none: set[str] = set()
+        self._whole: set[str] = set()  # the names that were read
         self._cache: dict[str, tuple[str, ...]] = {}
+        self._commas = CommaSplitter(self._known)
         if self._is_guess:
             self._study([cell.strip() for cell in sample if isinstance(cell, str)])
 
@@ -55,6 +59,23 @@ class LabelCells:
         if len(self._cache) < _CACHED and len(value) < 200:
             self._cache[value] = labels
         return labels
+
+    def needs_rest(self, value: Any) -> bool:
+        """Whether the file's other cells decide how this one is split."""
+        may_be_commas = self._is_guess and self._separator in (None, ",")
+        return may_be_commas and isinstance(value, str) and ", " in value and value[0] not in "[{"
+
+    def count(self, value: Any) -> None:
+        """Learn from a cell, before any that `needs_rest` is read for good."""
+        if self._is_guess and self._separator in (None, ",") and isinstance(value, str):
+            self._commas.count(value.strip()[:_LONGEST_COUNTED])
+            if "," in value:
+                self._cache.clear()
+
+    def check_names(self) -> None:
+        """At the file's end: a name may be made of others that came only after it."""
+        for name in sorted(self._whole):
+            self._check_whole(name)
 
     def _study(self, cells: list[str]) -> None:
         """Choose the separator from the sample, and learn the names that stand alone."""
@@ -76,6 +97,7 @@ class LabelCells:
             return items
         if self._is_guess and cell in _MISSING and cell not in self._names:
             self._read_as_none.add(cell)
+            self._check_na()
             advice = "with --label-separator it is a name"
             self._source.tell(f"{shown(cell)} is read as no label; {advice}.")
             return []
@@ -100,6 +122,8 @@ class LabelCells:
             return [f"<{name}>" if f"<{name}>" in self._known else name for name in names]
         if self._separator == " ":
             return cell.split(None, most)
+        if self._separator == "," and cell.count(",") < most:
+            return self._commas.split(cell)
         return cell.split(self._separator, most) if self._separator else [cell]
 
     def _check_whole(self, name: str) -> None:
@@ -114,12 +138,26 @@ class LabelCells:
         outranking = "" if self._separator == ANGLES else _SEPARATORS
         outranking = outranking.partition(self._separator or "|")[0]
         for sign in _SEPARATORS + ("" if self._separator else " /+#"):
-            if sign in name:
+            if sign in name and sign != self._separator:
                 parts = {part.strip() for part in name.split(sign)} - {""}
                 if sign in outranking or (len(parts) > 1 and parts <= self._names):
                     raise RowError(_one_or_several(name, sign, self._separator or ""))
-        if len(self._names) < limits.MAX_LABELS:
+        if name not in self._whole and len(self._whole) < limits.MAX_LABELS:
             self._names.add(name)
+            if name.isupper():
+                self._check_na()
+            self._whole.add(name)
+
+    def _check_na(self) -> None:
+        """Among labels in capitals, NA is as likely North America as R's missing value."""
+        if "NA" in self._read_as_none:
+            codes = sorted(name for name in self._names if name.isupper() and len(name) > 1)
+            if codes and 4 * len(codes) >= len(self._names):
+                option = _separator_option(self._separator or "")
+                raise RowError(
+                    f"'NA' could be a label, as {shown(codes[0])} is, or stand for none; give "
+                    f"{option} if it is a label, and else empty those cells"
+                )
 
 
 def _likely_separator(cells: list[str]) -> str | None:

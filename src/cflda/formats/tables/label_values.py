@@ -2,19 +2,22 @@
 an error of the spreadsheet. A label that a model knows stays the name that it was."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 from cflda.formats import limits
 from cflda.formats.documents import RowError, clean_label, distinct
-from cflda.formats.notes import Doubt, one_of, shown
+from cflda.formats.notes import one_of, shown, typed
 from cflda.formats.options import Request
-from cflda.formats.tables.column_profile import Look, read_share
+from cflda.formats.spool import read_ahead
+from cflda.formats.tables.column_profile import Look, possible_names, read_share
 from cflda.formats.tables.columns import Columns
 from cflda.formats.tables.label_cells import NAME_KEYS, LabelCells, LabelStrings
 from cflda.formats.tables.nested import paths
-from cflda.formats.tables.table import Table
+from cflda.formats.tables.table import Record, Table
 
 # A workbook's formula with no saved value reads as this, and is refused only if it is used.
 UNCALCULATED = "#UNCALCULATED!"
@@ -24,6 +27,8 @@ _VECTOR = re.compile(r"(?:array|tensor)?[\[(]*+((?:[\d\s.,;|e+-]|true|false)++)[
 # Columns with such names give opinions on one question, and not on an aspect each.
 _ONE_QUESTION = re.compile("label|tag|categor|topic|class|annot|rater|coder|judge|worker", re.I)
 _MOST_ASPECT_VALUES = 12
+_MOST_PLAIN_CELLS = 4096
+_RowOfNames = tuple[tuple[str, ...], ...]  # by column
 _MINUS_ONE = {"-1", "-1.0"}
 
 
@@ -39,16 +44,76 @@ class LabelValues:
         reader = LabelStrings if table.source.is_frame else LabelCells
         self._cells = reader(request, cells, table.source)
         self._classes = {c: self._names_for(table.classes.get(table.names[c], [])) for c in looks}
-        sample = [[self._tried(column, v) for v in look.values] for column, look in looks.items()]
-        names = {name for column in sample for own in column for name in own}
-        self._are_aspects = not names & self._known and self._recur(sample, names)
-        if self._are_aspects:
-            advice = "For the values alone, give --label-separator ''."
-            table.source.tell(f"Label columns share values, so a label is column=value. {advice}")
         self._has_zeros = any(0 in table.look(column).shares for column in columns.marks)
         self._has_classes = any(table.names[column] in table.classes for column in looks)
-        self._plain = set() if self._has_classes else names - _MINUS_ONE  # that mean themselves
-        self._seen, self._source, self._kept_minus_one = {*names, *self._known}, table.source, False
+        self._source, self._is_small = table.source, table.is_whole
+        self._seen: set[str] = set()
+        self._plain: set[str] = set()  # cells that have nothing more to teach
+        self._n_folded, self._folded = 0, set[str]()
+        self._rows = Counter[_RowOfNames]()  # while the columns could be aspects
+        self._are_aspects = self._minus_one_is_unknown = False
+        sample = {self._tried(c, value) for c, look in looks.items() for value in look.values}
+        # Commas may yet turn out to be part of a name.
+        are_sure = not any(self._waits(v) for look in looks.values() for v in look.values)
+        self.has_lists = bool(columns.marks) or (are_sure and any(names[1:] for names in sample))
+
+    def studied(self, records: Iterator[Record]) -> Iterator[Record]:
+        """Pass the rows on. One whose meaning depends on the others waits until all are seen."""
+        for record in records:
+            cell = record.values[self._columns.names[0]]
+            if isinstance(cell, str) and cell in self._plain:
+                yield record
+            elif self._needs_rest(record.values):
+                rest = self._settled(chain([record], records))
+                yield from read_ahead(rest, self._source, self._is_small)
+            else:
+                self._study(record.values)
+                is_alone = len(self._columns.names) == 1 and len(self._plain) < _MOST_PLAIN_CELLS
+                if is_alone and isinstance(cell, str) and len(cell) < 200:
+                    self._plain.add(cell)
+                yield record
+        if isinstance(self._cells, LabelCells):
+            with self._source.at(None):
+                self._cells.check_names()
+
+    def _needs_rest(self, row: Any) -> bool:
+        cells = {column: row[column] for column in self._columns.names}
+        if self._could_be_aspects() or any(map(self._waits, cells.values())):
+            return True
+        return any(not _MINUS_ONE.isdisjoint(self._tried(*cell)) for cell in cells.items())
+
+    def _waits(self, value: Any) -> bool:
+        return isinstance(self._cells, LabelCells) and self._cells.needs_rest(value)
+
+    def _could_be_aspects(self) -> bool:
+        names = self._columns.names
+        if len(names) < 2 or self._is_literal or len(self._seen) > _MOST_ASPECT_VALUES:
+            return False
+        return not all(_ONE_QUESTION.search(self._headers[column]) for column in names)
+
+    def _study(self, row: Any) -> None:
+        names = tuple(self._tried(column, row[column]) for column in self._columns.names)
+        if len(self._seen) < limits.MAX_LABELS:
+            self._seen.update(*names)
+        if self._could_be_aspects():
+            self._rows[names] += 1
+        if isinstance(self._cells, LabelCells):
+            for column in self._columns.names:
+                self._cells.count(row[column])
+
+    def _settled(self, records: Iterator[Record]) -> Iterator[Record]:
+        for record in records:
+            self._study(record.values)
+            yield record
+        if self._could_be_aspects() and self._seen.isdisjoint(self._known) and self._recur():
+            self._are_aspects = True
+            advice = "For the values alone, give --label-separator ''."
+            self._source.tell(f"Label columns share values, so a label is column=value. {advice}")
+        # Among classes that count from 0 past 1. Beside only 0 and 1, it is a class too.
+        numbers = {name.removesuffix(".0") for name in (self._seen | self._known) - _MINUS_ONE}
+        is_counted = all(map(str.isdecimal, numbers)) and "0" in numbers and numbers - {"0", "1"}
+        is_name = self._is_literal or not self._known.isdisjoint(_MINUS_ONE)
+        self._minus_one_is_unknown = bool(is_counted or self._has_classes) and not is_name
 
     def read(self, row: Any) -> tuple[str, ...] | None:
         if marks := self._columns.marks:
@@ -56,37 +121,42 @@ class LabelValues:
             if self._has_zeros and all(read_share(row[column]) == -1 for column in marks):
                 return None
             return tuple(own for c, own in marks.items() if row[c] != "0" and self._is(own, row[c]))
-        own = {column: self._names(column, row[column]) for column in self._columns.names}
-        if len(own) == 1 and self._plain.issuperset(names := own[self._columns.names[0]]):
-            return names
-        found = [(column, name) for column, names in own.items() for name in names]
+        self._check_blank_columns(row)
+        found = [(c, name) for c in self._columns.names for name in self._names(c, row[c])]
         if self._are_aspects:
             return distinct([f"{self._headers[c]}={self._classes[c].get(n, n)}" for c, n in found])
-        if not self._is_literal and self._is_unknown({name for _, name in found}):
+        if self._minus_one_is_unknown and found and all(n in _MINUS_ONE for _, n in found):
             return None
         return tuple(dict.fromkeys(self._classes[c].get(name, name) for c, name in found))
 
-    def _is_unknown(self, names: set[str]) -> bool:
-        """-1 among classes that count from 0 past 1. Beside only 0 and 1, it is a class too."""
-        is_minus_one = bool(names) and names <= _MINUS_ONE and self._known.isdisjoint(names)
-        is_late = self._kept_minus_one and not names <= self._seen
-        self._seen |= names if len(self._seen) < limits.MAX_LABELS else set()
-        if not (is_minus_one or is_late):
-            return False
-        numbers = {name.removesuffix(".0") for name in self._seen - _MINUS_ONE}
-        is_counted = all(map(str.isdecimal, numbers)) and "0" in numbers and numbers - {"0", "1"}
-        if is_late and is_counted:
-            doubt = "-1 is read as a label. If it means not labelled, take its rows out."
-            self._source.tell(Doubt(doubt))
-        elif is_minus_one and not self._kept_minus_one:
-            self._kept_minus_one = not (is_counted or self._has_classes)
-        return is_minus_one and not self._kept_minus_one
+    def _check_blank_columns(self, row: Any) -> None:
+        """A column that was empty in the first rows may bring further labels."""
+        for column in self._columns.blank:
+            if row[column] and not self._folded_names().isdisjoint(possible_names(row[column])):
+                chosen = [self._headers[c] for c in self._columns.names]
+                raise RowError(
+                    f"{shown(self._headers[column])} has a label too; give "
+                    f"{typed('--label-column', *chosen, self._headers[column])} for all, "
+                    f"or {typed('--label-column', *chosen)} to leave it out"
+                )
+
+    def _folded_names(self) -> set[str]:
+        if self._n_folded != len(self._seen):
+            self._n_folded, self._folded = len(self._seen), set(map(str.casefold, self._seen))
+        return self._folded
 
     def _is(self, label: object, value: Any) -> bool:
         """Whether a mark or a share gives its label."""
         share, threshold = read_share(sound(value)), self._options.label_threshold
         if share is not None and (threshold is not None or share in (0, 1)):
             return share != 0 and share >= (threshold or 0)
+        if isinstance(label, str) and value == label:  # as a form writes a tick
+            return True
+        if share == -1:
+            raise RowError(
+                f"{shown(label)} is -1, not 0 or 1; give --label-threshold 0.5 if that means no, "
+                "or --label-separator '|' if the columns are ratings"
+            )
         advice = "if it isn't a label, name those that are with --label-column"
         advice = advice if share is None else f"give --label-threshold 0.5, say, or {advice}"
         raise RowError(f"{shown(label)} is {shown(value)}, not 0 or 1; {advice}")
@@ -133,14 +203,15 @@ class LabelValues:
         is_names = is_names or all(vector == [0, 1] for vector in vectors)
         return len(vectors[0]) if is_shares and not is_names else 0
 
-    def _recur(self, sample: list[list[tuple[str, ...]]], names: set[str]) -> bool:
+    def _recur(self) -> bool:
         """Whether the same few values recur within rows or leave gaps, as further labels don't."""
-        rows = [(row, own) for row in zip(*sample, strict=False) if (own := [*filter(None, row)])]
-        n_odd = sum(len(set(own)) < len(own) or not all(row[: len(own)]) for row, own in rows)
-        is_shared = sum(len({*chain(*column)}) for column in sample) >= 1.5 * len(names)
-        is_one = all(_ONE_QUESTION.search(self._headers[column]) for column in self._columns.names)
-        is_few = len(names) <= _MOST_ASPECT_VALUES and not (is_one or self._is_literal)
-        return is_few and is_shared and 10 * n_odd > len(rows)
+        n_rows = n_odd = 0
+        for row, count in self._rows.items():
+            if filled := [*filter(None, row)]:
+                n_rows += count
+                n_odd += count * (len(set(filled)) < len(filled) or not all(row[: len(filled)]))
+        by_column = [{*chain(*column)} for column in zip(*self._rows, strict=True)]
+        return sum(map(len, by_column)) >= 1.5 * len(self._seen) and 10 * n_odd > n_rows
 
 
 def sound(value: Any) -> Any:

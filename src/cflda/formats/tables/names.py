@@ -22,6 +22,9 @@ LABEL_NAMES = PLAIN_LABEL_NAMES | {
 WEAK_LABEL_NAMES = LABEL_NAMES | {"emotion", "emotions", "intent", "intents", "subjects"}
 # fmt: on
 ID_NAMES = ("id", "doc_id", "docid", "document_id", "identifier", "uid", "uuid")
+_RANK = "primary|main|first|1st|second(?:ary)?|2nd|third|3rd|tertiary|other|additional|extra|more"
+_RANKED = re.compile(rf"(?:{_RANK})_?(.+)|(.+?)_?\(?(?:{_RANK})\)?")
+_NOT_GIVEN = re.compile("pred|suggest|model|auto|guess|old|prev|orig|former|before")
 _QUALIFIER = re.compile("(short|long|brief|full|detailed)_?(.+)")
 
 
@@ -39,6 +42,27 @@ def stem(key: str) -> str:
 def suggests_labels(key: str) -> bool:
     """Whether a name is, or ends in, one for labels, as "Manual Tags" does."""
     return stem(key).rpartition("_")[2] in WEAK_LABEL_NAMES
+
+
+def label_kind(key: str) -> str | None:
+    """The word for labels, in the singular, that `tags`, `tag2` and `second_tag` all have."""
+    ranked = _RANKED.fullmatch(stem(key))
+    word = ranked[1] or ranked[2] if ranked else stem(key)
+    return (
+        re.sub("(?<=s)es$|(?<!s)s$", "", word.replace("ies", "y"))
+        if word in WEAK_LABEL_NAMES
+        else None
+    )
+
+
+def is_ranked(key: str) -> bool:
+    """Whether a name is that of a first or a further label, as `secondary_category` is."""
+    return bool(_RANKED.fullmatch(stem(key)) and label_kind(key))
+
+
+def is_not_given(key: str) -> bool:
+    """Whether a name says that a column's labels are a model's, or out of date."""
+    return bool(_NOT_GIVEN.search(key))
 
 
 def is_further_text(key: str) -> bool:

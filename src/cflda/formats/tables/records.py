@@ -6,13 +6,14 @@ from typing import Any
 
 from cflda.formats.documents import Document, Documents, RowError, is_missing, whole_text
 from cflda.formats.gathering import merged
+from cflda.formats.long_form import merged_if_long
 from cflda.formats.notes import Alert, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import read_mark
 from cflda.formats.tables.columns import ColumnChooser, Columns
 from cflda.formats.tables.label_values import UNCALCULATED, LabelValues, sound
-from cflda.formats.tables.names import header_key, suggests_labels
+from cflda.formats.tables.names import TEXT_NAMES, header_key, label_kind, suggests_labels
 from cflda.formats.tables.table import KeyedTable, Record, Table, bad_record
 
 _MOST_LATE_KEYS = 20  # that get a notice
@@ -24,16 +25,20 @@ def table_documents(table: Table, request: Request) -> Documents:
     columns = ColumnChooser(table, request).choose()
     has_labels, ids = bool(columns.names or columns.marks), {columns.id} - {None}
     used: Any = {*columns.texts, *columns.names, *columns.marks, *ids, *columns.kept.values()}
-    records, long_form = table.records(used), request.options.long_form
+    records, long_form = table.records({*used, *columns.blank}), request.options.long_form
     if isinstance(table, KeyedTable):
         records = _checked(table, records, columns, request)
     reader = LabelValues(table, columns, request) if has_labels else None
+    if reader and columns.names:
+        records = reader.studied(records)
     rows = _documents(table.source, columns, reader, records)
     documents = Documents(table.source, table.format, "text", has_labels, rows, has_ids=bool(ids))
     documents.label_names, documents.unlabelled = list(columns.marks.values()), columns.unlabelled
     documents.text_columns = tuple(table.names[c] for c in columns.texts if request.options.header)
-    if has_labels and (long_form or not columns.marks):
-        documents.rows = merged(documents, rows, long_form, len(table.sample))
+    if reader and long_form:
+        documents.rows = merged(documents, rows)
+    elif reader and long_form is None:
+        documents.rows = merged_if_long(documents, rows, reader.has_lists, table.is_whole)
     return documents
 
 
@@ -77,6 +82,9 @@ def _checked(
                 known = typed("--label-column", *(names[c] for c in [*columns.marks, column]))
                 cause = f"{shown(names[column])} looks like a label, but the first objects lack it"
                 raise source.error(f"{cause}; give every object the same keys, or {known}", line)
+            if advice := _late_key_advice(names, column, columns, request):
+                cause = f"the first objects lack {shown(names[column])}"
+                raise source.error(f"{cause}; give {advice}", line)
             if column < n_sampled + _MOST_LATE_KEYS:
                 late = f"The key {shown(names[column])} first appears on line {line:,}"
                 source.tell(Alert(f"{late}, and is not used."))
@@ -97,6 +105,24 @@ def _checked(
         raise source.error(f"no object has the key {shown(names[min(table.expected)])}")
     if unlabelled:
         source.tell(f"An object without {shown(names[columns.names[0]])} has no labels.")
+
+
+def _late_key_advice(names: list[str], late: int, columns: Columns, request: Request) -> str:
+    """What to give for a key that would have been labels or text, had the sample held it."""
+    key, options = header_key(names[late]), request.options
+    if request.labels == "ignored":
+        return ""
+    kinds = {label_kind(header_key(names[column])) for column in columns.names}
+    is_labels = label_kind(key) and not columns.marks and kinds <= {label_kind(key)}
+    is_text = key in TEXT_NAMES and header_key(names[columns.texts[0]]) != "text"
+    if is_labels and not options.label_columns:
+        option, chosen = "--label-column", [names[column] for column in columns.names]
+    elif is_text and not options.text_columns and request.trained_on is None:
+        option, chosen = "--text-column", [names[column] for column in columns.texts]
+    else:
+        return ""
+    without = f", or {typed(option, *chosen)} to leave it out" if chosen else ""
+    return f"{typed(option, *chosen, names[late])} to read it{without}"
 
 
 def _text(value: Any) -> str:

@@ -17,7 +17,8 @@ def read(table: Table, request: Request) -> Documents:
     if request.options.format == "doccano" or _is_joined(table):
         request = request.with_defaults(label_separator="#")
     table.format, text = "doccano", "text" if table.has("text") else "data"
-    whole = table_documents(table, request.with_defaults(text_columns=text, label_columns="label"))
+    defaults = {"text_columns": text, "label_columns": "label", "long_form": False}
+    whole = table_documents(table, request.with_defaults(**defaults))
     if whole.has_labels and request.options.long_form is not False:
         # Each annotator's file has every example, also those that they never came to.
         answers = ((row, Answer(str(row.id), None if row.labels else ())) for row in whole.rows)

@@ -8,16 +8,15 @@ from itertools import chain
 from typing import Any
 
 from cflda.formats.documents import Answer, Documents, RowError
-from cflda.formats.notes import Alert, listed, one_of, shown
+from cflda.formats.notes import one_of, shown
 from cflda.formats.options import Request
 from cflda.formats.tables.column_profile import is_blank
-from cflda.formats.tables.names import TEXT_NAMES, header_key, suggests_labels
+from cflda.formats.tables.names import TEXT_NAMES, header_key
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 
 _BOOKKEEPING = re.compile("agreement|annotat(ion_id|or)|(cre|upd)ated_at|history|lead_time")
 _CONTROL = re.compile(r"""\[?\s*\{\s*["'](choices|taxonomy)["']""")
-_USUAL_CONTROLS = ("choice", "choices", "sentiment", "taxonomy")
 
 
 def recognises(table: Table, request: Request) -> bool:
@@ -36,8 +35,7 @@ def read(table: Table, request: Request) -> Documents:
         chosen = controls if is_nested else _controls(table) or _single_choices(table, request)
     is_marks = len(chosen) > 1 and all(table.find(name).is_marks for name in chosen)
     if len(chosen) > 1 and not (is_marks or request.options.label_columns):
-        choices = one_of("--label-column", chosen)
-        raise source.error(f"the tasks have several sets of choices; give {choices}, or several")
+        raise source.error(_several_sets(chosen))
     request = request if chosen else request._replace(labels="ignored")
 
     def answers() -> Iterator[Record]:
@@ -47,6 +45,9 @@ def read(table: Table, request: Request) -> Documents:
             if request.labels != "ignored" and is_blank(keyed.get("annotation_id", 1)):
                 skipped += 1
                 continue
+            late = [name for name in row if name not in chosen and _is_control(row[name])]
+            if late and chosen and not request.options.label_columns:
+                raise source.error(_several_sets([*chosen, *late]), line)
             values = {k: own for k, own in row.items() if not _BOOKKEEPING.fullmatch(key(k))}
             present = [] if is_marks else [own for own in chosen if own in (*row, *table.names)]
             with source.at(line):
@@ -68,7 +69,16 @@ def _is_nested(table: Table) -> bool:
 
 def _controls(table: Table) -> list[str]:
     looks = {name: table.look(column).filled for column, name in enumerate(table.names)}
-    return [name for name in looks if any(_CONTROL.match(str(own)[:30]) for own in looks[name])]
+    return [name for name in looks if any(map(_is_control, looks[name]))]
+
+
+def _is_control(value: Any) -> bool:
+    return bool(_CONTROL.match(str(value)[:30]))
+
+
+def _several_sets(names: list[str]) -> str:
+    choices = one_of("--label-column", names)
+    return f"several columns could hold the choices; give {choices}, or several"
 
 
 def _single_choices(table: Table, request: Request) -> list[str]:
@@ -81,12 +91,9 @@ def _single_choices(table: Table, request: Request) -> list[str]:
     n_done = len(table.find("annotation_id").filled)
     rest = known or [name for name in looks if len(looks[name].filled) <= n_done] or list(looks)
     rest = [name for name in rest if looks[name].repeats_names or not looks[name].is_prose] or rest
-    likely = [name for name in rest if suggests_labels(keys[name]) or keys[name] in _USUAL_CONTROLS]
-    if len(likely) == 1 < len(rest):
-        others = f"If they are in {listed(sorted({*rest} - {*likely}))}, give --label-column."
-        table.source.tell(Alert(f"The choices are taken from {listed(likely)}. {others}"))
     marks = [name for name in rest if looks[name].is_marks]
-    return likely if len(likely) == 1 else marks if marks[1:] else rest
+    varied = [name for name in rest if len({*map(str, looks[name].filled)}) > 1]
+    return marks if marks[1:] else varied or rest
 
 
 def _annotations(task: Record, number: int, controls: list[str]) -> Iterator[Record]:
