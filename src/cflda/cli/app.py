@@ -329,7 +329,7 @@ def topics(
 
 
 @_verb(
-    "cflda compare tickets.csv --models l-lda,wl-lda-g,svm --splits 3",
+    "cflda compare tickets.csv --models l-lda,wl-lda-g,svm --train-share 0.8",
     "cflda compare tickets.csv --models dep-lda,wd-lda --proportional --plot scores.png",
     "cflda compare tickets.csv --models tickets.cflda,tickets.cflda --fail-if-worse",
 )
