@@ -69,6 +69,16 @@ def test_a_second_row_names_the_tick_boxes(save, known, under_text):
 
 
 @pytest.mark.parametrize(
+    "written", [(" repairs ", "DELIVERY", "Prices"), ("1", "2", "3"), (R, D, "cost"), "xxx"]
+)
+def test_ways_of_writing_a_tick(written):
+    table = cells("surveymonkey.csv")
+    for row in table[2:]:
+        row[3:] = [cell and tick for cell, tick in zip(row[3:], written, strict=True)]
+    assert_ticks(as_csv(table))
+
+
+@pytest.mark.parametrize(
     "content",
     [
         "Q1,Q2\na,Where is my parcel?\na,It came late.\nb,It broke at once.\n",

@@ -11,7 +11,7 @@ from cflda.formats.notes import Alert
 from cflda.formats.options import ReadOptions
 from cflda.formats.source import Named, RowError
 from cflda.formats.tables.column_profile import Look
-from cflda.formats.tables.names import header_evidence
+from cflda.formats.tables.names import header_evidence, header_key
 from cflda.formats.tables.surveys import full_header
 from cflda.formats.tables.table import Record, Table
 
@@ -66,10 +66,10 @@ def grid_table(
         start.append(record)
         if (size := size + record.size) > limits.MAX_LINE:
             break
-    further, tick_boxes = 0, list[int]()
+    further, ticks = 0, dict[int, set[str]]()
     if header:
         first = [name.strip() for name in header.values]
-        names, further, tick_boxes = full_header(first, [row.values for row in start])
+        names, further, ticks = full_header(first, [row.values for row in start])
         while names and not names[-1]:
             names.pop()
     else:
@@ -83,18 +83,19 @@ def grid_table(
     rows = _Rows(source, names, delimiter, start, options).documents(chain(start, records))
     if header and headings:
         repeats = [row.values for row in (header, *headings)]
-        rows = _survey_answers(rows, repeats, names, tick_boxes)
+        rows = _survey_answers(rows, repeats, ticks)
     return Table(source, format, header.line if header and not further else None, names, rows)
 
 
 def _survey_answers(
-    rows: Iterator[Record], headings: list[list[str]], names: list[str], tick_boxes: list[int]
+    rows: Iterator[Record], headings: list[list[str]], ticks: dict[int, set[str]]
 ) -> Iterator[Record]:
     """Write a tick as 1, and leave out the headings of exports that were pasted together."""
     for row in rows:
         if row.values not in headings:
-            for column in tick_boxes:
-                if row.values[column] == names[column]:
+            for column, spellings in ticks.items():
+                cell = row.values[column]  # a list where a row runs past the header
+                if cell and isinstance(cell, str) and header_key(cell) in spellings:
                     row.values[column] = "1"
             yield row
 

@@ -1,6 +1,7 @@
 """The further rows of a header, which survey tools write under the first."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from cflda.formats.tables.column_profile import Look, read_mark
@@ -19,7 +20,7 @@ _NAMELESS = re.compile(r"(Unnamed: \d+)?")
 class FullHeader(NamedTuple):
     names: list[str]
     further_rows: int
-    tick_boxes: list[int]  # columns in which a tick is written as the column's name
+    ticks: dict[int, set[str]]  # by column, the keys of the ways in which a tick is written
 
 
 def full_header(names: list[str], below: list[list[str]]) -> FullHeader:
@@ -29,18 +30,31 @@ def full_header(names: list[str], below: list[list[str]]) -> FullHeader:
     top, *rows = padded
     for count, row in enumerate(rows[:2], 1):
         if any(map(_IMPORT_ID.match, row)):
-            return FullHeader(names, count, [])
+            return FullHeader(names, count, {})
     if not rows:
-        return FullHeader(names, 0, [])
+        return FullHeader(names, 0, {})
     if _are_questions(top, rows):
-        return FullHeader(names, 1, [])
+        return FullHeader(names, 1, {})
     if _are_choices(top, rows):
         second = enumerate(rows[0])
         boxes = [c for c, cell in second if cell and header_key(cell) not in _WHOLE_ANSWER]
         boxes = [column for column in boxes if rows[0][column] != top[column]]
         merged = [rows[0][c] if c in boxes else name for c, name in enumerate(top)]
-        return FullHeader(merged, 1, boxes)
-    return FullHeader(names, 0, [])
+        return FullHeader(merged, 1, _ticks(boxes, rows))
+    return FullHeader(names, 0, {})
+
+
+def _ticks(boxes: list[int], rows: list[list[str]]) -> dict[int, set[str]]:
+    """A tick is its box's name, or the one value, such as a code, that only its column has."""
+    second, *answers = rows
+    values = {c: {header_key(row[c]) for row in answers if row[c]} for c in boxes}
+    uses = Counter(value for column in values.values() for value in column)
+    ticks = {column: {header_key(second[column])} for column in boxes}
+    for column, (value, *others) in ((c, found) for c, found in values.items() if found):
+        is_free_text = "specify" in second[column].lower()
+        if not (others or is_free_text) and uses[value] == 1 and read_mark(value) is None:
+            ticks[column].add(value)
+    return ticks
 
 
 def _are_questions(top: list[str], rows: list[list[str]]) -> bool:
@@ -62,12 +76,15 @@ def _are_questions(top: list[str], rows: list[list[str]]) -> bool:
 def _are_choices(top: list[str], rows: list[list[str]]) -> bool:
     """Whether the first row names the boxes of a question that spans several columns."""
     second, *answers = rows
-    if "Open-Ended Response" in second and not any("Open-Ended Response" in r for r in answers):
+    has_open_end = [any(cell.lower() == "open-ended response" for cell in row) for row in rows]
+    if has_open_end[0] and not any(has_open_end[1:]):
         return True
     spanned = [c for c in range(1, len(top)) if second[c] and _NAMELESS.fullmatch(top[c])]
     are_boxes = (
         read_mark(second[c]) is None
-        and all(row[c] == second[c] or read_mark(row[c]) is not None for row in answers)
+        and all(
+            row[c].lower() == second[c].lower() or read_mark(row[c]) is not None for row in answers
+        )
         for c in spanned
     )
     # A respondent's row would have an id or a text at its start.
