@@ -156,7 +156,8 @@ class Reading:
         str | None, option("Names for labels that DATA gives as numbers or URIs.", metavar="FILE")
     ] = None
     corrections: Annotated[
-        str | None, option("Rows whose labels replace those in DATA.", metavar="FILE")
+        list[str] | None,
+        option("Rows whose labels replace those in DATA. Can be repeated.", metavar="FILE"),
     ] = None
     relabel: Annotated[
         str | None, option("Labels to rename, merge or drop: old,new a line.", metavar="FILE")
@@ -196,7 +197,7 @@ class Reading:
     @property
     def files(self) -> list[str | None]:
         """The other files that are read."""
-        return [self.xml, self.label_names, self.corrections, self.relabel]
+        return [self.xml, self.label_names, *(self.corrections or ()), self.relabel]
 
 
 def with_option_groups(verb: Callable[..., None]) -> Callable[..., None]:
