@@ -26,7 +26,7 @@ from benchmarks.tables import Table
 
 CLIENTS, BATCH = 16, 32
 BATCHES, SINGLES, MANY, SLOW = 2000, 10_000, 100_000, 3  # requests in each kind of run
-SLOW_CHARACTERS = 1_500_000
+SLOW_CHARACTERS, SLOW_TEXTS = 100_000, 15
 EMPTY_ROUTE = """
 import socket, sys, fastapi, uvicorn
 app = fastapi.FastAPI()
@@ -67,7 +67,8 @@ def measure(rounds: int) -> Iterator[Row]:
             row = _load(ours, one_each, MANY)
             after = process.memory_info().rss / 2**20
             yield {"run": "many", **row, "mb_before": before, "mb_after": after}
-            slow = _post("/explain", {"text": " ".join(texts * 10)[:SLOW_CHARACTERS]})
+            long_text = " ".join(texts)[:SLOW_CHARACTERS]
+            slow = _post("/explain", {"texts": [long_text] * SLOW_TEXTS, "top_k": 1})
             yield {"run": "health", **asyncio.run(_health_beside(ours, slow))}
 
 

@@ -1,6 +1,7 @@
 """What the routes answer, to good requests and to bad ones."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from pathlib import Path
@@ -106,6 +107,47 @@ def test_annif_gets_the_uris_that_the_model_file_kept():
     ]
 
 
+@pytest.mark.parametrize("name", ["svm", "l-lda"])
+def test_annif_gets_scores_from_0_to_1_in_the_models_order(name):
+    [tags] = sample_tagger(name).tag([TEXTS[0]], top_k=len(LABELS))
+    with in_a_thread(make_app(sample_tagger(name))) as own:
+        results = own.post("/annif", data={"text": TEXTS[0]}).json()["results"]
+    scores = [result["score"] for result in results]
+    assert [result["label"] for result in results] == list(tags)
+    assert scores == sorted(scores, reverse=True)
+    assert 0 < scores[-1] < scores[0] <= 1
+    if name == "svm":
+        assert [score > 0.5 for score in scores] == [margin > 0 for margin in tags.values()]
+    else:
+        assert scores == pytest.approx(list(tags.values()), rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("route", "rule"),
+    [("/annif", {"limit": 3}), ("/tag", {"top_k": 3}), ("/explain", {"threshold": 0.0})],
+)
+def test_drift_shows_by_the_models_thresholds_whatever_a_request_asks_for(route, rule):
+    texts = [TEXTS[0], "Quantum zebras yodel"]
+    usual, strange = sample_tagger("fused").tag(texts)
+    assert not strange
+    with in_a_thread(make_app(sample_tagger("fused"))) as own:
+        for text in texts:
+            fields = {"text": text} | rule
+            assert own.post(route, **{"data" if route == "/annif" else "json": fields}).ok
+        for series, value in {
+            'texts_total{rule="model"}': 2,
+            'untagged_texts_total{rule="model"}': 1,
+            'best_score_sum{rule="model"}': max(usual.values()),
+            'texts_total{rule="request"}': 2,
+            'untagged_texts_total{rule="request"}': 0,
+        }.items():
+            assert own.metric(f"cflda_{series}") == pytest.approx(value), series
+
+
+def test_the_time_of_loading_is_named_as_a_timestamp(service):
+    assert 0 < service.metric("cflda_model_loaded_timestamp_seconds") <= time.time()
+
+
 def test_the_page_highlights_words_and_keeps_markup_as_text(service):
     assert "<mark" not in service.get("/").text
     markup = "</textarea><img src=x onerror=alert(1)>"
@@ -119,7 +161,7 @@ def test_the_page_highlights_words_and_keeps_markup_as_text(service):
 
 
 def test_the_metrics_count_what_was_answered():
-    tags = sample_tagger("fused").tag(TEXTS)
+    tags = sample_tagger("fused").tag([*TEXTS, TEXTS[0]])
     with in_a_thread(make_app(sample_tagger("fused"))) as own:
         own.results("/tag", texts=TEXTS)
         own.results("/explain", text=TEXTS[0], top_k=2)
@@ -133,7 +175,7 @@ def test_the_metrics_count_what_was_answered():
             'requests_total{route="/tag",status="400"}': 1,
             'requests_total{route="other",status="404"}': 1,
             'request_seconds_count{route="/tag"}': 2,
-            'texts_total{rule="model"}': len(TEXTS),
+            'texts_total{rule="model"}': len(tags),
             'texts_total{rule="request"}': 1,
             'untagged_texts_total{rule="model"}': len(tags) - len(best),
             'tags_total{label="billing",rule="model"}': sum("billing" in given for given in tags),

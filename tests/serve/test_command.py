@@ -9,7 +9,12 @@ from pathlib import Path
 
 import pytest
 from support.command import refusal, sample_tagger
+from support.encoders import encoder_copy, needs_encoder
 from support.service import as_a_command, wait_until
+
+from cflda import Tagger
+from cflda.errors import InputError
+from cflda.serve import make_app
 
 TEXT = "My parcel is late, and this is private"
 
@@ -65,6 +70,26 @@ def test_sigterm_lets_a_request_finish_and_no_text_is_logged(model):
         assert b'"delivery"' in answer
         assert service.process.wait() == 0
     assert len(service.log) == 1
+
+
+@needs_encoder
+def test_a_moved_encoder_serves_each_version_of_the_model():
+    folder = encoder_copy(Path("encoder").absolute())
+    for name in ("delivery", "shipping"):
+        descriptions = {name: "A parcel is late or lost", "billing": "An invoice is wrong"}
+        Tagger(encoder=folder, descriptions=descriptions).fit([], []).save(name)
+    folder.rename("moved")
+    with as_a_command("delivery", "--encoder", "moved") as service:
+        assert service.results("/tag", text=TEXT, top_k=1)[0]["labels"] == ["delivery"]
+        Path("shipping").replace("delivery")
+        wait_until(lambda: service.log[1:])
+        assert service.results("/tag", text=TEXT, top_k=1)[0]["labels"] == ["shipping"]
+
+
+def test_an_encoder_that_would_not_be_used_is_refused(model):
+    assert "trained without an encoder" in refusal("serve", model, "--encoder", "moved")
+    with pytest.raises(InputError, match=r"give it to Tagger\.load"):
+        make_app(sample_tagger("l-lda"), encoder="moved")
 
 
 def test_it_says_why_it_cannot_start(model, monkeypatch):

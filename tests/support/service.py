@@ -41,10 +41,10 @@ class Service:
         lines = [line.rpartition(" ") for line in self.get("/metrics").text.splitlines()]
         return sum(float(value) for name, _, value in lines if name == series)
 
-    def begin(self, size):
-        """A connection on which /tag is waiting for a body of this size."""
+    def begin(self, size, route="/tag"):
+        """A connection on which the route is waiting for a body of this size."""
         connection = socket.create_connection(("127.0.0.1", self.port), PATIENCE)
-        head = f"POST /tag HTTP/1.1\r\nHost: x\r\nContent-Length: {size}\r\n"
+        head = f"POST {route} HTTP/1.1\r\nHost: localhost\r\nContent-Length: {size}\r\n"
         connection.sendall(f"{head}Expect: 100-continue\r\n\r\n".encode())
         assert b" 100 " in connection.recv(1000)
         return connection
@@ -64,8 +64,8 @@ def in_a_thread(app):
 
 
 @contextmanager
-def as_a_command(model):
-    command = [*PROGRAM, "serve", model, "--port", "0"]
+def as_a_command(model, *options):
+    command = [*PROGRAM, "serve", model, "--port", "0", *options]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         service = Service(0, process)
         (reader := threading.Thread(target=service.log.extend, args=[process.stderr])).start()

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from cflda.cli.options import MAX_BYTES, MAX_QUEUE, Jobs, Model, option
+from cflda.cli.options import MAX_BYTES, MAX_QUEUE, Jobs, Model, MovedEncoder, option
 
 
 def serve(
@@ -10,11 +10,16 @@ def serve(
     *,
     host: Annotated[str, option("The address to listen on.", metavar="ADDRESS")] = "127.0.0.1",
     port: Annotated[int, option("0 takes any free one.", metavar="N", min=0, max=65535)] = 8000,
+    allow_host: Annotated[
+        list[str] | None,
+        option("A name by which it is reached, such as a proxy's. Repeat it.", metavar="NAME"),
+    ] = None,
     max_bytes: Annotated[int, option("The largest request.", metavar="N", min=1)] = MAX_BYTES,
     max_queue: Annotated[
         int, option("The most requests that may wait for a route.", metavar="N", min=1)
     ] = MAX_QUEUE,
     jobs: Jobs = None,
+    encoder: MovedEncoder = None,
 ) -> None:
     """Tag and explain over HTTP, with a page to try texts on.
 
@@ -22,4 +27,6 @@ def serve(
     """
     from cflda.cli.commands.serve import serve_model
 
-    serve_model(model, host, port, jobs, max_bytes=max_bytes, max_queue=max_queue)
+    serve_model(
+        model, host, port, allow_host or [], jobs, encoder, max_bytes=max_bytes, max_queue=max_queue
+    )

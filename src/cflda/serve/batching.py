@@ -9,7 +9,6 @@ from itertools import islice
 from math import inf
 from typing import Any, NamedTuple
 
-MOST_TEXTS = 1000  # in one call, unless a single request has more
 Work = Callable[[list[str], Any], Sequence[Any]]
 
 
@@ -17,6 +16,7 @@ class _Job(NamedTuple):
     texts: list[str]
     options: Hashable
     render: Callable[[list[Any]], Any]
+    share: float
     answer: asyncio.Future[Any]
 
 
@@ -54,18 +54,24 @@ class Batcher:
         self._task: asyncio.Task[None] | None = None
 
     async def run(
-        self, texts: list[str], options: Hashable, render: Callable[[list[Any]], Any]
+        self,
+        texts: list[str],
+        options: Hashable,
+        render: Callable[[list[Any]], Any],
+        share: float = 0,
     ) -> Any:
-        """What `render` makes of these texts' results. That is done in the same call."""
-        job = _Job(texts, options, render, asyncio.get_running_loop().create_future())
+        """What `render` makes of these texts' results. That is done in the same call.
+
+        `share` is how much of a call they fill. If this is cancelled as it waits, no work is done.
+        """
+        job = _Job(texts, options, render, share, asyncio.get_running_loop().create_future())
         self._waiting.append(job)
         if self._task is None or self._task.done():
             self._task = asyncio.create_task(self._drain())
         return await job.answer
 
     async def _drain(self) -> None:
-        while self._waiting:
-            jobs = self._next_jobs()
+        while jobs := self._next_jobs():
             for job, outcome in zip(jobs, await self._call(jobs), strict=True):
                 if job.answer.cancelled():
                     continue
@@ -85,13 +91,15 @@ class Batcher:
 
     def _next_jobs(self) -> list[_Job]:
         """The oldest job, and as many others with its options as there is room for."""
-        jobs = [first := self._waiting.popleft()]
-        room = MOST_TEXTS - len(first.texts)
+        jobs: list[_Job] = []
+        room = 1.0
         for _ in range(len(self._waiting)):
             job = self._waiting.popleft()
-            if job.options == first.options and len(job.texts) <= room:
+            if job.answer.cancelled():
+                continue
+            if not jobs or (job.options == jobs[0].options and job.share <= room):
                 jobs.append(job)
-                room -= len(job.texts)
+                room -= job.share
             else:
                 self._waiting.append(job)
         return jobs

@@ -5,10 +5,11 @@ import logging
 import time
 import traceback
 from base64 import b64decode
-from collections.abc import Mapping, Sequence
+from collections.abc import Coroutine, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hmac import compare_digest
+from typing import Any
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -97,7 +98,9 @@ class Gate:
             raise HTTPException(503, cause, {"Retry-After": "1"})
         self._queued[route] += 1
         try:
-            return await self._posts[route](Request(scope, self._limited(receive)))
+            request = Request(scope, self._limited(receive))
+            await request.body()
+            return await _unless_the_client_leaves(self._posts[route](request), receive)
         finally:
             self._queued[route] -= 1
 
@@ -121,6 +124,28 @@ class Gate:
     def _check_size(self, size: int) -> None:
         if size > self.max_bytes:
             raise HTTPException(413, f"The body is over the limit of {self.max_bytes:,} bytes.")
+
+
+async def _unless_the_client_leaves(
+    answering: Coroutine[Any, Any, Response], receive: Receive
+) -> Response:
+    """No server cancels a route, but each tells of a closed connection once the body is read."""
+
+    async def watch() -> None:
+        if (await receive())["type"] == "http.disconnect":
+            limit.reschedule(0)
+
+    try:
+        async with asyncio.timeout(None) as limit:
+            watching = asyncio.create_task(watch())
+            try:
+                return await answering
+            finally:
+                watching.cancel()
+    except TimeoutError:
+        if limit.expired():
+            raise ClientDisconnect from None
+        raise
 
 
 def _has_token(scope: Scope, token: bytes) -> bool:

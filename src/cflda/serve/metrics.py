@@ -3,6 +3,7 @@
 import collections
 from collections.abc import Sequence
 from functools import cache
+from typing import Literal
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -32,15 +33,16 @@ class Metrics:
         self._tags = cache(counter("tags", "Tags given.", "rule", "label").labels)
         self._best = histogram("best_score", "A tagged text's best score.", "rule", SCORES)
         self._refused = counter("refused_models", "New model files that couldn't be used.")
-        self._loaded = Gauge("cflda_model_loaded_seconds", "When, in Unix time.", registry=own)
+        self._loaded = Gauge(
+            "cflda_model_loaded_timestamp_seconds", "When, in Unix time.", registry=own
+        )
 
     def answered(self, route: str, status: int, seconds: float) -> None:
         self._requests(route, status).inc()
         self._seconds(route).observe(seconds)
 
-    def tagged(self, tags: Sequence[dict[str, float]], *, by_own_rule: bool) -> None:
-        """A request's `top_k` or `threshold` would pass for drift, so those are counted apart."""
-        rule = "model" if by_own_rule else "request"
+    def tagged(self, tags: Sequence[dict[str, float]], rule: Literal["model", "request"]) -> None:
+        """Count the tags that the model's own thresholds gave, or those of a request's rule."""
         self._texts.labels(rule).inc(len(tags))
         self._untagged.labels(rule).inc(tags.count({}))
         for label, count in collections.Counter(label for own in tags for label in own).items():

@@ -3,11 +3,12 @@
 import logging
 import os
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
-from cflda.errors import CfldaError
+from cflda.errors import CfldaError, InputError
 from cflda.serve.metrics import Metrics
 from cflda.tagging.tagger import Tagger
 
@@ -18,19 +19,26 @@ log = logging.getLogger("cflda")
 class Loaded(NamedTuple):
     tagger: Tagger
     card: dict[str, Any]
+    gives_margins: bool  # all other scores are from 0 to 1
 
 
 class ServedModel:
     """`current` is always whole and warm. A request takes it once, and keeps it to the end."""
 
     def __init__(
-        self, source: Tagger | str | os.PathLike[str], n_jobs: int | None, metrics: Metrics
+        self,
+        source: Tagger | str | os.PathLike[str],
+        n_jobs: int | None,
+        encoder: str | os.PathLike[str] | None,
+        metrics: Metrics,
     ) -> None:
-        self._n_jobs, self._metrics = n_jobs, metrics
+        if isinstance(source, Tagger) and encoder is not None:
+            raise InputError("encoder is for a model file. For a Tagger, give it to Tagger.load.")
+        self._load, self._metrics = partial(Tagger.load, n_jobs=n_jobs, encoder=encoder), metrics
         self._path = None if isinstance(source, Tagger) else Path(source)
         # Taken before the file is read, so that a change during the reading is seen later.
         self._seen = self._version()
-        self._use(source if isinstance(source, Tagger) else Tagger.load(source, n_jobs=n_jobs))
+        self._use(source if isinstance(source, Tagger) else self._load(source))
 
     def watch(self, stop: Event) -> None:
         """Load each new version of the file, until told to stop."""
@@ -41,7 +49,7 @@ class ServedModel:
 
     def _reload(self, path: Path) -> None:
         try:
-            self._use(Tagger.load(path, n_jobs=self._n_jobs))
+            self._use(self._load(path))
         except Exception as error:  # whatever is wrong with the new model, the old one works
             cause = str(error) if isinstance(error, CfldaError) else f"{path}: {error!r}."
             log.warning("The old model goes on, since the new one is refused. %s", cause)
@@ -54,7 +62,7 @@ class ServedModel:
         texts = [" ".join(tagger.vocabulary[:50]), "Un café, 東京!", ""]
         tagger.tag(texts)
         tagger.explain(texts, top_k=1)
-        self.current = Loaded(tagger, tagger.card)
+        self.current = Loaded(tagger, tagger.card, _gives_margins(tagger))
         self._metrics.model_loaded()
 
     def _version(self) -> tuple[int, ...] | None:
@@ -64,3 +72,11 @@ class ServedModel:
                 status = self._path.stat()
                 return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         return None
+
+
+def _gives_margins(tagger: Tagger) -> bool:
+    if hasattr(tagger, "predict_proba"):
+        return False
+    from cflda import LinearSVM  # the models with probabilities are served without scikit-learn
+
+    return isinstance(tagger.estimator, LinearSVM)
