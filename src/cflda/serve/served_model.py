@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
+from cflda import LinearSVM
 from cflda.errors import CfldaError, InputError
 from cflda.serve.metrics import Metrics
 from cflda.tagging.tagger import Tagger
@@ -62,7 +63,7 @@ class ServedModel:
         texts = [" ".join(tagger.vocabulary[:50]), "Un café, 東京!", ""]
         tagger.tag(texts)
         tagger.explain(texts, top_k=1)
-        self.current = Loaded(tagger, tagger.card, _gives_margins(tagger))
+        self.current = Loaded(tagger, tagger.card, isinstance(tagger.estimator, LinearSVM))
         self._metrics.model_loaded()
 
     def _version(self) -> tuple[int, ...] | None:
@@ -72,11 +73,3 @@ class ServedModel:
                 status = self._path.stat()
                 return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
         return None
-
-
-def _gives_margins(tagger: Tagger) -> bool:
-    if hasattr(tagger, "predict_proba"):
-        return False
-    from cflda import LinearSVM  # the models with probabilities are served without scikit-learn
-
-    return isinstance(tagger.estimator, LinearSVM)
