@@ -1,12 +1,14 @@
 """pyproject.toml against what the source imports, and against the pins."""
 
 import ast
+import re
 import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
+from packaging.version import Version
 from support.command import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -40,3 +42,22 @@ def test_packages_whose_internals_we_use_end_at_the_pinned_release():
         major, minor, *_ = pins[name].split(".")
         assert pins[name] in DECLARED[name]
         assert f"{major}.{int(minor) + 1}" not in DECLARED[name]
+
+
+# The plugin's first release with each setting, by its wheels. Any older than 2.0.0 count as that.
+SLURM_SETTINGS = {
+    "account": "2.0.0",
+    "init-seconds-before-status-checks": "2.0.0",
+    "no-account": "2.0.0",
+    "partition": "2.0.0",
+    "status-command": "2.0.1",
+}
+
+
+def test_the_oldest_slurm_plugin_has_every_setting_that_we_name():
+    files = [*ROOT.glob("workflow/profiles/*/config.yaml"), ROOT / "docs/workflow.md"]
+    text = "".join(path.read_text() for path in [*files, ROOT / "tests/workflow/test_slurm.py"])
+    named = {name.replace("_", "-") for name in re.findall(r"\bslurm[-_]([a-z_-]+)", text)}
+    assert named == SLURM_SETTINGS.keys()
+    [bound] = DECLARED["snakemake-executor-plugin-slurm"]
+    assert Version(bound.version) >= max(map(Version, SLURM_SETTINGS.values()))
