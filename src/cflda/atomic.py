@@ -2,11 +2,11 @@
 
 import os
 import secrets
-import shutil
 import signal
+import stat
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
 
@@ -20,16 +20,21 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path beside `path`, and rename it to `path` if the block succeeds.
 
     The temporary name keeps the suffix, since some writers choose their format by it.
+    Only its owner can read the file until it is finished. Then it gets the permissions of the file
+    that it replaces, or those of any new file.
     """
     target = Path(path).resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     temporary = target.with_name(f".tmp-{secrets.token_hex(4)}{target.suffix}")
     with _removed_at_last(temporary):
+        usual_mode = _mode_of_new_file(temporary)
+        temporary.touch(0o600, exist_ok=False)
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
-        if target.exists():
-            shutil.copymode(target, temporary)
+        mode = target.stat().st_mode if target.exists() else usual_mode
+        with suppress(PermissionError):  # some file systems have no permissions
+            temporary.chmod(stat.S_IMODE(mode))
         temporary.replace(target)
 
 
@@ -37,6 +42,14 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write UTF-8 text atomically, with its line ends as they are."""
     with atomic_path(path) as temporary:
         temporary.write_bytes(text.encode())
+
+
+def _mode_of_new_file(path: Path) -> int:
+    """Found by trying, since the umask can't be read without changing it for every thread."""
+    path.touch(exist_ok=False)
+    mode = path.stat().st_mode
+    path.unlink()
+    return mode
 
 
 @contextmanager
