@@ -5,7 +5,9 @@ import codecs
 import gzip
 import io
 import lzma
+import os
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -14,7 +16,9 @@ from xopen import xopen
 
 from cflda import load_corpus
 from cflda.errors import DataError, InputError
+from cflda.formats.lines import Lines
 from cflda.formats.options import ReadOptions
+from cflda.formats.source import Source
 
 TEXT = "text,labels\nCafé “crème” à 5€,thé\nplain,b\n"
 ROWS = [("Café “crème” à 5€", ("thé",)), ("plain", ("b",))]
@@ -93,6 +97,78 @@ def test_another_legacy_encoding_must_be_named(text, encoding):
     data = f'text,labels\n"{text}",a\n'.encode(encoding)
     assert_refused(data, 2, "--encoding")
     assert rows(data, encoding=encoding) == [(text, ("a",))]
+
+
+FOREIGN = [
+    ("請求書が届いていません。確認してください", "shift_jis"),
+    ("我的订单还没有到，请帮我查一下", "gbk"),
+    ("我的訂單還沒有到，請幫我查一下", "big5"),
+    ("주문한 상품이 아직 안 왔어요", "euc_kr"),
+    ("Мой заказ ещё не пришёл", "cp1251"),
+    ("לא באו עם מה שלי", "cp1255"),
+    ("Zażółć gęślą jaźń", "cp1250"),
+]
+
+
+@pytest.mark.parametrize("n_plain", [0, 3000])
+@pytest.mark.parametrize(("text", "encoding"), FOREIGN)
+def test_a_refusal_blames_the_encoding_however_late_it_shows(text, encoding, n_plain):
+    data = ("text,labels\n" + "a plain row of words,a\n" * n_plain + f"{text},b\n").encode(encoding)
+    assert_refused(data, n_plain + 2, "encoding is neither UTF-8 nor Windows-1252; name it")
+    assert rows(data, encoding=encoding)[-1] == (text, ("b",))
+
+
+def test_signs_that_two_code_pages_share_do_not_settle_the_encoding():
+    text = "text,labels\n" + "the parcel didn’t come today,a\n" * 500 + "Где мой заказ,b\n" * 30
+    with pytest.raises(DataError, match="encoding is neither"):
+        rows(text.encode("cp1251"))
+
+
+@pytest.mark.parametrize("n_rows", [1, 200])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "charged £5.99 twice",
+        "a refund of €20",
+        "it’s 25°C – again…",
+        "Größe und Maße für Übergänge",
+        "¿Dónde está mi pedido?",
+        "Não há informação",
+        "Tämä sivu ei toimi",
+        "l’œuvre est déjà payée",
+    ],
+)
+def test_western_text_is_read_as_windows_1252(text, n_rows):
+    data = ("text,labels\n" + f"{text},billing\n" * n_rows).encode("cp1252")
+    assert rows(data) == [(text, ("billing",))] * n_rows
+
+
+@pytest.mark.parametrize("utf8", ["Michał".encode(), "un café".encode() + b" au caf\xe9"])
+def test_utf8_within_windows_1252_is_refused(utf8):
+    assert_refused(b"text,labels\nun caf\xe9 noir,a\n" + utf8 + b",b\n", 3, "mixes UTF-8")
+
+
+def test_a_stray_zero_byte_is_no_sign_of_utf16():
+    assert rows(b"text,labels\nab\0cd,e\n") == [("ab\0cd", ("e",))]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_live_line_is_given_before_the_next_has_come(encoding, monkeypatch):
+    reading, writing = os.pipe()
+    with (
+        os.fdopen(reading) as stdin,
+        ThreadPoolExecutor(1) as thread,
+        os.fdopen(writing, "wb", 0) as pipe,
+    ):
+        monkeypatch.setattr(sys, "stdin", stdin)
+        pipe.write(b"plain\n")
+        lines = Lines(Source("-"))
+        lines.live = True
+        unread = iter(lines)
+        assert next(unread) == "plain"
+        for text in ("un café noir", "plain again", "déjà payé hier"):
+            pipe.write(f"{text}\n".encode(encoding))
+            assert thread.submit(next, unread).result(timeout=60) == text
 
 
 def test_a_named_encoding_that_fails_gives_the_line():
