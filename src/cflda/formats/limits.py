@@ -10,6 +10,7 @@ MAX_DOCUMENTS = 20_000_000  # held in memory at once; a stream may be longer
 MAX_ENTRIES = 500_000_000  # non-zero values held in memory at once
 MAX_FILES = 2_000_000  # and folders, within a folder
 MAX_DEPTH = 20  # of folders within a folder
+MAX_NESTING = 200  # of lists and objects, in JSON that spans lines
 
 # Beyond an allowance, a compressed file may grow by at most MAX_EXPANSION times.
 MAX_EXPANSION = 500

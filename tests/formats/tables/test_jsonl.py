@@ -3,6 +3,8 @@ import json
 import pytest
 from support.corpus_files import assert_refused, read, rows
 
+from cflda.formats import limits
+
 OBJECTS = [{"text": "one", "labels": ["a", "b"]}, {"text": "two", "labels": []}]
 
 
@@ -13,6 +15,9 @@ OBJECTS = [{"text": "one", "labels": ["a", "b"]}, {"text": "two", "labels": []}]
         json.dumps(OBJECTS),
         json.dumps(OBJECTS, indent=2),
         "\n".join(json.dumps(entry, indent=2) for entry in OBJECTS),
+        "[\n" + "".join(f"{json.dumps(entry)},\n" for entry in OBJECTS) + "]",
+        ",\n".join(map(json.dumps, OBJECTS)),
+        json.dumps(OBJECTS, indent="\t"),
         '{"Text": "one", "Tags": "a;b"}\n{"tags": null, "text": "two"}',
         '{"text": "one", "a": true, "b": 1}\n{"text": "two", "a": false}',
         '{"body": ["one"], "labels": {"a": 1, "b": 1}}\n{"body": "two", "labels": {"a": 0}}',
@@ -20,6 +25,25 @@ OBJECTS = [{"text": "one", "labels": ["a", "b"]}, {"text": "two", "labels": []}]
 )
 def test_ways_of_writing_the_same_objects(content):
     assert rows(content) == [("one", ("a", "b")), ("two", ())]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        r'{"text": "cut \ud83d", "labels": ["\ude00 \ud83d\u0041 \ud83d\ude00"]}',
+        r'{"text": "NaN \\ud83d \"Infinity\"", "labels": NaN, "x": -Infinity}',
+        '{"id": 123456789012345678901234567890, "text": "a\tb", "labels": [1.50, 2e0]}',
+    ],
+)
+def test_an_array_reads_as_pythons_json_reads_a_line(entry):
+    assert rows(f"[{entry}]") == rows(entry)
+    assert read(f"[{entry}]")[1][0].id == read(entry)[1][0].id
+
+
+def test_an_object_over_many_lines_has_a_limit(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_LINE", 1000)
+    content = json.dumps([{"text": "a"}, {"text": ["ten letters"] * 200}], indent=1)
+    assert_refused(content, 5, "object is longer than the limit")
 
 
 def test_a_long_array_keeps_its_lines():
@@ -69,6 +93,12 @@ def test_broken_lines(line, cause):
         ('[\n{"text": "a"},\n', 2, "no closing ]"),
         ('[\n{"text": "a"},\n{"text":\n oops}]', 4, "not valid"),
         ('[{"text": "a"}]\n[{"text": "b"}]', 2, "more follows"),
+        ('[\n{"text": "a"},\n{"text": "b",\n"text": "c"}]', 3, "'text' is given twice"),
+        ('[\n{"text": "a"},\n{"text": "b', 3, "not valid"),
+        ('{\n"text": "a"\n}\n{\n"text": "b"', 5, "no closing }"),
+        pytest.param('[\n{"text": ' + "[" * 100_000, 2, "nested too deeply", id="deep"),
+        pytest.param('[\n{"text": ' + "1" * 10_000 + "}]", 2, "too long a number", id="long"),
+        ('[\n{"text": 1e99999999999999999999}]', 2, "too long a number"),
     ],
 )
 def test_broken_arrays(content, line, cause):

@@ -1,8 +1,5 @@
 """JSON Lines: one object a line. An array of objects, or indented objects, read too."""
 
-import json
-import re
-from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
@@ -13,17 +10,15 @@ from cflda.formats.notes import one_of, shown
 from cflda.formats.options import Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import Look
+from cflda.formats.tables.json_values import json_values
 from cflda.formats.tables.names import TEXT_NAMES, header_evidence, header_key, suggests_labels
 from cflda.formats.tables.nested import dig, paths
 from cflda.formats.tables.table import KeyedTable, Record, bad_record
 
-_SIGN = re.compile(r"[^\s,]")
-_BLOCK = 2**16
-
 
 def read_jsonl(lines: Lines, request: Request) -> tuple[KeyedTable, Request]:
     """Records that are lists have a header only if their first surely is one."""
-    source, path, values = lines.source, request.options.records, _values(lines)
+    source, path, values = lines.source, request.options.records, json_values(lines)
     start = list(islice((own for own in values if own.is_good), 1 if lines.live else 2))
     if path is None and len(start) == 1 and (rows := _unfolded(start[0].values)):
         start = [start[0]._replace(size=start[0].size // len(rows), values=row) for row in rows]
@@ -95,92 +90,3 @@ def _objects(records: Iterator[Record], names: list[str], source: Named) -> Iter
                 raise RowError(f"each document must be {like}")
             record = bad_record(record.line)
         yield record
-
-
-def _values(lines: Lines) -> Iterator[Record]:
-    decoder = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
-    first = next(filter(None, map(str.strip, lines.peek(100))), "")
-    if first.startswith("[") or (first.startswith("{") and first.endswith(("{", "[", ","))):
-        yield from _Spread(lines, decoder).objects(first.startswith("["))
-        return
-    for line in filter(str.strip, lines):
-        try:
-            yield Record(lines.number, len(line), decoder.decode(line))
-        except (RowError, ValueError, RecursionError) as fault:
-            lines.source.reject(_cause(fault), lines.number)
-            yield bad_record(lines.number)
-
-
-class _Spread:
-    """Reads objects that don't keep to a line each, holding little more than one at a time."""
-
-    def __init__(self, lines: Lines, decoder: json.JSONDecoder) -> None:
-        self.lines, self.decoder, self.unread = lines, decoder, iter(lines)
-        self.text, self.place, self.line = "", 0, 1
-
-    def objects(self, in_array: bool) -> Iterator[Record]:
-        if in_array:
-            self._next_sign()
-            self._advance(self.place + 1)
-        while (sign := self._next_sign()) and not (in_array and sign == "]"):
-            yield (record := self._object())
-            self._advance(self.place + record.size)
-        if in_array and not sign:
-            raise self.lines.error("the array has no closing ]")
-        self._advance(self.place + len(sign))
-        if self._next_sign():
-            raise self.lines.source.error("more follows the array's closing ]", self.line)
-
-    def _object(self) -> Record:
-        while True:
-            try:
-                values, end = self.decoder.raw_decode(self.text, self.place)
-                return Record(self.line, end - self.place, values)
-            except json.JSONDecodeError as fault:
-                self.lines.source.check_size(len(self.text) - self.place, self.line, "object")
-                if not self._read_more():
-                    line = self.line + fault.doc.count("\n", self.place, fault.pos)
-                    raise self.lines.source.error(_cause(fault), line) from None
-            except (RowError, ValueError, RecursionError) as fault:
-                raise self.lines.source.error(_cause(fault), self.line) from None
-
-    def _next_sign(self) -> str:
-        """Move to the next character that means something and return it, or "" at the end."""
-        while not (sign := _SIGN.search(self.text, self.place)):
-            self._advance(len(self.text))
-            if not self._read_more():
-                return ""
-        self._advance(sign.start())
-        return sign[0]
-
-    def _advance(self, place: int) -> None:
-        self.line += self.text.count("\n", self.place, place)
-        self.place = place
-
-    def _read_more(self) -> bool:
-        """At least double what is held, so that a long object is parsed only a few times."""
-        parts, size = [self.text[self.place :]], 0
-        for line in self.unread:
-            parts.append(line + "\n")
-            size += len(line) + 1
-            if size > max(_BLOCK, len(parts[0])):
-                break
-        if size:
-            self.text, self.place = "".join(parts), 0
-        return size > 0
-
-
-def _cause(fault: Exception) -> str:
-    if isinstance(fault, json.JSONDecodeError):
-        what = fault.msg.removesuffix(" at").replace("Expecting", "expected")
-        return f"the JSON is not valid at character {fault.colno:,}: {what[0].lower()}{what[1:]}"
-    other = "the JSON is nested too deeply, or has too long a number"
-    return str(fault) if isinstance(fault, RowError) else other
-
-
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    values = dict(pairs)
-    if len(values) < len(pairs):
-        [(repeated, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise RowError(f"the key {shown(repeated)} is given twice")
-    return values
