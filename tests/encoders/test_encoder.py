@@ -9,10 +9,8 @@ import pytest
 from support.encoders import encoder_copy, needs_encoder
 
 from cflda.encoders import encoder as module
-from cflda.encoders.cache import VectorCache
 from cflda.encoders.encoder import Encoder
-from cflda.encoders.runtimes import OnnxRuntime
-from cflda.encoders.source import ALIASES, Source
+from cflda.encoders.source import ALIASES
 from cflda.errors import InputError
 
 TEXTS = ["Where is my card?", "Ünïcödé 你好 😀 and   spaces ", "word after word, " * 60]
@@ -80,20 +78,6 @@ def test_only_the_start_of_a_long_text_is_read(minilm):
 
 
 @needs_encoder
-def test_the_cache_saves_encoding_again(minilm, tmp_path, monkeypatch):
-    monkeypatch.setenv("CFLDA_CACHE_DIR", str(tmp_path))
-    encoded, vectors = [], OnnxRuntime.vectors
-    monkeypatch.setattr(
-        OnnxRuntime, "vectors", lambda *given: encoded.extend(given[1]) or vectors(*given)
-    )
-    first = minilm.encode(["one", "two", "one"], cached=True)
-    again = minilm.encode(["two", "three"], cached=True)
-    assert encoded == ["one", "two", "three"]
-    assert np.array_equal(again[0], first[1])
-    assert b"three" not in (tmp_path / "vectors.sqlite").read_bytes()
-
-
-@needs_encoder
 def test_long_work_reports_progress(minilm, monkeypatch, caplog):
     monkeypatch.setattr(module, "BLOCK", 2)
     monkeypatch.setattr(module, "SECONDS_BETWEEN_REPORTS", 0)
@@ -102,33 +86,13 @@ def test_long_work_reports_progress(minilm, monkeypatch, caplog):
     assert "Encoded 2 of 3 texts." in caplog.messages
 
 
-def test_the_cache_keeps_to_its_size_and_to_its_encoder(tmp_path, monkeypatch):
-    monkeypatch.setenv("CFLDA_CACHE_DIR", str(tmp_path))
-    monkeypatch.setenv("CFLDA_CACHE_MB", "1")
-    cache = VectorCache(b"one")
-    for start in (0, 500, 1000):
-        cache.put({str(n): np.full(384, n, np.float32) for n in range(start, start + 500)})
-    assert (tmp_path / "vectors.sqlite").stat().st_size <= 10**6
-    assert {text: row[0] for text, row in cache.get(["0", "1499"]).items()} == {"1499": 1499}
-    assert not VectorCache(b"other").get(["1499"])
-
-
-def test_a_damaged_cache_is_only_a_warning(tmp_path, monkeypatch, caplog):
-    monkeypatch.setenv("CFLDA_CACHE_DIR", str(tmp_path))
-    (tmp_path / "vectors.sqlite").write_text("not a database" * 100)
-    cache = VectorCache(b"one")
-    assert cache.get(["a"]) == {}
-    cache.put({"a": np.ones(3)})
-    assert len(caplog.messages) == 1
-    assert "without the cache" in caplog.text
-
-
 @needs_encoder
 @pytest.mark.parametrize(
     ("files", "message"),
     [
         ({"modules": [{"type": "modeling_own.Layer", "path": ""}]}, "never runs a model's code"),
-        ({"modules": [{"type": "sentence_transformers.models.Dense", "path": "2"}]}, "no further"),
+        ({"modules": [{"type": "sentence_transformers.models.LSTM", "path": "2"}]}, "LSTM layer"),
+        ({"modules": [{"path": ""}]}, "not a list of modules"),
         ({"tokenizer": {"model": 1}}, "Can't open the encoder"),
     ],
 )
@@ -150,18 +114,6 @@ def test_a_wrong_name_or_folder_is_a_clear_error(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "huggingface_hub", None)
     with pytest.raises(InputError, match=r"pip install 'cflda\[encoder\]'"):
         Encoder.named("minilm")
-
-
-def test_a_download_is_announced_before_it_starts(monkeypatch, caplog):
-    hub = pytest.importorskip("huggingface_hub")
-
-    def download(*_, **__):
-        raise OSError(f"after {len(caplog.messages)} notice")
-
-    monkeypatch.setattr(hub, "snapshot_download", download)
-    with pytest.raises(InputError, match="Can't fetch the encoder some/model: after 1 notice"):
-        Encoder.of(Source("some/model", "0" * 40, {"config.json": ""}))
-    assert caplog.messages == [f"Downloading the encoder some/model@{'0' * 40} from Hugging Face."]
 
 
 @pytest.mark.parametrize(

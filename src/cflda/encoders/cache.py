@@ -4,9 +4,10 @@ import hashlib
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,69 +16,117 @@ from cflda.errors import InputError
 
 LOG = logging.getLogger("cflda")
 DEFAULT_MEGABYTES = 1000
+SECONDS_FOR_A_LOCK = 1
+_DATABASE = "cache.db"  # diskcache's name for it
+_DIGEST_BYTES = 16
+_SETTINGS = {
+    "cull_limit": 0,  # Within a transaction the file doesn't shrink, so too much would go.
+    "disk_min_file_size": 2**30,  # All is in the one private file.
+    "sqlite_journal_mode": "delete",  # A write-ahead log fails on network file systems.
+    "sqlite_mmap_size": 0,  # A mapped file that is cut short kills the process.
+    "sqlite_synchronous": 0,  # What a crash damages is noticed and dropped.
+}
 
 
 class VectorCache:
-    """One encoder's part of an SQLite file. When that is full, the oldest vectors go.
+    """One encoder's part of the cache. When that is full, the oldest vectors go.
 
-    It holds each text's hash and never the text. If it can't be used, it says so once.
+    It holds each text's hash and never the text. A vector counts only if its checksum is right.
+    After any fault it warns once, and from then on has nothing and keeps nothing.
     """
 
     def __init__(self, fingerprint: bytes) -> None:
-        folder = os.environ.get("CFLDA_CACHE_DIR") or needed("platformdirs").user_cache_dir("cflda")
+        home = os.environ.get("CFLDA_CACHE_DIR") or needed("platformdirs").user_cache_dir("cflda")
         megabytes = os.environ.get("CFLDA_CACHE_MB") or str(DEFAULT_MEGABYTES)
         if not megabytes.isdecimal():
             raise InputError(f"CFLDA_CACHE_MB must be a whole number, not {megabytes!r}.")
-        self._path, self._most_bytes = Path(folder, "vectors.sqlite"), int(megabytes) * 10**6
-        self._fingerprint = fingerprint
+        # diskcache would expand these itself, and so leave the folder that was made private.
+        self._folder = Path(os.path.expandvars(home), "cached-vectors").expanduser()
+        self._most_bytes, self._fingerprint = int(megabytes) * 10**6, fingerprint
+        # Earlier releases left this one for anyone to read.
+        _remove_database(self._folder.with_name("vectors.sqlite"))
 
     def get(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         """The vectors of those texts that it has."""
         found = {}
-        if self._most_bytes:
-            with self._forgiving(), self._opened() as database:
-                for text in texts:
-                    query = "SELECT vector FROM vectors WHERE key = ?"
-                    if row := database.execute(query, [self._key(text)]).fetchone():
-                        found[text] = np.frombuffer(row[0], "<f4")
+
+        def read(store: Any) -> None:
+            for text in texts:
+                key = self._digest(text.encode())
+                entry = store.get(key) or b""
+                checksum, data = entry[:_DIGEST_BYTES], entry[_DIGEST_BYTES:]
+                if checksum == self._digest(key + data):
+                    found[text] = np.frombuffer(data, "<f4")
+
+        if texts:
+            self._attempt(read)
         return found
 
     def put(self, vectors: Mapping[str, np.ndarray]) -> None:
         """Add vectors, and drop the oldest until the file is within its size."""
+
+        def write(store: Any) -> None:
+            with store.transact():
+                for text, vector in vectors.items():
+                    key, data = self._digest(text.encode()), vector.astype("<f4").tobytes()
+                    store.set(key, self._digest(key + data) + data)
+            store.cull()
+
+        self._attempt(write)
+
+    def _digest(self, data: bytes) -> bytes:
+        return hashlib.blake2b(data, key=self._fingerprint, digest_size=_DIGEST_BYTES).digest()
+
+    def _attempt(self, work: Callable[[Any], None]) -> None:
         if not self._most_bytes:
             return
-        rows = [(self._key(text), row.astype("<f4").tobytes()) for text, row in vectors.items()]
-        with self._forgiving(), self._opened() as database:
-            database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?)", rows)
-            while _used_bytes(database) > self._most_bytes:
-                oldest = "SELECT rowid FROM vectors ORDER BY rowid LIMIT 100"
-                database.execute(f"DELETE FROM vectors WHERE rowid IN ({oldest})")
-
-    def _key(self, text: str) -> bytes:
-        return hashlib.blake2b(text.encode(), key=self._fingerprint, digest_size=16).digest()
-
-    @contextmanager
-    def _opened(self) -> Iterator[sqlite3.Connection]:
-        self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with closing(sqlite3.connect(self._path, timeout=30)) as database, database:
-            database.executescript(
-                "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL;"
-                "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB NOT NULL)"
-            )
-            yield database
-
-    @contextmanager
-    def _forgiving(self) -> Iterator[None]:
         try:
-            yield
-        except (OSError, sqlite3.Error) as fault:
-            LOG.warning("Going on without the cache of vectors, %s: %s.", self._path, fault)
+            with _opened(self._folder, self._most_bytes) as store:
+                work(store)
+        except Exception as fault:  # a damaged file can raise anything
+            cause = str(fault) or "it is locked"  # diskcache's Timeout has no words
+            LOG.warning("Going on without the cache of vectors, %s: %s.", self._folder, cause)
             self._most_bytes = 0
+            if _is_damage(fault):  # The next job starts a new one.
+                _remove_database(self._folder / _DATABASE)
 
 
-def _used_bytes(database: sqlite3.Connection) -> int:
-    pages, free, size = (
-        database.execute(f"PRAGMA {name}").fetchone()[0]
-        for name in ("page_count", "freelist_count", "page_size")
+def _opened(folder: Path, most_bytes: int) -> Any:
+    """The store in a folder that only its owner can read."""
+    diskcache = needed("diskcache")
+
+    class BytesOnly(diskcache.Disk):  # type: ignore[name-defined]
+        """Whatever an entry says, nothing is unpickled, and no other file is read or removed."""
+
+        def fetch(self, mode: int, filename: str | None, value: object, read: bool) -> bytes | None:
+            return value if isinstance(value, bytes) else None
+
+        def remove(self, file_path: str) -> None:
+            pass
+
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    folder.mkdir(mode=0o700, exist_ok=True)
+    folder.chmod(0o700)
+    database = folder / _DATABASE
+    with suppress(FileExistsError):
+        database.touch(0o600, exist_ok=False)
+    # While diskcache opens a file, it waits a minute for a lock, whatever its timeout.
+    with closing(sqlite3.connect(database, timeout=SECONDS_FOR_A_LOCK)) as probe:
+        probe.execute("BEGIN EXCLUSIVE")
+    return diskcache.Cache(
+        folder, SECONDS_FOR_A_LOCK, BytesOnly, size_limit=most_bytes, **_SETTINGS
     )
-    return (pages - free) * size
+
+
+def _remove_database(path: Path) -> None:
+    for file in (path, Path(f"{path}-journal")):
+        with suppress(OSError):
+            file.unlink()
+
+
+def _is_damage(fault: Exception) -> bool:
+    """Whether the file is at fault, and not a lock, a permission, the disk or the installation."""
+    if isinstance(fault, OSError | InputError) or type(fault).__name__ == "Timeout":
+        return False
+    name = getattr(fault, "sqlite_errorname", "")
+    return not any(word in name for word in ("BUSY", "LOCKED", "READONLY", "FULL", "CANTOPEN"))

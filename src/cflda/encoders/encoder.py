@@ -6,6 +6,7 @@ import logging
 import os
 import time
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 from weakref import WeakValueDictionary
@@ -13,7 +14,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from cflda.encoders.cache import VectorCache
-from cflda.encoders.runtimes import POOLINGS, OnnxRuntime, Runtime, Span, TorchRuntime
+from cflda.encoders.runtimes import OnnxRuntime, Runtime, Span, StaticRuntime, TorchRuntime
 from cflda.encoders.settings import Settings, read_settings
 from cflda.encoders.source import WEIGHTS, Source, find, find_again, network_of
 from cflda.errors import CfldaError, InputError
@@ -34,12 +35,11 @@ class Encoder:
 
     def __init__(self, source: Source, folder: Path) -> None:
         self.source = source
-        self._fingerprint = hashlib.sha256(
-            json.dumps(source.checksums, sort_keys=True).encode()
-        ).digest()
+        identity = json.dumps([source.checksums, source.prefix, source.is_static], sort_keys=True)
+        self._fingerprint = hashlib.sha256(identity.encode()).digest()
         try:
             self.settings = read_settings(folder)
-            self._runtime = _OPENED.get(self._fingerprint) or _run(folder, self.settings)
+            self._runtime = _OPENED.get(self._fingerprint) or _run(source, folder, self.settings)
         except CfldaError:
             raise
         except Exception as fault:  # the libraries have no common class for a bad file
@@ -72,7 +72,7 @@ class Encoder:
             return self.encode([""])[:0]
         texts = [self._start_of(text) for text in texts]
         distinct = list(dict.fromkeys(texts))
-        cache = VectorCache(self._fingerprint) if cached else None
+        cache = self._cache if cached else None
         known = memory if memory is not None and len(distinct) <= MOST_REMEMBERED else {}
         known |= cache.get([text for text in distinct if text not in known]) if cache else {}
         # Texts of about one length make full batches.
@@ -84,7 +84,7 @@ class Encoder:
                 LOG.info("Encoded %s of %s texts.", f"{start:,}", f"{len(missing):,}")
                 reported = time.monotonic()
             block = missing[start : start + BLOCK]
-            found = dict(zip(block, self._runtime.vectors(block, n_jobs), strict=True))
+            found = dict(zip(block, self._vectors(block, n_jobs), strict=True))
             known |= found
             if cache:
                 cache.put(found)
@@ -95,23 +95,36 @@ class Encoder:
         """The places of the words that are read, and their parts of the text's vector."""
         return self._runtime.word_parts(self._start_of(text))
 
+    def _vectors(self, texts: Sequence[str], n_jobs: int | None) -> np.ndarray:
+        try:
+            vectors = self._runtime.vectors(texts, n_jobs)
+        except (CfldaError, MemoryError):
+            raise
+        except Exception as fault:  # such as layers or a vocabulary that don't fit together
+            raise InputError(f"Can't run the encoder {self.source}: {fault}") from fault
+        if not np.isfinite(vectors).all():
+            raise InputError(f"The encoder {self.source} gives vectors that are not finite.")
+        return vectors
+
+    @cached_property
+    def _cache(self) -> VectorCache:
+        """One for all calls, so that a fault is met and reported only once."""
+        return VectorCache(self._fingerprint)
+
     def _start_of(self, text: str) -> str:
         start = text[: CHARACTERS_PER_TOKEN * self.settings.most_tokens]
         return start.encode(errors="replace").decode()  # a lone surrogate becomes "?"
 
 
-def _run(folder: Path, settings: Settings) -> Runtime:
-    if (network := network_of(folder)) is None:
-        if not any(folder.glob(WEIGHTS[0])):
-            raise InputError(
-                f"{folder} holds no encoder: it has neither onnx/model.onnx nor model.safetensors."
-            )
-        return TorchRuntime(folder)
-    if not OnnxRuntime.can_run(settings):
+def _run(source: Source, folder: Path, settings: Settings) -> Runtime:
+    prefix = "" if settings.prompt else source.prefix
+    settings = settings._replace(prompt=settings.prompt or prefix)
+    if source.is_static:
+        return StaticRuntime(folder, settings)
+    if network := network_of(folder):
+        return OnnxRuntime(folder, network, settings)
+    if not any(folder.glob(WEIGHTS[0])):
         raise InputError(
-            f"The encoder in {folder} has the layers {', '.join(settings.modules)}, with "
-            f"{settings.pooling} pooling. Its ONNX file can be run only with one of the poolings "
-            f"{', '.join(POOLINGS)}, and no further layer. A copy of the folder without that file "
-            "runs through sentence-transformers."
+            f"{folder} holds no encoder: it has neither onnx/model.onnx nor model.safetensors."
         )
-    return OnnxRuntime(folder, network, settings)
+    return TorchRuntime(folder, prefix)

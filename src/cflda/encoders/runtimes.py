@@ -1,4 +1,4 @@
-"""The two ways to run an encoder: ONNX Runtime, and sentence-transformers for all other models."""
+"""The ways to run an encoder: ONNX Runtime, a table of tokens, or else sentence-transformers."""
 
 import re
 from abc import ABC, abstractmethod
@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from cflda.encoders.settings import Settings
+from cflda.encoders.layers import read_tensors, steps_after_pooling, unit_rows, unsupported
+from cflda.encoders.settings import Layer, Settings, files_of, read_json
 from cflda.encoders.source import needed
 from cflda.errors import InputError
 from cflda.native.threads import map_threads
@@ -26,13 +27,22 @@ POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "max": lambda tokens: tokens.max(axis=1),
     "lasttoken": lambda tokens: tokens[:, -1],
 }
+_INPUTS = {"input_ids", "attention_mask", "token_type_ids", "position_ids"}
 
 Span = tuple[int, int]
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Each row at length 1, or 0 if it was."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
+def _tokenizer(folder: Path, most_tokens: int) -> Any:
+    tokenizers = needed("tokenizers")
+    tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding = None
+        tokenizer.truncation = tokenizers.Truncation(most_tokens)
+        return tokenizer.compile()
+    # tokenizers before 1.0, which sentence-transformers installs
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(most_tokens)
+    return tokenizer
 
 
 class Runtime(ABC):
@@ -53,31 +63,26 @@ class OnnxRuntime(Runtime):
     """A batch holds texts of one length and runs on one thread, so none affects another."""
 
     def __init__(self, folder: Path, network: Path, settings: Settings) -> None:
-        onnxruntime, tokenizers = needed("onnxruntime"), needed("tokenizers")
-        self._settings = settings
-        tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
-        if hasattr(tokenizer, "compile"):
-            tokenizer.padding = None
-            tokenizer.truncation = tokenizers.Truncation(settings.most_tokens)
-            tokenizer = tokenizer.compile()
-        else:  # tokenizers before 1.0, which sentence-transformers installs
-            tokenizer.no_padding()
-            tokenizer.enable_truncation(settings.most_tokens)
-        self._tokenizer = tokenizer
+        onnxruntime = needed("onnxruntime")
+        self._settings, self._tokenizer = settings, _tokenizer(folder, settings.most_tokens)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
         self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
         self._inputs = [entry.name for entry in self._session.get_inputs()]
         self._output = self._session.get_outputs()[0].name
+        if unknown := sorted(set(self._inputs) - _INPUTS):
+            raise unsupported(folder, f"an ONNX file that asks for {', '.join(unknown)}")
+        # Some exports hold the pooling and all later layers, and give only the finished vector.
+        self._is_finished = self._tokens([self._ids("a")]).ndim != 3
+        if self._is_finished and not self._output.startswith("sentence_embedding"):
+            raise unsupported(folder, f"an ONNX file that gives {self._output} in place of vectors")
+        if not self._is_finished and settings.pooling not in POOLINGS:
+            raise unsupported(folder, f"an ONNX file with {settings.pooling} pooling")
+        later = [layer for layer in settings.layers if layer.kind not in ("Transformer", "Pooling")]
+        self._steps = [] if self._is_finished else steps_after_pooling(folder, later)
         self._n_opening = self._ids("a").index(self._ids("a", special=False)[0])  # such as [CLS]
         is_skipped = settings.prompt and not settings.pools_prompt
         self._n_skipped = self._n_tokens_in("") if is_skipped else 0
-
-    @staticmethod
-    def can_run(settings: Settings) -> bool:
-        """Whether the model is a transformer and a pooling, with no further layer."""
-        is_plain = set(settings.modules) <= {"Transformer", "Pooling", "Normalize"}
-        return is_plain and settings.pooling in POOLINGS
 
     def vectors(self, texts: Sequence[str], n_jobs: int | None) -> np.ndarray:
         ids, by_length = [self._ids(self._prompted(text)) for text in texts], defaultdict(list)
@@ -89,17 +94,12 @@ class OnnxRuntime(Runtime):
             for size in [max(TOKENS_PER_BATCH // length, 1)]
             for start in range(0, len(rows), size)
         ]
-        pool = POOLINGS[self._settings.pooling]
-        pooled = map_threads(
-            lambda rows: pool(self._tokens([ids[row] for row in rows])[:, self._n_skipped :]),
-            batches,
-            n_jobs,
-        )
+        pooled = map_threads(lambda rows: self._pooled([ids[row] for row in rows]), batches, n_jobs)
         return unit_rows(np.vstack(pooled)[np.argsort(np.concatenate(batches))])
 
     def word_parts(self, text: str) -> tuple[list[Span], np.ndarray]:
         """A mean is a sum over tokens, so a word's part is that of its own tokens."""
-        if not self._settings.pooling.startswith("mean"):
+        if self._is_finished or self._steps or not self._settings.pooling.startswith("mean"):
             return super().word_parts(text)
         [tokens] = self._tokens([self._ids(self._prompted(text))])
         tokens = tokens / np.linalg.norm(tokens[self._n_skipped :].sum(axis=0)).clip(1e-12)
@@ -114,6 +114,17 @@ class OnnxRuntime(Runtime):
             if start >= last:
                 break
         return spans, np.array(parts, np.float32).reshape(len(spans), tokens.shape[1])
+
+    def _pooled(self, batch: list[list[int]]) -> np.ndarray:
+        if self._is_finished:
+            return self._tokens(batch)
+        tokens = self._tokens(batch)[:, self._n_skipped :]
+        vectors = POOLINGS[self._settings.pooling](tokens)
+        if self._steps and self._settings.pooling == "mean_sqrt_len_tokens":
+            vectors = vectors * tokens.shape[1] ** 0.5
+        for step in self._steps:
+            vectors = step(vectors)
+        return vectors
 
     def _prompted(self, text: str) -> str:
         text = (self._settings.prompt + text).strip()
@@ -137,10 +148,44 @@ class OnnxRuntime(Runtime):
         return tokens.astype(np.float32, copy=False)
 
 
+class StaticRuntime(Runtime):
+    """A text's vector is the mean of its tokens' rows in a table."""
+
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        first, *later = settings.layers or [Layer("StaticEmbedding", "")]
+        files = files_of(first, folder)
+        self._prompt, self._steps = settings.prompt, steps_after_pooling(folder, later)
+        self._tokenizer = _tokenizer(files, settings.most_tokens)
+        tensors = read_tensors(files)
+        is_model2vec = "embeddings" in tensors
+        self._table = tensors["embeddings" if is_model2vec else "embedding.weight"]
+        # model2vec may let tokens share a row, each with a weight, and it skips unknown words.
+        self._rows = tensors.get("mapping", np.arange(len(self._table)))
+        self._weights = tensors.get("weights", np.ones(len(self._rows))).astype(np.float32)
+        self._skipped = _unknown_token(files) if is_model2vec else None
+
+    def vectors(self, texts: Sequence[str], n_jobs: int | None) -> np.ndarray:
+        vectors = np.zeros((len(texts), self._table.shape[1]), np.float32)
+        for row, text in enumerate(texts):
+            tokens = self._tokenizer.encode(self._prompt + text, add_special_tokens=False).ids
+            if ids := [token for token in tokens if token != self._skipped]:
+                rows = self._table[self._rows[ids]] * self._weights[ids, None]
+                vectors[row] = rows.mean(axis=0)
+        for step in self._steps:
+            vectors = step(vectors)
+        return unit_rows(vectors)
+
+
+def _unknown_token(folder: Path) -> int | None:
+    model = read_json(folder / "tokenizer.json")["model"]
+    return model["vocab"].get(model["unk_token"]) if "unk_token" in model else model.get("unk_id")
+
+
 class TorchRuntime(Runtime):
     """PyTorch chooses its own number of threads."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, prefix: str) -> None:
+        self._prefix = prefix
         library = needed("sentence_transformers")
         if int(library.__version__.partition(".")[0]) < 6:
             raise InputError(
@@ -156,5 +201,7 @@ class TorchRuntime(Runtime):
         )
 
     def vectors(self, texts: Sequence[str], n_jobs: int | None) -> np.ndarray:
-        vectors = self._model.encode(list(texts), show_progress_bar=False)
+        vectors = self._model.encode(
+            [self._prefix + text for text in texts], show_progress_bar=False
+        )
         return unit_rows(np.asarray(vectors, np.float32))

@@ -1,6 +1,7 @@
 """How an encoder reads a text, from the files that sentence-transformers keeps beside a model."""
 
 import json
+import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,10 +18,17 @@ _OLD_POOLINGS = {
 }
 
 
+class Layer(NamedTuple):
+    """One of a model's modules."""
+
+    kind: str  # such as "Transformer", "Pooling" or "Dense"
+    path: str  # of its files, within the model's folder
+
+
 class Settings(NamedTuple):
     """A model that says nothing of them has mean pooling and no prompt."""
 
-    modules: list[str]  # the kinds of its layers, such as "Transformer" and "Pooling"
+    layers: list[Layer]
     pooling: str  # several are joined by "+"
     prompt: str  # goes before every text
     pools_prompt: bool
@@ -28,43 +36,71 @@ class Settings(NamedTuple):
     most_tokens: int
 
 
-def read_settings(folder: Path) -> Settings:
-    """Refuses a model that has code of its own."""
-    modules = _read(folder / "modules.json") or []
-    for module in modules:
-        if not module["type"].startswith("sentence_transformers."):
+def read_layers(folder: Path) -> list[Layer]:
+    """The modules that a model lists, in order. Refuses a model that has code of its own."""
+    path = folder / "modules.json"
+    try:
+        modules = [(str(module["type"]), str(module["path"])) for module in read_json(path)]
+    except (KeyError, TypeError):
+        raise InputError(f"{path} is not a list of modules, each with a type and a path.") from None
+    for kind, _ in modules:
+        if not kind.startswith("sentence_transformers."):
             raise InputError(
-                f"The encoder in {folder} has code of its own, {module['type']}, and cflda never "
-                "runs a model's code."
+                f"The encoder in {folder} has code of its own, {kind}, and cflda never runs a "
+                "model's code."
             )
-    paths = {module["type"].rpartition(".")[2]: module["path"] for module in modules}
-    pooling = _read(folder / paths.get("Pooling", "1_Pooling") / "config.json")
+    return [Layer(kind.rpartition(".")[2], place) for kind, place in modules]
+
+
+def files_of(layer: Layer, folder: Path) -> Path:
+    """A layer's folder, which must be one whose files get checksums."""
+    if not re.fullmatch(r"\.?|[0-9]_\w*", layer.path):
+        raise InputError(f"The encoder in {folder} has a layer in an unusual place, {layer.path}.")
+    return folder / layer.path
+
+
+def is_static(folder: Path) -> bool:
+    """Whether the model is a table of token vectors, from model2vec or sentence-transformers."""
+    if layers := read_layers(folder):
+        return layers[0].kind == "StaticEmbedding"
+    config = read_json(folder / "config.json")
+    return isinstance(config, dict) and config.get("model_type") == "model2vec"
+
+
+def read_settings(folder: Path) -> Settings:
+    """What the model's files say, and the defaults where they say nothing."""
+    layers = read_layers(folder)
+    paths = {layer.kind: layer.path for layer in layers}
+    pooling = read_json(folder / paths.get("Pooling", "1_Pooling") / "config.json")
     modes = pooling.get("pooling_mode") or [
         mode for key, mode in _OLD_POOLINGS.items() if pooling.get(key)
     ]
-    transformer = _read(folder / "sentence_bert_config.json")
-    whole = _read(folder / "config_sentence_transformers.json")
+    transformer = read_json(folder / "sentence_bert_config.json")
+    whole = read_json(folder / "config_sentence_transformers.json")
     return Settings(
-        list(paths),
+        layers,
         modes if isinstance(modes, str) else "+".join(modes) or "mean",
         whole.get("prompts", {}).get(whole.get("default_prompt_name")) or "",
         pooling.get("include_prompt", True),
         transformer.get("do_lower_case", False),
-        transformer.get("max_seq_length") or _most_tokens(folder, is_bare=not modules),
+        transformer.get("max_seq_length") or _most_tokens(folder, is_bare=not layers),
     )
 
 
 def _most_tokens(folder: Path, is_bare: bool) -> int:
     limits = [
-        _read(folder / "tokenizer_config.json").get("model_max_length"),
-        _read(folder / "config.json").get("max_position_embeddings") or DEFAULT_TOKENS,
+        read_json(folder / "tokenizer_config.json").get("model_max_length"),
+        read_json(folder / "config.json").get("max_position_embeddings") or DEFAULT_TOKENS,
     ]
     if is_bare:  # an export keeps the sentence model's limit only here
-        limits.append((_read(folder / "tokenizer.json").get("truncation") or {}).get("max_length"))
+        limits.append(
+            (read_json(folder / "tokenizer.json").get("truncation") or {}).get("max_length")
+        )
     return int(min(limit for limit in limits if limit and limit > 0))
 
 
-def _read(path: Path) -> Any:
+def read_json(path: Path) -> Any:
+    """A file's value, or an empty dict if there is no such file."""
     try:
         return json.loads(path.read_bytes()) if path.is_file() else {}
     except ValueError as fault:

@@ -4,12 +4,14 @@ import hashlib
 import logging
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 
+from cflda.encoders.settings import is_static, read_layers
 from cflda.errors import InputError
 from cflda.state import stored
 
@@ -28,9 +30,15 @@ SETTINGS = (
 NETWORKS = ("onnx/model.onnx", "model.onnx")
 ONNX_FILES = (*SETTINGS, *NETWORKS, *(f"{network}[._]data" for network in NETWORKS))
 # PyTorch's other format is a pickle, which can run code.
-WEIGHTS = ("model*.safetensors", "model.safetensors.index.json", "[0-9]_*/model.safetensors")
+LAYER_WEIGHTS = "[0-9]_*/model.safetensors"
+WEIGHTS = ("model*.safetensors", "model.safetensors.index.json", LAYER_WEIGHTS)
 TORCH_FILES = (*SETTINGS, *WEIGHTS, "vocab.*", "merges.txt", "*.model")
+STATIC_FILES = (*SETTINGS, "model.safetensors", LAYER_WEIGHTS, "[0-9]_*/tokenizer.json")
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+# The E5 models were trained with a prefix that none of their settings names. Those for
+# instructions need none. A folder may be a snapshot in Hugging Face's cache.
+_E5 = re.compile(r"(^|[/_-])e5-(small|base|large)(?![^/]*instruct)[^/]*(/snapshots/\w+)?$", re.I)
+_SECONDS_FOR_AN_ANSWER = 10
 
 
 @stored("encoder-source")
@@ -41,6 +49,9 @@ class Source:
     name: str
     revision: str | None
     checksums: dict[str, str]  # SHA-256, by each file's path within the model
+    # How it is run. The defaults are how models ran that were stored before these fields.
+    prefix: str = ""  # goes before every text, unless the model's files name a prompt
+    is_static: bool = False  # a table of token vectors, which needs no network to be run
 
     def __str__(self) -> str:
         return self.name if self.revision is None else f"{self.name}@{self.revision}"
@@ -51,8 +62,9 @@ class Source:
             _HUB_NAME.fullmatch(self.name) and re.fullmatch("[0-9a-f]{40}", self.revision)
         ):
             raise ValueError("its encoder is not a Hugging Face model at a commit")
+        patterns = ONNX_FILES + TORCH_FILES + STATIC_FILES
         if not self.checksums or not all(
-            re.fullmatch(r"(\w+/)?\w[\w.-]*", file) and _matches(file, ONNX_FILES + TORCH_FILES)
+            re.fullmatch(r"(\w+/)?\w[\w.-]*", file) and _matches(file, patterns)
             for file in self.checksums
         ):
             raise ValueError("its encoder's files are not those of an encoder")
@@ -79,19 +91,19 @@ def find(encoder: str | os.PathLike[str]) -> tuple[Source, Path]:
     if isinstance(encoder, str) and encoder in ALIASES:
         return ALIASES[encoder], find_again(ALIASES[encoder])
     if (folder := Path(encoder).expanduser()).is_dir():
-        return Source(str(folder.resolve()), None, _checksums(folder)), folder
+        return _source_in(folder, str(folder.resolve()), None), folder
     name, _, revision = os.fspath(encoder).partition("@")
     if not _HUB_NAME.fullmatch(name):
         raise InputError(
             f"There is no encoder {os.fspath(encoder)!r}. Give {' or '.join(ALIASES)}, a folder, "
             "or a Hugging Face name such as sentence-transformers/all-mpnet-base-v2."
         )
-    LOG.warning("Fetching the encoder %s from Hugging Face, unless it is already here.", name)
-    folder = _download(name, revision or None, ONNX_FILES)
-    if network_of(folder) is None:
+    _announce(name, revision or None, f"Fetching the encoder {name} from Hugging Face, if needed.")
+    folder = _download(name, revision or None, SETTINGS)
+    if not is_static(folder) and network_of(_download(name, folder.name, ONNX_FILES)) is None:
         needed("sentence_transformers")
-        folder = _download(name, folder.name, TORCH_FILES)
-    return Source(name, folder.name, _checksums(folder)), folder
+    folder = _download(name, folder.name, _patterns(folder, is_static(folder)))
+    return _source_in(folder, name, folder.name), folder
 
 
 def find_again(source: Source) -> Path:
@@ -111,14 +123,16 @@ def find_again(source: Source) -> Path:
         if all(isinstance(path, str) for path in paths):
             folder = Path(paths[0]).parent
         else:
-            LOG.warning("Downloading the encoder %s from Hugging Face.", source)
+            notice = f"Downloading the encoder {source} from Hugging Face."
+            _announce(source.name, source.revision, notice)
             folder = _download(source.name, source.revision, tuple(source.checksums))
-    check_same(source, _checksums(folder), folder)
+    check_same(source, folder, folder)
     return folder
 
 
-def check_same(source: Source, checksums: dict[str, str], place: object) -> None:
-    """Raise `InputError` unless the files found at `place` are the source's."""
+def check_same(source: Source, folder: Path, place: object) -> None:
+    """Raise `InputError` unless the folder, which was found at `place`, has the source's files."""
+    checksums = _checksums(folder, source.is_static)
     changed = sorted({file for file, _ in source.checksums.items() ^ checksums.items()})
     if changed:
         raise InputError(
@@ -144,19 +158,60 @@ def needed(module: str) -> ModuleType:
         raise InputError(cause) from None
 
 
+def _source_in(folder: Path, name: str, revision: str | None) -> Source:
+    prefix = "query: " if _E5.search(Path(name).as_posix()) else ""
+    static = is_static(folder)
+    return Source(name, revision, _checksums(folder, static), prefix, static)
+
+
+def _announce(name: str, revision: str | None, notice: str) -> None:
+    """Give the notice only if Hugging Face can be reached and has the model."""
+    hub = needed("huggingface_hub")
+    with suppress(Exception):  # The download says what is wrong, unless its files are here.
+        hub.HfApi().model_info(name, revision=revision, timeout=_SECONDS_FOR_AN_ANSWER)
+        LOG.warning(notice)
+
+
 def _download(name: str, revision: str | None, patterns: tuple[str, ...]) -> Path:
     hub = needed("huggingface_hub")
     try:
         return Path(hub.snapshot_download(name, revision=revision, allow_patterns=list(patterns)))
     except Exception as fault:  # the client's own errors, its HTTP library's, and the disk's
-        cause = str(fault).strip().partition("\n")[0]
-        raise InputError(
-            f"Can't fetch the encoder {name}: {cause} Without a network, give --encoder its folder."
-        ) from fault
+        raise InputError(f"Can't fetch the encoder {name}: {_why_not(fault, revision)}") from fault
 
 
-def _checksums(folder: Path) -> dict[str, str]:
-    patterns = TORCH_FILES if network_of(folder) is None else ONNX_FILES
+def _why_not(fault: BaseException, revision: str | None) -> str:
+    """Why a download failed, and what to do about it."""
+    errors, cause = needed("huggingface_hub.errors"), fault.__cause__ or fault
+    if isinstance(fault, errors.RevisionNotFoundError):
+        return f"it has no revision {revision}."
+    if isinstance(fault, errors.GatedRepoError):
+        return "it is gated. Accept its terms on Hugging Face, and set HF_TOKEN."
+    if getattr(getattr(cause, "response", None), "status_code", None) in (401, 403, 404):
+        return (
+            "there is no such folder, and Hugging Face offers no model of that name. Check the "
+            "spelling, or set HF_TOKEN if it is private."
+        )
+    if needed("huggingface_hub.constants").HF_HUB_OFFLINE:
+        return "it is not on this machine, and HF_HUB_OFFLINE is set. Give --encoder its folder."
+    words = str(cause).strip().partition("\n")[0].rstrip(".")
+    if isinstance(cause, OSError) and cause.filename:  # the disk's
+        return f"{words}."
+    return f"{words}. Without a network, give --encoder its folder."
+
+
+def _patterns(folder: Path, static: bool) -> tuple[str, ...]:
+    """The files that the model in this folder is run from."""
+    if static:
+        return STATIC_FILES
+    if network_of(folder) is None:
+        return TORCH_FILES
+    has_dense = any(layer.kind == "Dense" for layer in read_layers(folder))
+    return (*ONNX_FILES, LAYER_WEIGHTS) if has_dense else ONNX_FILES
+
+
+def _checksums(folder: Path, static: bool) -> dict[str, str]:
+    patterns = _patterns(folder, static)
     checksums = {}
     for path in sorted({path for pattern in patterns for path in folder.glob(pattern)}):
         with path.open("rb") as file:

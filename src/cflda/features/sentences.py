@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -57,8 +57,9 @@ class SentenceView(View):
         """With the same files from another folder or name."""
         from cflda.encoders.encoder import Encoder
 
-        source, folder = find(place)
-        check_same(self.source, source.checksums, place)
+        found, folder = find(place)
+        check_same(self.source, folder, place)
+        source = replace(self.source, name=found.name, revision=found.revision)
         return self._opened(Encoder(source, folder), self.centre)
 
     @classmethod
