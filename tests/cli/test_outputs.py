@@ -169,6 +169,27 @@ def test_force_writes_no_input_and_no_document_of_a_folder():
     assert json.loads(Path("texts/tags.jsonl").read_text())["id"] == "a.txt"
 
 
+@pytest.mark.parametrize(
+    "option",
+    [
+        "--descriptions",
+        "--unlabelled",
+        "--encoder",
+        "--stop-words",
+        "--label-names",
+        "--corrections",
+        "--relabel",
+        "--xml",
+    ],
+)
+def test_force_writes_no_file_that_an_option_names(option):
+    assert "also an input" in refusal("train", "data.csv", option, "m", "-o", "m", "--force")
+
+
+def test_force_writes_no_compared_model():
+    assert "also an input" in refusal(*line("changes.csv", "other"), "--force")
+
+
 def test_two_outputs_share_no_path():
     assert "another place" in refusal(*line("picks.csv"), "--labelling-config", "./picks.csv")
     assert "another place" in refusal(*line("review.csv"), "--html", Path("review.csv").resolve())

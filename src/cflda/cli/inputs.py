@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cflda.cli import options
+from cflda.cli.groups import input_names
+from cflda.cli.output.files import Outputs
 from cflda.cli.output.terminal import progress_bar
 from cflda.errors import DataError
 from cflda.features.collect import collect
@@ -15,6 +17,21 @@ from cflda.features.tokenizer import Tokenizer, read_stop_words
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Documents
 from cflda.formats.options import LabelUse
+
+if TYPE_CHECKING:
+    from cflda.tagging.tagger import Tagger
+
+
+def load_tagger(model: options.SavedModel) -> "Tagger":
+    """Load the model. `info` on a data file has no need of this slow import."""
+    from cflda.tagging.tagger import Tagger
+
+    return Tagger.load(model.path, n_jobs=model.jobs or -1, encoder=model.encoder)
+
+
+def outputs_of(verb: Any, *more_inputs: str) -> Outputs:
+    """Where a verb with these options may write."""
+    return Outputs([*input_names(verb), *more_inputs], force=verb.force)
 
 
 @contextmanager

@@ -1,9 +1,6 @@
 """The arguments and groups of options that several verbs share."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, is_dataclass
-from functools import wraps
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -12,11 +9,17 @@ from cflda.formats.options import FORMATS
 
 # The service's limits, on a request and on the requests that wait for one route.
 MAX_BYTES, MAX_QUEUE = 2_000_000, 128
+# Marks an option that names files or folders to read, which no output may replace.
+READ = "read"
 
 
 def option(help: str, *names: str, metavar: str | None = None, **settings: Any) -> Any:
     """Declare an option, help first."""
     return Option(*names, help=help, metavar=metavar, **settings)
+
+
+def output_option(help: str, metavar: str = "FILE") -> Any:
+    return option(help, "-o", "--output", metavar=metavar)
 
 
 def usage_examples(*lines: str) -> str:
@@ -29,21 +32,33 @@ Data = Annotated[
     Argument(
         metavar="DATA", help="A file or folder, several as one corpus, or - for standard input."
     ),
+    READ,
 ]
-Model = Annotated[str, Argument(metavar="MODEL", help="A file from cflda train.")]
+Model = Annotated[str, Argument(metavar="MODEL", help="A file from cflda train."), READ]
 Json = Annotated[bool, option("Write JSON, for scripts.", "--json")]
 Jobs = Annotated[
     int | None, option("Threads. They change no result.", metavar="N", min=1, show_default="all")
 ]
 
+Html = Annotated[str | None, option("Write a page with the words highlighted.", metavar="FILE")]
+Words = Annotated[int, option("Words to list for each label.", metavar="N", min=1)]
 Force = Annotated[bool, option("Replace an output that would otherwise be kept.", "--force")]
 KeepColumns = Annotated[
     list[str] | None,
     option("Copy this column to the output. Can be repeated.", "--keep-column", metavar="NAME"),
 ]
 MovedEncoder = Annotated[
-    str | None, option("Where the model's sentence encoder now is.", metavar="FOLDER")
+    str | None, option("Where the model's sentence encoder now is.", metavar="FOLDER"), READ
 ]
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """The model that a verb tags with."""
+
+    path: Model
+    jobs: Jobs = None
+    encoder: MovedEncoder = None
 
 
 @dataclass(frozen=True)
@@ -85,6 +100,7 @@ class FewLabels:
     encoder: Annotated[
         str | None,
         option("A sentence encoder: minilm, a Hugging Face name or a folder.", metavar="NAME"),
+        READ,
     ] = None
     descriptions: Annotated[
         str | None,
@@ -92,10 +108,12 @@ class FewLabels:
             "A table of label and description, or one label a line. DATA is then optional.",
             metavar="FILE",
         ),
+        READ,
     ] = None
     unlabelled: Annotated[
         list[str] | None,
         option("Texts of the same kind, with unknown labels. Can be repeated.", metavar="FILE"),
+        READ,
     ] = None
     blank_labels: Annotated[
         str | None,
@@ -112,7 +130,7 @@ class WordOptions:
     """How words are found and chosen."""
 
     stop_words: Annotated[
-        str | None, option("Words to leave out, one a line.", metavar="english|FILE")
+        str | None, option("Words to leave out, one a line.", metavar="english|FILE"), READ
     ] = None
     min_count: Annotated[
         int, option("Leave out words seen fewer than N times.", metavar="N", min=1)
@@ -153,14 +171,17 @@ class Reading:
         str | None, option("What separates the labels in a cell; '' for nothing.", metavar="TEXT")
     ] = None
     label_names: Annotated[
-        str | None, option("Names for labels that DATA gives as numbers or URIs.", metavar="FILE")
+        str | None,
+        option("Names for labels that DATA gives as numbers or URIs.", metavar="FILE"),
+        READ,
     ] = None
     corrections: Annotated[
         list[str] | None,
         option("Rows whose labels replace those in DATA. Can be repeated.", metavar="FILE"),
+        READ,
     ] = None
     relabel: Annotated[
-        str | None, option("Labels to rename, merge or drop: old,new a line.", metavar="FILE")
+        str | None, option("Labels to rename, merge or drop: old,new a line.", metavar="FILE"), READ
     ] = None
     label_threshold: Annotated[
         float | None, option("The least share of votes that gives a label.", metavar="X")
@@ -192,32 +213,4 @@ class Reading:
         int | None,
         option("ARFF: the first N attributes are labels; negative for the last.", metavar="N"),
     ] = None
-    xml: Annotated[str | None, option("ARFF: Mulan's list of labels.", metavar="FILE")] = None
-
-    @property
-    def files(self) -> list[str | None]:
-        """The other files that are read."""
-        return [self.xml, self.label_names, *(self.corrections or ()), self.relabel]
-
-
-def with_option_groups(verb: Callable[..., None]) -> Callable[..., None]:
-    """Show typer the fields of each dataclass parameter as options, and hand the verb the whole."""
-    flat: list[inspect.Parameter] = []
-    groups: dict[str, Any] = {}
-    for name, parameter in inspect.signature(verb).parameters.items():
-        if is_dataclass(parameter.annotation):
-            groups[name] = parameter.annotation
-            flat += inspect.signature(groups[name]).parameters.values()
-        else:
-            flat.append(parameter)
-
-    @wraps(verb)
-    def gather(**values: Any) -> None:
-        for name, group in groups.items():
-            values[name] = group(**{key: values.pop(key) for key in group.__dataclass_fields__})
-        verb(**values)
-
-    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in flat]
-    gather.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
-    gather.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    return gather
+    xml: Annotated[str | None, option("ARFF: Mulan's list of labels.", metavar="FILE"), READ] = None

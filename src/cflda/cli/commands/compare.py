@@ -3,52 +3,37 @@
 from dataclasses import replace
 from functools import partial
 from statistics import fmean, median, stdev
-from typing import NamedTuple
 
-from cflda.cli.inputs import counting_of, read_corpus
-from cflda.cli.options import Reading, Training, WordOptions
-from cflda.cli.output.files import Outputs
+from cflda.cli.commands.compare_saved import show_saved_comparison
+from cflda.cli.inputs import counting_of, outputs_of, read_corpus
 from cflda.cli.output.messages import json_line, say
 from cflda.cli.output.plot import PLOT, check_plot, draw_scores
 from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
+from cflda.cli.verbs import Compare
 from cflda.formats.notes import counted
 from cflda.tagging.comparison import Run, random_splits, run_model
 from cflda.tagging.specification import Specification
 
 
-class Design(NamedTuple):
-    """What is compared, and how."""
-
-    models: list[str]
-    splits: int
-    train_share: float
-    proportional: bool
+def run(options: Compare) -> None:
+    """Compare the saved models, or else the kinds of model."""
+    (show_saved_comparison if options.files else show_comparison)(options)
 
 
-def show_comparison(
-    data: list[str],
-    design: Design,
-    training: Training,
-    counting: WordOptions,
-    reading: Reading,
-    *,
-    plot: str | None,
-    as_json: bool,
-    force: bool,
-) -> None:
+def show_comparison(design: Compare) -> None:
     """Run every model on every split, then print the scores and draw them."""
+    names, training = list(dict.fromkeys(design.names)), design.training
     drawing = None
-    if plot is not None:
-        check_plot(plot)
-        inputs = [*data, *reading.files, counting.stop_words]
-        drawing = Outputs(inputs, force=force).claim(plot, PLOT)
-    params = model_params(design.models, training)
-    models = {n: Specification.of(n, ngrams=training.ngrams, **params[n]) for n in design.models}
+    if design.plot is not None:
+        check_plot(design.plot)
+        drawing = outputs_of(design).claim(design.plot, PLOT)
+    params = model_params(names, training)
+    models = {n: Specification.of(n, ngrams=training.ngrams, **params[n]) for n in names}
     # Rare words are dropped within each training part, which leaves the test part out of it.
-    words = counting_of(counting)
+    words = counting_of(design.counting)
     every_word = replace(words, min_count=1, min_documents=1, max_words=None)
-    corpus = read_corpus(data, reading, every_word)
+    corpus = read_corpus(design.data, design.reading, every_word)
     splits = random_splits(corpus, design.splits, design.train_share, training.seed, words)
     runs: dict[str, list[Run]] = {name: [] for name in models}
     with progress_bar("Comparing", design.splits * len(models)) as update:
@@ -64,22 +49,23 @@ def show_comparison(
         f"{design.train_share:.0%} for training, with "
         + ("the proportional cutoff" if design.proportional else "each model's own thresholds")
     )
-    if as_json:
-        _print_json(runs, design, training.seed)
+    if design.json:
+        _print_json(runs, design)
     else:
         _print_table(runs, caption)
     if drawing:
         draw_scores(runs, caption, drawing)
-        say(f"Wrote {plot}.")
+        say(f"Wrote {drawing.name}.")
 
 
-def _print_json(runs: dict[str, list[Run]], design: Design, seed: int) -> None:
+def _print_json(runs: dict[str, list[Run]], design: Compare) -> None:
     models = {
         name: Run(*map(fmean, zip(*results, strict=True)))._asdict()
         | {"runs": [run._asdict() for run in results]}
         for name, results in runs.items()
     }
-    print(json_line(design._asdict() | {"seed": seed, "models": models}))
+    chosen = {name: getattr(design, name) for name in ("splits", "train_share", "proportional")}
+    print(json_line({"models": models, **chosen, "seed": design.training.seed}))
 
 
 def _print_table(runs: dict[str, list[Run]], caption: str) -> None:

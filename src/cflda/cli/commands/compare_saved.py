@@ -3,12 +3,14 @@
 from pathlib import Path
 from typing import Any, TextIO
 
-from cflda.cli.inputs import watched_file
-from cflda.cli.options import Reading, Training
-from cflda.cli.output.files import Kind, Outputs
+import typer
+
+from cflda.cli.inputs import outputs_of, watched_file
+from cflda.cli.output.files import Kind
 from cflda.cli.output.messages import json_line, listed, say
 from cflda.cli.output.table import label_joiner, row_writer, written_rows
 from cflda.cli.output.terminal import interruptibly, print_table
+from cflda.cli.verbs import Compare
 from cflda.escaping import terminal_text
 from cflda.formats.notes import counted, shown
 from cflda.tagging.judging import (
@@ -22,6 +24,7 @@ from cflda.tagging.judging import (
 from cflda.tagging.tagger import Tagger
 
 IN_A_TERMINAL = 5  # labels or documents in a list
+A_MODEL_IS_WORSE = 4  # the exit status
 HEADER = ["model", *DocumentChange._fields]
 
 
@@ -33,33 +36,24 @@ def _is_untouched(path: Path) -> bool:
 CHANGES = Kind("a table of changed tags", _is_untouched, streams=False)
 
 
-def show_saved_comparison(
-    data: list[str],
-    paths: list[str],
-    training: Training,
-    reading: Reading,
-    encoder: str | None,
-    *,
-    csv: str | None,
-    as_json: bool,
-    force: bool,
-) -> list[str]:
-    """Print how the later models differ from the first, and return those that are worse."""
-    outputs = Outputs([*paths, *data, *reading.files, encoder], force=force)
-    table = None if csv is None else outputs.claim(csv, CHANGES)
+def show_saved_comparison(options: Compare) -> None:
+    """Print how the later models differ from the first."""
+    paths, training, encoder = options.files, options.training, options.encoder
+    table = None if options.csv is None else outputs_of(options, *paths).claim(options.csv, CHANGES)
     names = distinct_names(paths)
     taggers = {n: _load(p, training.jobs or -1, encoder) for n, p in zip(names, paths, strict=True)}
-    with watched_file(data, reading, "Tagging") as file:
+    with watched_file(options.data, options.reading, "Tagging") as file:
         result = interruptibly(lambda: compare(taggers, file, seed=training.seed))
-    if as_json:
+    if options.json:
         print(json_line(_plain(result)))
     else:
         _print(result)
     if table:
         with table.open() as stream:
             _write_changes(stream, result)
-        say(f"Wrote {csv}.")
-    return [name for name, own in result.differences.items() if own.verdict == "worse"]
+        say(f"Wrote {table.name}.")
+    if options.fail_if_worse and any(own.verdict == "worse" for own in result.differences.values()):
+        raise typer.Exit(A_MODEL_IS_WORSE)
 
 
 def _load(path: str, n_jobs: int, encoder: str | None) -> Tagger:

@@ -2,29 +2,19 @@
 
 from dataclasses import asdict
 
-from cflda.cli.inputs import watched_file
-from cflda.cli.options import Reading, Rule
+from cflda.cli.inputs import load_tagger, watched_file
 from cflda.cli.output.messages import json_line, listed, say
 from cflda.cli.output.terminal import print_table
+from cflda.cli.verbs import Evaluate
 from cflda.formats.notes import counted
 from cflda.tagging.evaluation import Evaluation
-from cflda.tagging.tagger import Tagger
 
 
-def show_evaluation(
-    model_path: str,
-    data: list[str],
-    rule: Rule,
-    reading: Reading,
-    jobs: int | None,
-    encoder: str | None,
-    *,
-    as_json: bool,
-) -> None:
+def run(options: Evaluate) -> None:
     """Print each label's scores, and the averages."""
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
-    with watched_file(data, reading, "Tagging") as file:
-        result = tagger.evaluate(file, **asdict(rule))
+    tagger = load_tagger(options.model)
+    with watched_file(options.data, options.reading, "Tagging") as file:
+        result = tagger.evaluate(file, **asdict(options.rule))
     if unseen := result.unseen_labels:
         say(
             f"Note: the model has never seen {counted(len(unseen), 'label')}, "
@@ -37,7 +27,7 @@ def show_evaluation(
             f"Note: Macro-F1 includes a 0 for {counted(len(idle), 'label')} that no document "
             f"has or was given: {listed(idle)}."
         )
-    if as_json:
+    if options.json:
         print(json_line(asdict(result)))
     else:
         _print_tables(result)

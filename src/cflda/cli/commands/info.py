@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from cflda.cli.inputs import counting_of, documents_to_count
-from cflda.cli.options import Reading, WordOptions
 from cflda.cli.output.messages import json_line, listed
 from cflda.cli.output.terminal import print_table
+from cflda.cli.verbs import Info
 from cflda.escaping import terminal_text
 from cflda.features.collect import collect
 from cflda.formats.documents import Document, Documents
@@ -17,14 +17,15 @@ from cflda.storage.archive import is_model_file
 SHOWN_DOCUMENTS, SHOWN_WORDS, SHOWN_CHARACTERS = 3, 12, 70
 
 
-def show_info(data: list[str], reading: Reading, counting: WordOptions, *, as_json: bool) -> None:
+def run(options: Info) -> None:
     """Print a file's sizes, its labels, its first documents, and whether it can be trained on."""
+    data, as_json = options.data, options.json
     if len(data) == 1 and Path(data[0]).is_file():
         with Path(data[0]).open("rb") as file:
             if is_model_file(file):
                 return _show_card(data[0], as_json=as_json)
-    words = counting_of(counting)
-    with documents_to_count(data, reading, words, "optional") as documents:
+    words = counting_of(options.counting)
+    with documents_to_count(data, options.reading, words, "optional") as documents:
         watch = _Watch(documents)
         corpus = collect(documents, words)
     sizes = {

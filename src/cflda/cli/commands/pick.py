@@ -4,14 +4,14 @@ import json
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 from xml.sax.saxutils import quoteattr
 
-from cflda.cli.inputs import watched_file
+from cflda.cli import verbs
+from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.kept import KeepingFile, KeptColumns, as_cell
-from cflda.cli.options import Reading
 from cflda.cli.output.checksum import checksum, matches_checksum
-from cflda.cli.output.files import Kind, Outputs
+from cflda.cli.output.files import Kind
 from cflda.cli.output.messages import json_line, say
 from cflda.cli.output.table import editable_writer, written_rows
 from cflda.cli.output.terminal import interruptibly
@@ -35,44 +35,28 @@ LABELLING_CONFIG = """<View>
 """
 
 
-class Forms(NamedTuple):
-    """Where the picks go and in which form, and where Label Studio's config does."""
-
-    path: str
-    as_tasks: bool
-    config: str | None
-    kept: list[str]
-    force: bool
-
-
-def write_picks(
-    model_path: str,
-    pool: list[str],
-    n: int,
-    forms: Forms,
-    reading: Reading,
-    jobs: int | None,
-    encoder: str | None,
-) -> None:
+def run(options: verbs.Pick) -> None:
     """Write the picks, most doubtful first, in a form that `train` reads once it is filled in."""
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
-    kept = KeptColumns(forms.kept, lambda name: header_key(name) in OWN_KEYS)
+    tagger = load_tagger(options.model)
+    pool, reading = options.pool, options.reading
+    kept = KeptColumns(options.keep, lambda name: header_key(name) in OWN_KEYS)
     is_untouched = partial(_is_untouched, partial(kept.are_copies, data=pool, reading=reading))
-    outputs = Outputs([model_path, *pool, *reading.files, encoder], force=forms.force)
+    outputs = outputs_of(options)
     picked = outputs.claim(
-        forms.path, Kind("a file of picks", is_untouched, suffixes=".csv or .json")
+        options.output, Kind("a file of picks", is_untouched, suffixes=".csv or .json")
     )
     config = None
-    if forms.config is not None:
+    if options.labelling_config is not None:
         kind = Kind(
             "a labelling config", partial(_is_untouched_config, tagger.labels), suffixes=".xml"
         )
-        config = outputs.claim(forms.config, kind)
+        config = outputs.claim(options.labelling_config, kind)
     keeping = partial(KeepingFile, keep_columns=kept.columns)
     with watched_file(pool, reading, "Picking", kind=keeping) as file:
-        picks = interruptibly(lambda: pick(tagger._model, file, n))
+        picks = interruptibly(lambda: pick(tagger._model, file, options.n))
+    as_tasks = options.tasks or options.output.lower().endswith(".json")
     with picked.open() as stream:
-        (_write_tasks if forms.as_tasks else _write_table)(stream, picks, tagger, kept)
+        (_write_tasks if as_tasks else _write_table)(stream, picks, tagger, kept)
     if config:
         comment = "  <!-- {} -->\n".format
         unsigned = _config(tagger.labels, comment(""))

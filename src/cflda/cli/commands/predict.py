@@ -5,72 +5,56 @@ from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, TextIO
 
-from cflda.cli.inputs import watched_file
+import typer
+
+from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.kept import KeptColumns, as_cell
-from cflda.cli.options import Reading, Rule
-from cflda.cli.output.files import Kind, Outputs
+from cflda.cli.output.files import Kind
 from cflda.cli.output.messages import json_line, say, tags_object
 from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer, written_rows
 from cflda.cli.rows import PairedFile
+from cflda.cli.verbs import Predict
 from cflda.errors import DataError
 from cflda.formats.notes import counted
 from cflda.formats.relabelling import Relabelling
-from cflda.tagging.tagger import Tagger
 
+SOME_ROWS_WERE_BAD = 3  # the exit status
 HEADER = ["id", "labels", "scores"]
 OWN_COLUMNS = [*HEADER, "error"]
 
 
-class Output(NamedTuple):
-    """Where the rows go, and what they hold."""
-
-    path: str
-    as_csv: bool
-    kept: list[str]
-    reports_errors: bool
-    force: bool
-
-
-def write_tags(
-    model_path: str,
-    data: list[str],
-    output: Output,
-    rule: Rule,
-    reading: Reading,
-    jobs: int | None,
-    encoder: str | None,
-) -> int:
-    """Write one row a document, in the file's order, a batch at a time. Returns the bad rows."""
-    kept = KeptColumns(output.kept, lambda name: name in OWN_COLUMNS)
+def run(options: Predict) -> None:
+    """Write one row a document, in the file's order, a batch at a time."""
+    data, reading, reports_errors = options.data, options.reading, options.on_error == "report"
+    as_csv = options.csv or (options.output.lower().endswith(".csv") and not options.json)
+    kept = KeptColumns(options.keep, lambda name: name in OWN_COLUMNS)
     is_untouched = partial(_is_untouched, partial(kept.are_copies, data=data, reading=reading))
-    outputs = Outputs([model_path, *data, *reading.files, encoder], force=output.force)
-    tags = outputs.claim(
-        output.path, Kind("a file of tags", is_untouched, suffixes=".csv or .jsonl")
-    )
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
+    kind = Kind("a file of tags", is_untouched, suffixes=".csv or .jsonl")
+    tags = outputs_of(options).claim(options.output, kind)
+    tagger = load_tagger(options.model)
     names = Relabelling(reading.relabel or {})
     for notice in names.unused(tagger.labels):
         say(f"Note: {notice}")
     with tags.open() as stream:
-        kind = _CsvWriter if output.as_csv else _JsonWriter
+        writing = _CsvWriter if as_csv else _JsonWriter
         is_piped = not stream.seekable() or "-" in data
-        last = ["error"] if output.reports_errors else []
+        last = ["error"] if reports_errors else []
         columns = [*HEADER, *kept.names, *last]
-        writer = kind(stream, columns, names.labels(tagger.labels), is_piped=is_piped)
-        report = writer.error if output.reports_errors else None
+        writer = writing(stream, columns, names.labels(tagger.labels), is_piped=is_piped)
+        report = writer.error if reports_errors else None
         paired = partial(PairedFile, tagger=tagger, report=report, keep_columns=kept.columns)
         shown = not stream.isatty()
         with watched_file(data, reading, "Tagging", show_progress=shown, kind=paired) as file:
-            for document, tagged in file.pairs(**asdict(rule)):
+            for document, tagged in file.pairs(**asdict(options.rule)):
                 writer.write(
                     tags_object(tagged.id, names.tags(tagged.tags)) | kept.values(document)
                 )
         writer.begin()
     if writer.n_errors:
         say(f"Error: {counted(writer.n_errors, 'row')} couldn't be read. The output says why.")
-    return writer.n_errors
+        raise typer.Exit(SOME_ROWS_WERE_BAD)
 
 
 class _JsonWriter:

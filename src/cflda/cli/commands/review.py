@@ -2,14 +2,14 @@
 
 from io import StringIO
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from rich.text import Text
 
-from cflda.cli.inputs import watched_file
-from cflda.cli.options import Reading
+from cflda.cli import verbs
+from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.output.checksum import checksum, matches_checksum
-from cflda.cli.output.files import Kind, Outputs
+from cflda.cli.output.files import Kind
 from cflda.cli.output.highlights import as_json_object, as_terminal_text
 from cflda.cli.output.messages import json_line, rounded, say
 from cflda.cli.output.table import editable_writer, written_rows
@@ -17,7 +17,6 @@ from cflda.cli.output.terminal import OutputConsole, interruptibly
 from cflda.escaping import terminal_text
 from cflda.tagging.display.pages import is_page, sections, shortened, write_page
 from cflda.tagging.review import Disagreement, Review
-from cflda.tagging.tagger import Tagger
 
 IN_A_TERMINAL, IN_A_FILE = 10, 100
 HEADER = ["id", "text", "labels", "suggested", "kind", "surprise", "words", "checksum"]
@@ -34,44 +33,26 @@ TABLE = Kind("a review's table", _is_untouched, suffixes=".csv")
 PAGE = Kind("a review's page", lambda path: is_page(path, "A review of "))
 
 
-class Forms(NamedTuple):
-    """What to write in place of the terminal's view."""
-
-    html: str | None
-    csv: str | None
-    json: bool
-    force: bool
-
-
-def show_review(
-    model_path: str,
-    data: list[str],
-    reading: Reading,
-    forms: Forms,
-    limit: int | None,
-    training: bool | None,
-    jobs: int | None,
-    encoder: str | None,
-) -> None:
+def run(options: verbs.Review) -> None:
     """Review labelled documents, and write the result in each form that is asked for."""
-    outputs = Outputs([model_path, *data, *reading.files, encoder], force=forms.force)
-    page = None if forms.html is None else outputs.claim(forms.html, PAGE)
-    table = None if forms.csv is None else outputs.claim(forms.csv, TABLE)
-    if forms.json:
+    outputs = outputs_of(options)
+    page = None if options.html is None else outputs.claim(options.html, PAGE)
+    table = None if options.csv is None else outputs.claim(options.csv, TABLE)
+    if options.json:
         outputs.claim("-", PAGE)
     paths = [output.name for output in (page, table) if output]
-    tagger = Tagger.load(model_path, n_jobs=jobs or -1, encoder=encoder)
-    most = limit or (IN_A_FILE if paths or forms.json else IN_A_TERMINAL)
-    with watched_file(data, reading, "Reviewing") as file:
-        review = interruptibly(lambda: tagger.review(file, limit=most, training=training))
+    tagger = load_tagger(options.model)
+    most = options.limit or (IN_A_FILE if paths or options.json else IN_A_TERMINAL)
+    with watched_file(options.data, options.reading, "Reviewing") as file:
+        review = interruptibly(lambda: tagger.review(file, limit=most, training=options.training))
     if page:
         with page.open() as stream:
-            write_page(stream, "review.html", data, review=review, model=tagger.name)
+            write_page(stream, "review.html", options.data, review=review, model=tagger.name)
     if table:
         _write_table(unsigned := StringIO(), review, "")
         with table.open() as stream:
             _write_table(stream, review, checksum(unsigned.getvalue()))
-    if forms.json:
+    if options.json:
         print(json_line(_as_json(review)))
     elif not paths:
         _print(review)

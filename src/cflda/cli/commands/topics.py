@@ -2,10 +2,17 @@
 
 from cflda.cli.output.messages import json_line, rounded
 from cflda.cli.output.terminal import print_table
+from cflda.cli.verbs import Topics
 from cflda.tagging.tagger import Tagger
 
 # Below this a label is in a topic only through the prior.
 LEAST_SHOWN = 0.01
+
+
+def run(options: Topics) -> None:
+    """Print the labels' words, or the label topics."""
+    show = show_label_topics if options.label_topics else show_top_words
+    show(options.model, options.words, as_json=options.json)
 
 
 def show_top_words(model_path: str, n: int, *, as_json: bool) -> None:

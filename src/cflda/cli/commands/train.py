@@ -4,12 +4,13 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
-from cflda.cli.inputs import counting_of, read_corpus
-from cflda.cli.options import FewLabels, Reading, Training, WordOptions
-from cflda.cli.output.files import Kind, Output, Outputs
+from cflda.cli.inputs import counting_of, outputs_of, read_corpus
+from cflda.cli.options import Reading
+from cflda.cli.output.files import Kind, Output
 from cflda.cli.output.messages import json_line, listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
 from cflda.cli.settings import model_params
+from cflda.cli.verbs import Train
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.notes import counted
@@ -28,22 +29,11 @@ def _is_model(path: Path) -> bool:
 MODEL = Kind("a model", _is_model, streams=False)
 
 
-def train_and_save(
-    data: list[str],
-    output: str,
-    name: str,
-    precision: float | None,
-    few: FewLabels,
-    training: Training,
-    counting: WordOptions,
-    reading: Reading,
-    *,
-    as_json: bool,
-    force: bool,
-) -> None:
+def run(options: Train) -> None:
     """Train the named model and save it. What can be refused is refused before the work."""
-    others = [*reading.files, counting.stop_words, few.descriptions, *(few.unlabelled or ())]
-    saved = Outputs([*data, *others, few.encoder], force=force).claim(output, MODEL)
+    saved = outputs_of(options).claim(options.output, MODEL)
+    name, precision, few, training = options.model, options.precision, options.few, options.training
+    data, counting, reading = options.data, options.counting, options.reading
     tagger = Tagger(
         name,
         ngrams=training.ngrams,
@@ -72,14 +62,16 @@ def train_and_save(
     held_out = tagger.held_out
     seconds = round(time.perf_counter() - start, 1)
     documents, words, labels = tagger.card["documents"], corpus.X.shape[1], len(tagger.labels)
-    if as_json:
+    if options.json:
         estimate = {"held_out": held_out and asdict(held_out)}
         sizes = {"documents": documents, "words": words, "labels": labels}
-        print(json_line({"model": name, "path": output, **sizes, "seconds": seconds} | estimate))
+        print(
+            json_line({"model": name, "path": saved.name, **sizes, "seconds": seconds} | estimate)
+        )
     else:
         say(
             f"Trained {name} on {counted(documents, 'document')} ({counted(words, 'word')}, "
-            f"{counted(labels, 'label')}) in {seconds} s. Saved {output}."
+            f"{counted(labels, 'label')}) in {seconds} s. Saved {saved.name}."
         )
         _tell(held_out, precision, has_names=bool(few.encoder or few.descriptions))
 

@@ -32,8 +32,8 @@ class Kind(NamedTuple):
 class Outputs:
     """All that one run of a verb writes. Claim each output before the work begins."""
 
-    def __init__(self, inputs: Iterable[str | None], *, force: bool) -> None:
-        self._inputs = [name for name in inputs if name]
+    def __init__(self, inputs: Iterable[str], *, force: bool) -> None:
+        self._inputs = list(inputs)
         self._force = force
         self._claimed: set[str] = set()
 

@@ -1,0 +1,311 @@
+"""Each verb's help and options. The module of its name in `commands` runs it, given one of these.
+
+A field is an option, or a dataclass of further options. `READ` marks those that name inputs.
+"""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, BadParameter
+
+from cflda.cli.options import (
+    READ,
+    Data,
+    FewLabels,
+    Force,
+    Html,
+    Json,
+    KeepColumns,
+    Model,
+    MovedEncoder,
+    Reading,
+    Rule,
+    SavedModel,
+    Training,
+    WordOptions,
+    Words,
+    option,
+    output_option,
+)
+from cflda.models.registry import MODEL_NAMES
+from cflda.tagging import DEFAULT_MODEL
+
+SPLITS, TRAIN_SHARE = 10, 0.66
+# The paper's Tables 4 and 5, and the model that `train` would use.
+COMPARED = list(
+    dict.fromkeys(
+        ["l-lda", "wl-lda-v", "wl-lda-g", "dep-lda", "wd-lda", "svm", "rakel", DEFAULT_MODEL]
+    )
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Info:
+    """Show how a file is read: its sizes, labels and first documents. Or what a model is."""
+
+    data: Data
+    json: Json = False
+    counting: WordOptions
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda info tickets.csv",
+        "cflda info tickets.csv --min-documents 2 --json",
+        "cflda info tickets.cflda",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Train:
+    """Learn from labelled documents or a list of labels, and save the model."""
+
+    data: Annotated[
+        list[str] | None,
+        Argument(metavar="DATA", help="Labelled documents: a file, several, or -."),
+        READ,
+    ] = None
+    output: Annotated[str, output_option("Where to save the model.", "MODEL")]
+    model: Annotated[
+        str, option(f"One of {', '.join(MODEL_NAMES)}.", "-m", "--model", metavar="NAME")
+    ] = DEFAULT_MODEL
+    precision: Annotated[
+        float | None,
+        option("Set the thresholds to give this precision, such as 0.95.", metavar="P"),
+    ] = None
+    json: Json = False
+    force: Force = False
+    few: FewLabels
+    training: Training
+    counting: WordOptions
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda train tickets.csv -o tickets.cflda",
+        "cflda train tickets.csv -o tickets.cflda --model wd-lda --set weight_scale=2",
+        "cflda train tickets.csv -o tickets.cflda --text-column text --stop-words english",
+    )
+
+    def __post_init__(self) -> None:
+        if not self.data and self.few.descriptions is None:
+            raise BadParameter("give DATA, or the labels' --descriptions, or both.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predict:
+    """Tag documents: one line each, with id, labels and scores."""
+
+    model: SavedModel
+    data: Data
+    output: Annotated[str, output_option("Write here, as CSV if the name ends in .csv.")] = "-"
+    csv: Annotated[bool, option("Write CSV.", "--csv")] = False
+    json: Annotated[bool, option("Write JSON Lines, which is the default.", "--json")] = False
+    keep: KeepColumns = None
+    force: Force = False
+    on_error: Annotated[
+        Literal["stop", "report"],
+        option("At a bad row: stop, or report it in the output, go on, and exit with status 3."),
+    ] = "stop"
+    rule: Rule
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda predict tickets.cflda new-tickets.csv",
+        "cflda predict tickets.cflda new-tickets.csv --top-k 2 -o tags.csv",
+        "cflda predict tickets.cflda - --csv < new-tickets.csv",
+    )
+
+    def __post_init__(self) -> None:
+        if self.csv and self.json:
+            raise BadParameter("give --csv or --json, not both.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evaluate:
+    """Score a model on labelled documents.
+
+    Use documents that it wasn't trained on. Labels that it has never seen count as misses.
+    """
+
+    model: SavedModel
+    data: Data
+    json: Json = False
+    rule: Rule
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda evaluate tickets.cflda tickets.csv",
+        "cflda evaluate tickets.cflda tickets.csv --top-k 1 --json",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explain:
+    """Show the words for and against each predicted label."""
+
+    model: SavedModel
+    data: Data
+    html: Html = None
+    json: Annotated[bool, option("Write JSON Lines, for scripts.", "--json")] = False
+    ids: Annotated[
+        list[str] | None, option("Only this document. Can be repeated.", "--id", metavar="ID")
+    ] = None
+    limit: Annotated[int | None, option("Only the first N documents.", metavar="N", min=1)] = None
+    words: Words = 6
+    why_not: Annotated[
+        list[str] | None,
+        option("Say why this label isn't given. Can be repeated.", metavar="LABEL"),
+    ] = None
+    force: Force = False
+    rule: Rule
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda explain tickets.cflda new-tickets.csv",
+        "cflda explain tickets.cflda new-tickets.csv --id N2 --top-k 3",
+        "cflda explain tickets.cflda new-tickets.csv --limit 100 --html why.html",
+    )
+
+    def __post_init__(self) -> None:
+        if self.html is not None and self.json:
+            raise BadParameter("give --html or --json, not both.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Review:
+    """Find a model's surest mistakes, the labels it confuses, and labels that look wrong.
+
+    Give it test documents for the first, training documents for the last, or both.
+    """
+
+    model: SavedModel
+    data: Data
+    limit: Annotated[
+        int | None, option("The length of each list: 10 here, or else 100.", metavar="N", min=1)
+    ] = None
+    html: Html = None
+    csv: Annotated[str | None, option("Write a table to correct.", metavar="FILE")] = None
+    json: Json = False
+    force: Force = False
+    training: Annotated[
+        bool | None,
+        option(
+            "Whether the model learned from DATA; it usually knows.", "--training/--no-training"
+        ),
+    ] = None
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda review tickets.cflda tickets.csv",
+        "cflda review tickets.cflda tickets.csv --limit 20 --csv to-correct.csv --html review.html",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pick:
+    """Choose the texts that are most worth labelling next.
+
+    Fill in the table, or annotate the tasks, and give the result to train.
+    """
+
+    model: SavedModel
+    pool: Annotated[list[str], Argument(metavar="POOL", help="Unlabelled texts."), READ]
+    n: Annotated[int, option("How many to pick.", "-n", metavar="N", min=1)] = 100
+    output: Annotated[str, output_option("Write here, as tasks if the name ends in .json.")] = "-"
+    tasks: Annotated[bool, option("Write Label Studio's tasks.", "--label-studio")] = False
+    labelling_config: Annotated[
+        str | None, option("Also write Label Studio's labelling config.", metavar="FILE")
+    ] = None
+    keep: KeepColumns = None
+    force: Force = False
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda pick tickets.cflda new-tickets.csv -n 3 -o to-label.csv",
+        "cflda pick tickets.cflda new-tickets.csv -n 3 -o tasks.json --labelling-config config.xml",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Topics:
+    """List each label's top words."""
+
+    model: Model
+    words: Words = 10
+    label_topics: Annotated[
+        bool,
+        option("List Dependency-LDA's groups of labels instead.", "--label-topics"),
+    ] = False
+    json: Json = False
+
+    EXAMPLES = ("cflda topics tickets.cflda", "cflda topics tickets.cflda --words 20 --json")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Compare:
+    """Compare saved models on the same documents, or kinds of model on random splits of them."""
+
+    data: Data
+    models: Annotated[
+        list[str] | None,
+        option(
+            f"Model files, or names, separated by commas. By default {', '.join(COMPARED)}.",
+            *("-m", "--model", "--models"),
+            metavar="NAMES",
+        ),
+    ] = None
+    splits: Annotated[int, option("Random splits to average.", metavar="N", min=1)] = SPLITS
+    train_share: Annotated[
+        float, option("The share of documents to train on.", metavar="X", min=0, max=1)
+    ] = TRAIN_SHARE
+    proportional: Annotated[
+        bool,
+        option(
+            "Ignore the models' thresholds, and give each label as often as in training.",
+            "--proportional",
+        ),
+    ] = False
+    plot: Annotated[
+        str | None, option("Draw the scores in a .png, .svg or .pdf file.", metavar="FILE")
+    ] = None
+    fail_if_worse: Annotated[
+        bool,
+        option("Exit with status 4 if a later file is worse than the first.", "--fail-if-worse"),
+    ] = False
+    csv: Annotated[
+        str | None, option("Write the documents that the files tag differently.", metavar="FILE")
+    ] = None
+    json: Json = False
+    force: Force = False
+    encoder: MovedEncoder = None
+    training: Training
+    counting: WordOptions
+    reading: Reading
+
+    EXAMPLES = (
+        "cflda compare tickets.csv --models l-lda,wl-lda-g,svm --train-share 0.8",
+        "cflda compare tickets.csv --models dep-lda,wd-lda --proportional --plot scores.png",
+        "cflda compare tickets.csv --models tickets.cflda,tickets.cflda --fail-if-worse",
+    )
+
+    def __post_init__(self) -> None:
+        if not self.files:
+            if self.fail_if_worse or self.csv or self.encoder:
+                raise BadParameter("--fail-if-worse, --csv and --encoder are for model files.")
+            return
+        if len(self.files) < max(len(self.names), 2):
+            raise BadParameter("give two or more model files, or only names to train.")
+        design = (self.splits, self.train_share, self.proportional, self.plot)
+        given = (*design, replace(self.training, seed=0, jobs=None), self.counting)
+        if given != (SPLITS, TRAIN_SHARE, False, None, Training(), WordOptions()):
+            raise BadParameter("saved models take no options for training, splits or plots.")
+
+    @property
+    def names(self) -> list[str]:
+        return [name.strip() for given in self.models or COMPARED for name in given.split(",")]
+
+    @property
+    def files(self) -> list[str]:
+        """Those of the names that are model files."""
+        others = [name for name in self.names if name not in MODEL_NAMES]
+        return [name for name in others if name.endswith(".cflda") or Path(name).is_file()]
