@@ -64,6 +64,17 @@ def test_unlabelled_texts_come_from_the_named_columns(catalogue, monkeypatch):
     assert [text.split() for text in given] == [text.split() for text in expected]
 
 
+def test_tags_with_a_kept_column_are_replaced_by_tags_without(catalogue):
+    data, pool = catalogue
+    cflda("train", data, *NAMED, "-m", "l-lda", "-o", "m.cflda")
+    Path("texts").mkdir()
+    Path("texts/a.txt").write_text("a late parcel")
+    for texts, column in [(pool, "notes"), ("texts", "text")]:
+        cflda("predict", "m.cflda", texts, "-o", "tags.csv", "--keep-column", column)
+        cflda("predict", "m.cflda", texts, "-o", "tags.csv")
+        assert list(read_rows("tags.csv")[0]) == ["id", "labels", "scores"]
+
+
 def test_corrections_add_up():
     rows = read_rows(TICKETS)
     write_rows("a.csv", [rows[0] | {"labels": "first"}])

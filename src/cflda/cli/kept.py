@@ -15,6 +15,7 @@ from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Document, Documents, is_missing
 from cflda.formats.options import ReadOptions, Request
 from cflda.formats.reading import open_rows
+from cflda.tagging.tagger import Tagger
 
 PREFIX = "input_"
 
@@ -36,14 +37,19 @@ class KeptColumns:
         """A document's cells as JSON can hold them, by their names in the output."""
         return {self._names[column]: _plain(cell) for column, cell in (document.kept or {}).items()}
 
-    def are_copies(self, names: list[str], data: list[str], reading: Reading) -> bool:
+    def are_copies(
+        self, names: list[str], data: list[str], reading: Reading, tagger: Tagger
+    ) -> bool:
         """Whether an earlier output's further columns are the input's, which nobody added."""
         others = tuple(name.removeprefix(PREFIX) for name in names if name not in self.names)
         if not others:
             return True
-        if data[0] == "-" or not Path(data[0]).is_file():  # A pipe can be read only once.
-            return False
-        request = Request(ReadOptions(**asdict(reading)), "ignored", keep_columns=others)
+        if data[0] == "-" or not (Path(data[0]).is_file() or Path(data[0]).is_dir()):
+            return False  # A pipe can be read only once.
+        texts = tuple(tagger.card["text_columns"])
+        request = Request(
+            ReadOptions(**asdict(reading)), "ignored", trained_on=texts, keep_columns=others
+        )
         try:
             with open_rows(data[0], request) as documents:
                 for document in islice(documents, 1):

@@ -40,7 +40,8 @@ def run(options: verbs.Pick) -> None:
     tagger = load_tagger(options.model)
     pool, reading = options.pool, options.reading
     kept = KeptColumns(options.keep, lambda name: header_key(name) in OWN_KEYS)
-    is_untouched = partial(_is_untouched, partial(kept.are_copies, data=pool, reading=reading))
+    are_copies = partial(kept.are_copies, data=pool, reading=reading, tagger=tagger)
+    is_untouched = partial(_is_untouched, are_copies)
     outputs = outputs_of(options)
     picked = outputs.claim(
         options.output, Kind("a file of picks", is_untouched, suffixes=".csv or .json")

@@ -29,11 +29,12 @@ def run(options: Predict) -> None:
     """Write one row a document, in the file's order, a batch at a time."""
     data, reading, reports_errors = options.data, options.reading, options.on_error == "report"
     as_csv = options.csv or (options.output.lower().endswith(".csv") and not options.json)
+    tagger = load_tagger(options.model)
     kept = KeptColumns(options.keep, lambda name: name in OWN_COLUMNS)
-    is_untouched = partial(_is_untouched, partial(kept.are_copies, data=data, reading=reading))
+    are_copies = partial(kept.are_copies, data=data, reading=reading, tagger=tagger)
+    is_untouched = partial(_is_untouched, are_copies)
     kind = Kind("a file of tags", is_untouched, suffixes=".csv or .jsonl")
     tags = outputs_of(options).claim(options.output, kind)
-    tagger = load_tagger(options.model)
     names = Relabelling(reading.relabel or {})
     for notice in names.unused(tagger.labels):
         say(f"Note: {notice}")
