@@ -39,3 +39,23 @@ def test_named_labels_keep_their_uris():
     Path("names.tsv").write_text("<http://e.org/a>\tstones\n<http://e.org/b>\tbones\n")
     with DataFile("a.tsv", label_names="names.tsv").open("required") as documents:
         assert documents.label_uris == {"stones": "http://e.org/a", "bones": "http://e.org/b"}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("names.tsv", "<http://e.org/a>\tstones\n<http://e.org/old>\n<http://e.org/b>\tbones\n"),
+        ("names.tsv", "<http://e.org/old>\t\n<http://e.org/a>\tstones\n<http://e.org/b>\tbones\n"),
+        ("a.csv", "uri,label_en\nhttp://e.org/a,stones\nhttp://e.org/old,\nhttp://e.org/b,bones"),
+    ],
+)
+def test_a_subject_with_only_a_uri_is_withdrawn(name, content):
+    Path("a.tsv").write_text("u\t<http://e.org/a> <http://e.org/old>\nv\t<http://e.org/b>\n")
+    Path(name).write_text(content)
+    assert label_sets(load_corpus("a.tsv", label_names=name)) == [{"stones"}, {"bones"}]
+
+
+def test_a_line_that_lacks_its_name_is_refused():
+    Path("names.tsv").write_text("0\tleak\n1 noise\n2\theat\n")
+    line = refusal("info", CASES / "goemotions.tsv", "--no-header", "--label-names", "names.tsv")
+    assert "names.tsv, line 2" in line

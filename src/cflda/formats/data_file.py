@@ -1,24 +1,37 @@
 """Data files with the way to read them, to be opened when their documents are wanted."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from typing import Any
 
 from cflda.checks import check_keywords, check_path
 from cflda.errors import DataError, InputError
+from cflda.formats.corrections import Corrections, without_blanks
 from cflda.formats.documents import Document, Documents
 from cflda.formats.gathering import gathered, joined
 from cflda.formats.label_names import LabelNames
 from cflda.formats.notes import Alert, note
 from cflda.formats.options import AnyPath, LabelUse, ReadOptions, Request
 from cflda.formats.reading import open_rows, read_table
-from cflda.formats.relabelling import Relabelling, corrected
+from cflda.formats.relabelling import Relabelling
 from cflda.formats.tables.frames import frame_columns, frame_table
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
 _ROWS_PER_REPORT = 200
+# Under these options, a header that cflda wrote may not be found.
+_LAYOUT_OPTIONS = (
+    "format",
+    "encoding",
+    "delimiter",
+    "header",
+    "quotes",
+    "quote_char",
+    "sheet",
+    "records",
+)
 
 
 class DataFile:
@@ -82,13 +95,7 @@ class DataFile:
         given = _several(self.options.corrections) if labels != "ignored" else []
         corrections = [self._corrections(one, known) for one in given]
 
-        def open_one(path: AnyPath, seen: Iterable[str] = ()) -> Documents:
-            return open_rows(path, request._replace(known_labels=known.union(seen)))
-
-        if self._frame is not None:
-            documents = read_table(frame_table(self._frame), request)
-        else:
-            documents = joined(self.paths, open_one) if self.paths[1:] else open_one(self.paths[0])
+        documents = self._documents(request)
         documents.rows = gathered(documents, documents.rows)
         for option in ("label_names", "corrections") * (labels == "ignored"):
             if _several(getattr(self.options, option)):
@@ -97,28 +104,61 @@ class DataFile:
         with reported(documents):
             if names:
                 names.apply(documents)
-            for fixes in corrections:
-                documents.rows = corrected(documents, documents.rows, *fixes)
+            for correction in corrections:
+                correction.apply(documents)
             if self.options.relabel is not None and labels != "ignored":
                 Relabelling(self.options.relabel).apply(documents, known)
             documents.rows = self._watched(documents, documents.rows)
             yield documents
 
-    def _corrections(self, path: Any, known: frozenset[str]) -> tuple[Documents, list[Document]]:
+    def _documents(self, request: Request) -> Documents:
+        """The frame's rows, or those of all files. The text columns are the user's own."""
+        if self._frame is not None:
+            return read_table(frame_table(self._frame), request)
+        if len(self.paths) == 1:
+            return _open_file(self.paths[0], request)
+        whole: Documents | None = None
+
+        def open_next(path: AnyPath, seen: Iterable[str]) -> Documents:
+            part = _open_file(path, request._replace(known_labels=request.known_labels.union(seen)))
+            if whole is not None:
+                whole.listed_apart |= part.apart_keys()
+                if whole.is_own and not part.is_own:
+                    whole.is_own, whole.text_columns = False, part.text_columns
+            return part
+
+        whole = joined(self.paths, open_next)
+        return whole
+
+    def _corrections(self, given: Any, known: frozenset[str]) -> Corrections:
         """Read them as the data is read, or else by guessing, or else as ids with labels alone."""
-        file, faults = DataFile(path), []
+        file, faults = DataFile(given), []
+        as_data = replace(self.options, corrections=None, relabel=None)
         plain = ReadOptions(label_names=self.options.label_names)
-        ways = [replace(self.options, corrections=None, relabel=None), plain]
+        ways = [as_data, plain]
         columns = self.options.text_columns + self.options.label_columns
         if not self.options.header or any(name[:1].isdecimal() for name in columns):
             ways.reverse()  # numbers fit any table, so a header is looked for first
-        for file.options in (*ways, replace(plain, text_columns=("id",), id_column="id")):
+        id_column = self.options.id_column or "id"
+        if self.options.header and not id_column.isdecimal():
+            ways.append(replace(as_data, text_columns=()))
+            ways.append(replace(as_data, text_columns=(id_column,), id_column=id_column))
+        ways.append(replace(plain, text_columns=("id",), id_column="id"))
+        for file.options in ways:
             try:
                 with file.open("required", known) as opened:
-                    if opened.format != "cflda" or file.options == plain:
-                        return opened, list(opened)
+                    rows = list(opened)
             except DataError as fault:
                 faults.append(fault)
+                continue
+            options = file.options
+            if opened.is_own and file.paths:
+                options = _own_options(file.paths[0], options)
+            elif not opened.is_own and options.text_columns == (options.id_column,):
+                rows = [row._replace(text=None) for row in rows]
+            request = Request(options, "required", known)
+            data = file._frame or file.paths[0]
+            return Corrections(opened, without_blanks(rows, data, request, opened.format))
         raise faults[0]
 
     def _watched(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
@@ -131,6 +171,29 @@ class DataFile:
 
     def __str__(self) -> str:
         return ", ".join(map(os.fspath, self.paths)) or "the frame"
+
+
+def _open_file(path: AnyPath, request: Request) -> Documents:
+    return open_rows(path, request._replace(options=_own_options(path, request.options)))
+
+
+def _own_options(path: AnyPath, options: ReadOptions) -> ReadOptions:
+    """The options for this file: for one that cflda wrote, without those of the user's layout.
+
+    Such a file is UTF-8, unless a spreadsheet saved it as it did the user's.
+    """
+    defaults = {name: getattr(ReadOptions(), name) for name in _LAYOUT_OPTIONS}
+    is_plain = all(getattr(options, name) == value for name, value in defaults.items())
+    if is_plain or not os.path.isfile(path):  # noqa: PTH113 - Path raises on a long name
+        return options
+    for encoding in ("utf-8", options.encoding, None) if options.encoding else (None,):
+        request = Request(ReadOptions(encoding=encoding), "ignored")
+        with suppress(DataError), open_rows(path, request) as documents:
+            if not documents.is_own:
+                break
+            deque(documents, 0)  # a byte of another encoding may come late
+            return replace(options, **defaults | {"encoding": encoding})
+    return options
 
 
 def _several(given: Any) -> list[Any]:

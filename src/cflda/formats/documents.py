@@ -52,6 +52,7 @@ class Documents:
     unlabelled: str = "the file has no labels"  # why, and what to do, if it has none
     text_columns: tuple[str, ...] = ()  # where a header names them
     label_uris: dict[str, str] = field(default_factory=dict)  # by the name that each was given
+    is_own: bool = False  # written by cflda for people to label, and read by its own header
     listed_apart: set[str] = field(default_factory=set)  # from further lists; see `apart_keys`
 
     def apart_keys(self) -> set[str]:

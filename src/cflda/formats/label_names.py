@@ -1,18 +1,20 @@
 """Names for labels that a file gives as numbers or URIs."""
 
-import csv
 import json
 import os
+import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from cflda.formats import limits
 from cflda.formats.documents import Document, Documents, RowError, clean_label
 from cflda.formats.lines import Lines
 from cflda.formats.notes import Alert, Doubt, listed, shown
+from cflda.formats.small_tables import Rows, delimited_rows, is_workbook, whole_file, workbook_rows
 from cflda.formats.source import Named, Source
-from cflda.labels import LabelSet, shared_keys
+from cflda.labels import LabelSet, label_key, shared_keys
+
+_URI = re.compile(r"<[^<>\s]+:[^<>\s]+>|[a-z][\w+.-]*://\S+|urn:\S+", re.IGNORECASE)
 
 
 class LabelNames:
@@ -23,42 +25,60 @@ class LabelNames:
         origin = Named(os.fspath(given) if is_file else "label_names")
         given = _read(given, known) if is_file else given
         self.origin, self._is_list = origin.name, not isinstance(given, Mapping)
-        pairs = enumerate(given) if self._is_list else given.items()
+        names, self._withdrawn = dict[str, str](), set[str]()
         with origin.at(None):
-            names = {clean_label(str(k).strip().strip("<>")): clean_label(str(v)) for k, v in pairs}
+            for label, name in enumerate(given) if self._is_list else given.items():
+                key = clean_label(str(label).strip().strip("<>"))
+                if name is not None or not is_file:
+                    names[key] = clean_label(str(name))
+                elif key not in known:
+                    self._withdrawn.add(key)
         uses = Counter(names.values())
         # Two labels with one name would become one label.
         self.names = {k: v if uses[v] == 1 else f"{v} ({k})" for k, v in names.items() if v}
         if not self.names:
             raise origin.error("it names no label")
-        self._unnamed: set[str] = set()
+        self._unnamed, self._dropped = set[str](), set[str]()
         self._labels, self._values = LabelSet.of(self.names), LabelSet.of(self.names.values())
 
     def apply(self, documents: Documents) -> None:
         """Rename the labels of a stream as it is read."""
         with documents.file.at(None):
-            documents.label_names = [self._name(label) for label in documents.label_names]
+            documents.label_names = self._names(documents.label_names)
         documents.label_uris = {name: key for key, name in self.names.items() if ":" in key}
         documents.listed_apart |= shared_keys(self._values.names)
         documents.rows = self._renamed(documents, documents.rows)
 
-    def _name(self, label: str) -> str:
-        key = self._labels.find(label.strip("<>"))
-        name = self._values.find(label) if key is None else self.names[key]
-        if name is None:
+    def _names(self, labels: Collection[str]) -> list[str]:
+        """The names of a document's or a header's labels, without the withdrawn ones."""
+        names, keys = [], self._labels.match([label.strip("<>") for label in labels])
+        for label in labels:
+            if (key := keys[label.strip("<>")]) in self.names:
+                names.append(self.names[key])
+            elif key in self._withdrawn:
+                self._dropped.add(key)
+            else:
+                names.append(self._unless_named(label, labels))
+        return list(dict.fromkeys(names))
+
+    def _unless_named(self, label: str, beside: Collection[str]) -> str:
+        """A label with no name may be a name already, as in a table that a person filled in."""
+        if self._values.find(label) is None:
             if self._is_list:
                 hint = "its names count from 0, or else give each line a label, a tab and its name"
                 raise RowError(f"{self.origin} has no name for {shown(label)}; {hint}")
             self._unnamed.add(label)
-        return name or label
+        return self._values.match(beside)[label]
 
     def _renamed(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
         seen: set[str] = set()
         for document in rows:
             with documents.file.at(document.line):
-                seen.update(labels := document.labels or ())
-                names = tuple(dict.fromkeys(map(self._name, labels)))
+                seen.update(map(label_key, labels := document.labels or ()))
+                names = tuple(self._names(labels))
             yield document._replace(labels=names) if labels else document
+        if dropped := listed(sorted(self._dropped), 3):
+            documents.file.tell(Alert(f"Left out, as {self.origin} has withdrawn them: {dropped}."))
         if unnamed := listed(sorted(self._unnamed), 3):
             notice = f"These stay as they are, with no name in {self.origin}: {unnamed}."
             documents.file.tell(Alert(notice))
@@ -69,25 +89,31 @@ class LabelNames:
 
 def _read(path: Any, known: frozenset[str]) -> Any:
     with Source(path) as source:
-        lines = Lines(source).peek(10 * limits.MAX_LABELS, limits.MAX_LINE)
-        if len(lines) == 10 * limits.MAX_LABELS or sum(map(len, lines)) >= limits.MAX_LINE:
-            raise source.error("the file is longer than the limit for a list of labels")
-        filled = [line for line in lines if line.strip()]
-        try:
-            if source.suffix == ".json":
+        if is_workbook(source):
+            rows = workbook_rows(source)
+            if any(cells[1:] for _, cells in rows):
+                return _pairs(rows, source, known)
+            return _numbered([(line, cells[0]) for line, cells in rows], source)
+        lines = Lines(source)
+        filled = [(n, line) for n, line in enumerate(whole_file(lines), 1) if line.strip()]
+        if source.suffix == ".json":
+            try:
                 return _from_json(json.loads("\n".join(lines)), source)
-            if filled and all("\t" in line for line in filled):
-                return _pairs([line.split("\t") for line in lines], source, known)
-            sign = max(",;", key="".join(filled[:1]).count)
-            if source.suffix == ".csv" and sign in "".join(filled[:1]):
-                return _pairs(list(csv.reader(lines, delimiter=sign)), source, known)
-        except (json.JSONDecodeError, RecursionError, csv.Error) as error:
-            raise source.error(f"the file can't be parsed ({error})") from None
-        while lines and not lines[-1].strip():
-            lines.pop()
-        if blank := next((n for n, line in enumerate(lines, 1) if not line.strip()), None):
-            raise source.error("a blank line leaves the numbers of the later names in doubt", blank)
-        return lines
+            except (json.JSONDecodeError, RecursionError) as error:
+                raise source.error(f"the file can't be parsed ({error})") from None
+        if any("\t" in line.strip() for _, line in filled):  # Annif quotes nothing
+            rows = [(n, [cell.strip() for cell in line.split("\t")]) for n, line in filled]
+            return _pairs(rows, source, known)
+        if source.suffix == ".csv" and filled and re.search("[,;]", filled[0][1]):
+            return _pairs(delimited_rows(lines, ",;"), source, known)
+        return _numbered(filled, source)
+
+
+def _numbered(filled: list[tuple[int, str]], source: Source) -> list[str]:
+    """One name a line, each for its place."""
+    if blank := next((n for n, (line, _) in enumerate(filled, 1) if line != n), None):
+        raise source.error("a blank line leaves the numbers of the later names in doubt", blank)
+    return [name for _, name in filled]
 
 
 def _from_json(value: Any, source: Source) -> Any:
@@ -99,16 +125,21 @@ def _from_json(value: Any, source: Source) -> Any:
     return value
 
 
-def _pairs(rows: list[list[str]], source: Source, known: frozenset[str]) -> dict[str, str]:
+def _pairs(rows: Rows, source: Source, known: frozenset[str]) -> dict[str, str | None]:
     """The label and then its name. A header row names a label that never occurs.
 
     Of the columns in Annif's CSV, a model's own names win, and else the first language.
+    A URI with no name in any is withdrawn, and has None.
     """
-    names, header, key, name = dict[str, str](), [cell.strip().lower() for cell in rows[0]], 0, 1
-    if "uri" in header and (named := [n for n, own in enumerate(header) if own[:5] == "label"]):
-        key, rows[0] = header.index("uri"), []
-        name = max([*named, 1], key=lambda n: sum(row[n] in known for row in rows if row[n:]))
-    for line, row in ((n, row) for n, row in enumerate(rows, 1) if any(map(str.strip, row))):
-        if len(row) <= max(key, name) or names.setdefault(row[key], row[name]) != row[name]:
+    names, header = dict[str, str | None](), [cell.lower() for cell in rows[0][1]]
+    key, name, languages = 0, 1, [1]
+    if "uri" in header and (named := [n for n, cell in enumerate(header) if cell[:5] == "label"]):
+        key, rows, languages = header.index("uri"), rows[1:], named
+        name = max([*named, 1], key=lambda n: sum(row[n] in known for _, row in rows if row[n:]))
+    for line, row in rows:
+        has_name = any(row[n] for n in languages if row[n:])
+        if row[key:] and _URI.fullmatch(row[key]) and not has_name:
+            names.setdefault(row[key], None)
+        elif len(row) <= max(key, name) or names.setdefault(row[key], row[name]) != row[name]:
             raise source.error("expected a label that no line above has, and then its name", line)
     return names

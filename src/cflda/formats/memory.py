@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import zip_longest
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from cflda.errors import InputError
 from cflda.formats.documents import Document, Documents, RowError, is_missing
-from cflda.formats.notes import Alert, Doubt, listed
+from cflda.formats.notes import Alert, Doubt, listed, shown
 from cflda.formats.options import ReadOptions, Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import Look, read_mark
@@ -81,10 +82,10 @@ def _one_column(name: str, values: Any) -> Iterable[Any]:
 def _label_cells(labels: Any) -> tuple[list[Any], list[str]]:
     """One value for each document, and the labels that a frame's columns declare."""
     if (columns := frame_columns(labels)) is None:
-        return list(_one_column("labels", labels)), []
+        return _unwrapped(list(_one_column("labels", labels))), []
     others = [name for name, values in columns.items() if not _is_marks(values)]
     if len(columns) == 1 and (others or header_key(*columns) in WEAK_LABEL_NAMES):
-        return next(iter(columns.values())), []
+        return _unwrapped(next(iter(columns.values()))), []
     if others:
         raise InputError(
             "A frame of labels has one column of names, or a column of 0 and 1 for each label. "
@@ -93,6 +94,38 @@ def _label_cells(labels: Any) -> tuple[list[Any], list[str]]:
     rows = zip(*columns.values(), strict=True)
     cells = [[name for name, v in zip(columns, row, strict=True) if read_mark(v)] for row in rows]
     return cells, [" ".join(name.split()) for name in columns]
+
+
+def _unwrapped(cells: list[Any]) -> list[Any]:
+    """The labels within records such as {"topic": "a"}, or spaCy's {"cats": {"a": 1, "b": 0}}."""
+    cells = [_with_plain_numbers(cell) if isinstance(cell, Mapping) else cell for cell in cells]
+    dicts = {place: cell for place, cell in enumerate(cells) if isinstance(cell, dict)}
+    values = [value for cell in dicts.values() for value in cell.values()]
+    has_one_key = len({key for cell in dicts.values() for key in cell}) == 1
+    # Under the same lone key, a whole number past 1 is a class, and not a label's score.
+    has_classes = any(isinstance(value, Integral) and value not in (0, 1) for value in values)
+    if all(map(_is_mark_or_score, values)) and not (has_one_key and has_classes):
+        return cells
+    inner = list(cells)
+    for place, cell in dicts.items():
+        inner[place] = value = next(iter(cell.values()), None)
+        is_unclear = isinstance(value, Mapping) and None in map(read_mark, value.values())
+        if is_unclear or (not has_one_key and not all(map(_is_mark_or_score, cell.values()))):
+            raise InputError(
+                f"labels[{place}]: can't tell which labels {shown(cell, 60)} gives. Give a list of "
+                "names, or a dict with 0 or 1 for each name."
+            )
+    return inner
+
+
+def _with_plain_numbers(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {key: _with_plain_numbers(inner) for key, inner in value.items()}
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _is_mark_or_score(value: Any) -> bool:
+    return isinstance(value, Real) or read_mark(value) is not None
 
 
 def _is_marks(values: list[Any]) -> bool:

@@ -1,58 +1,25 @@
-"""Changing the labels of documents as they are read: corrections to rows, and new names."""
+"""New names for labels, given as the documents are read or as a model's tags are written."""
 
-import csv
 import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
-from cflda.formats import limits
 from cflda.formats.documents import Document, Documents, RowError, clean_label
 from cflda.formats.lines import Lines
 from cflda.formats.notes import Alert, listed, shown
+from cflda.formats.small_tables import Rows, delimited_rows, is_workbook, whole_file, workbook_rows
 from cflda.formats.source import Named, Source
+from cflda.formats.tables.grid import TITLE_LINES
+from cflda.formats.tables.names import header_key
 from cflda.labels import LabelSet, label_key, shared_keys
 
-# These number the rows of a file with no ids, so their numbers may not be the data's.
-_NUMBERING_FORMATS = ("cflda", "label-studio", "doccano")
-_HEADER = re.compile(r"(old|from|label)([ _](label|name))? (new|to)([ _](label|name))?", re.I)
-
-
-def corrected(
-    documents: Documents, rows: Iterable[Document], file: Documents, fixes: list[Document]
-) -> Iterator[Document]:
-    """Replace labels: by id where both files have ids of their own, and else by text."""
-    by_id = documents.has_ids and file.has_ids
-    if by_id and file.format in _NUMBERING_FORMATS and all(str(f.id).isdecimal() for f in fixes):
-        rows, texts = list(rows), {str(fix.id): _spaced(fix) for fix in fixes}
-        agree = [texts[str(row.id)] == _spaced(row) for row in rows if str(row.id) in texts]
-        by_id = bool(agree) and all(agree)
-    # Among ids that are strings, a number stands in for a blank one.
-    kind = str if any(isinstance(fix.id, str) for fix in fixes) else int
-    waiting: dict[tuple[str, str], list[Document]] = {}
-    for fix in fixes:
-        key = ("id", str(fix.id)) if by_id and isinstance(fix.id, kind) else ("text", _spaced(fix))
-        waiting.setdefault(key, []).append(fix)
-    matched, changed = set[tuple[str, str]](), 0
-    for row in rows:
-        keys = ("id", str(row.id)), ("text", _spaced(row))
-        if found := next((key for key in keys if key[1] and key in waiting), None):
-            # Of several rows for one text, the document's own wins, and else the last.
-            own = [fix for fix in waiting[found] if str(fix.id) == str(row.id)] or waiting[found]
-            matched.add(found)
-            changed += set(own[-1].labels or ()) != set(row.labels or ())
-            row = row._replace(labels=own[-1].labels)
-        yield row
-    lost = [fix.line for key, own in waiting.items() if key not in matched for fix in own]
-    how = f"Corrections from {file.source}, matched by {'id' if by_id else 'text'}"
-    notice = f"{how}: {changed:,} changed, {len(lost):,} matched nothing"
-    documents.file.tell(Alert(f"{notice}, as on line {min(lost):,}.") if lost else f"{notice}.")
-
-
-def _spaced(document: Document) -> str:
-    """Its text, but for the spacing, which a spreadsheet may change."""
-    return " ".join((document.text or "").split())
+_NOUN = "(label|name|tag|category|class)"
+_OLD = re.compile(f"(old|from|current|original|source|before)(_?{_NOUN})*|{_NOUN}")
+_NEW = re.compile(f"(new|to|(rename|map|merge)_?(to|into)|replacement|target|after)(_?{_NOUN})*")
+_REMARK = re.compile(r"[\d.,%/:-]*|.*\s.*", re.DOTALL)  # a blank, a number, a date or some words
+Pairs = Iterable[tuple[int | None, Any, Any]]  # a line, an old name and its new one
 
 
 class Relabelling:
@@ -129,26 +96,60 @@ class Relabelling:
                 yield row
 
 
-def _pairs(names: Mapping[Any, Any]) -> Iterator[tuple[int | None, Any, Any]]:
-    return ((None, old, new) for old, new in names.items())
+def _pairs(names: Mapping[Any, Any]) -> Pairs:
+    return [(None, old, new) for old, new in names.items()]
 
 
-def _read(path: Any) -> Iterator[tuple[int | None, Any, Any]]:
-    """Each old name and its new one, with their line."""
+def _read(path: Any) -> Pairs:
     with Source(path) as source:
-        lines = Lines(source).peek(limits.MAX_LINE, limits.MAX_LINE)
-        source.check_size(len(text := "\n".join(lines)), len(lines), "file")
+        if is_workbook(source):
+            return _table_pairs(workbook_rows(source), source)
+        lines = Lines(source)
+        if not (text := "\n".join(whole_file(lines))).lstrip().startswith("{"):
+            return _table_pairs(delimited_rows(lines), source)
         try:
-            if text.lstrip().startswith("{"):
-                yield from _pairs(json.loads(text))
-                return
-            sign = max("\t;,", key=lambda sign: sum(sign in line for line in lines))
-            for line, row in enumerate(csv.reader(lines, delimiter=sign, skipinitialspace=True), 1):
-                cells = [cell.strip() for cell in row]
-                if any(cells[2:]) or (any(cells) and (len(cells) < 2 or not cells[0])):
-                    cause = "expected a label, a comma or tab, and its new name, or none to drop it"
-                    raise source.error(cause, line)
-                if any(cells) and (line > 1 or not _HEADER.fullmatch(" ".join(cells).strip())):
-                    yield line, cells[0], cells[1]
-        except (json.JSONDecodeError, RecursionError, csv.Error) as error:
+            # As pairs, so that a name that stands twice is seen.
+            return [(None, old, new) for old, new in json.loads(text, object_pairs_hook=list)]
+        except (json.JSONDecodeError, RecursionError) as error:
             raise source.error(f"the file can't be parsed ({error})") from None
+
+
+def _table_pairs(rows: Rows, source: Source) -> Pairs:
+    """From the columns that a header names, and else from the first two."""
+    old, new = 0, 1
+    if header := _header(rows):
+        place, old, new = header
+        names, width = rows[place][1], max(n for n, name in enumerate(rows[place][1], 1) if name)
+        rows = [(line, cells) for line, cells in rows[place:] if cells != names]
+    else:
+        while rows and not any(cells[0] for _, cells in rows):  # an empty margin
+            rows = [(line, cells[1:]) for line, cells in rows]
+        width = len(rows[0][1]) if _has_remarks(rows) else 2
+    for line, cells in rows:
+        if any(cells[width:]) or len(cells) <= max(old, new) or not cells[old]:
+            raise source.error(
+                "expected a label, a comma or tab, and its new name, or none to drop it; "
+                "a title or further columns need a header with old and new",
+                line,
+            )
+    return [(line, cells[old], cells[new]) for line, cells in rows]
+
+
+def _header(rows: Rows) -> tuple[int, int, int] | None:
+    """Its place among the rows, and the columns of the old names and the new."""
+    for place, (line, cells) in enumerate(rows[:TITLE_LINES]):
+        keys = list(map(header_key, cells))
+        old = [column for column, key in enumerate(keys) if _OLD.fullmatch(key)]
+        new = [column for column, key in enumerate(keys) if _NEW.fullmatch(key)]
+        # Below other pairs, old and new are labels.
+        has_title = sum(map(bool, rows[0][1])) == 1 or line > rows[place - 1][0] + 1
+        if old and new and (place == 0 or has_title):
+            return place, old[0], new[0]
+    return None
+
+
+def _has_remarks(rows: Rows) -> bool:
+    """Whether all rows have further columns, which can't be further labels."""
+    further = [cell for _, cells in rows[1:] for cell in cells[2:]]
+    is_even = len({len(cells) for _, cells in rows}) == 1
+    return is_even and any(further) and all(map(_REMARK.fullmatch, further))

@@ -83,7 +83,8 @@ def document_batches(
     if documents.format != "memory":
         _check_words_match(model.words, matcher, documents)
     read, trained = documents.text_columns, model.text_columns
-    if read and trained and [*map(str.casefold, read)] != [*map(str.casefold, trained)]:
+    differ = [*map(str.casefold, read)] != [*map(str.casefold, trained)]
+    if read and trained and differ and not documents.is_own:
         notice = f"The model was trained on the text in {listed(trained)}, not {listed(read)}."
         note(documents.source, Alert(notice))
     for batch in selection.batches(documents, _batch_size(model)):

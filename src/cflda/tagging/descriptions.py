@@ -1,20 +1,34 @@
 """A list of labels, with or without a text that says what each one means."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 
 from cflda.errors import DataError
 from cflda.formats.data_file import DataFile
-from cflda.formats.documents import RowError, clean_label
+from cflda.formats.documents import clean_label
 from cflda.formats.lines import Lines
 from cflda.formats.notes import shown
 from cflda.formats.options import AnyPath
+from cflda.formats.small_tables import delimited_rows, is_workbook, whole_file, workbook_rows
 from cflda.formats.source import Source
+from cflda.formats.tables.grid import TITLE_LINES
 
 _HEADINGS = ("label", "labels", "category", "categories")
+_TEXT_SUFFIXES = ("", ".txt", ".text")
+_HEADER = re.compile(r"""(^|[,;|\t])[\s"']*description[\s"']*($|[,;|\t])""", re.IGNORECASE)
+# A colon, a dash or = after the label. Those within names such as dc:title or a-b don't count.
+_DESCRIBED = re.compile(r"(.+?)(?::(?:\s|$)|\s[-–—=]\s|[:=](?=[^/\s]+\s)|：)(.*)")
+_BULLET = re.compile(r"[-*•]\s+")
+_HINT = "descriptions are a table headed label and description, or a text file of labels"
+Entry = tuple[int, str, str]  # a line, a label and its description
 
 
 def read_descriptions(path: AnyPath) -> dict[str, str]:
-    """From a table with the columns `label` and `description`, or from one label a line."""
+    """From a table with the columns `label` and `description`, or from one label a line.
+
+    Each line may go on with a colon and the description.
+    """
     descriptions: dict[str, str] = {}
     for line, label, description in _listed(path) or _rows(path):
         if descriptions.setdefault(label, description) != description:
@@ -24,29 +38,72 @@ def read_descriptions(path: AnyPath) -> dict[str, str]:
     return descriptions
 
 
-def _listed(path: AnyPath) -> list[tuple[int, str, str]]:
-    """The labels of a plain list, and none for a table."""
+def _listed(path: AnyPath) -> list[Entry]:
+    """The entries of a list, and none for a table with descriptions."""
     with Source(path) as source:
-        is_text = source.suffix in ("", ".txt", ".text")
-        if not is_text and source.suffix not in (".csv", ".tsv"):
+        if is_workbook(source):
+            entries = _one_column(workbook_rows(source))
+        elif source.suffix in _TEXT_SUFFIXES:
+            entries = _text_entries(whole_file(Lines(source)), source)
+        elif source.suffix in (".csv", ".tsv"):
+            entries = _one_column(delimited_rows(Lines(source)))
+        else:
             return []
-        lines = [(n, line) for n, line in enumerate(Lines(source), 1) if line.strip()]
-        # In a text file, only a tab or a heading makes a table: a name may have a comma.
-        signs = "\t" if is_text else '\t,;"'
-        if not lines or "description" in lines[0][1].lower().replace(";", ",").split(",")[1:]:
-            return []
-        if any(sign in line.strip() for _, line in lines for sign in signs):
-            return []
-        labels = []
-        for number, line in lines[lines[0][1].strip().lower() in _HEADINGS :]:
-            try:
-                labels.append((number, clean_label(line), ""))
-            except RowError as fault:
-                raise source.error(str(fault), number) from None
-        return labels
+        if entries and source.suffix not in _TEXT_SUFFIXES and entries[0][0] == 1:
+            entries = _split(entries, source)  # with no heading, it is a text by another name
+        cleaned = []
+        for line, label, description in entries:
+            with source.at(line):
+                cleaned.append((line, clean_label(label), description))
+        return cleaned
 
 
-def _rows(path: AnyPath) -> Iterator[tuple[int, str, str]]:
+def _one_column(rows: list[tuple[int, list[str]]]) -> list[Entry]:
+    """The labels of a table that has nothing else, under a heading or not."""
+    if any(sum(map(bool, cells)) > 1 for _, cells in rows):
+        return []
+    entries = [(line, "".join(cells), "") for line, cells in rows]
+    for place, (line, name, _) in enumerate(entries[:TITLE_LINES]):
+        is_set_off = place == 0 or line > entries[place - 1][0] + 1
+        if name.lower() in _HEADINGS and is_set_off:
+            return [entry for entry in entries[place:] if entry[1] != name]
+    return entries
+
+
+def _text_entries(lines: list[str], source: Source) -> list[Entry]:
+    """In a text file, only a tab or a header makes a table: a name may have a comma."""
+    entries = [(number, line.strip(), "") for number, line in enumerate(lines, 1) if line.strip()]
+    has_header = any(
+        _HEADER.search(line) and "label" in line.lower() for line in lines[:TITLE_LINES]
+    )
+    if not entries or has_header or any("\t" in line.replace(":\t", ":") for _, line, _ in entries):
+        return []
+    if entries[0][1].lower() in _HEADINGS:
+        return entries[1:]
+    if entries[0][1].lower().removesuffix(":") in _HEADINGS:
+        del entries[0]
+    if all(_BULLET.match(line) for _, line, _ in entries):
+        entries = [(number, line[1:].strip(), "") for number, line, _ in entries]
+    return _split(entries, source)
+
+
+def _split(entries: list[Entry], source: Source) -> list[Entry]:
+    """Read lines such as `billing: an invoice`. Names such as `type: bug` share their start."""
+    found = {line: parts for line, name, _ in entries if (parts := _DESCRIBED.fullmatch(name))}
+    starts = Counter(parts[1] for parts in found.values())
+    if not found or 2 * sum(count for count in starts.values() if count > 1) > len(found):
+        return entries
+    if len(found) == len(entries) and any(" " in parts[2].strip() for parts in found.values()):
+        return [(line, parts[1], parts[2].strip()) for line, parts in found.items()]
+    line, parts = next(iter(found.items()))
+    raise source.error(
+        f"{shown(parts[0])} could be a label, or one with its description; if each line is a "
+        "label, put the heading label above them, and else use the header label,description",
+        line,
+    )
+
+
+def _rows(path: AnyPath) -> Iterator[Entry]:
     columns = {"text_columns": ["description"], "label_columns": ["label"]}
     table = DataFile(path, label_separator="", long_form=False, **columns)  # type: ignore[arg-type]
     try:
@@ -56,5 +113,4 @@ def _rows(path: AnyPath) -> Iterator[tuple[int, str, str]]:
                     raise DataError(path, "this description has no label", row.line)
                 yield from ((row.line, label, description) for label in row.labels or ())
     except DataError as fault:
-        hint = "descriptions are a table headed label and description, or a text file of labels"
-        raise DataError(fault.source, f"{fault.cause} ({hint})", fault.line) from None
+        raise DataError(fault.source, f"{fault.cause} ({_HINT})", fault.line) from None

@@ -38,6 +38,7 @@ from cflda.tagging.few_labels import (
     train_few,
 )
 from cflda.tagging.held_out import HeldOutTags, estimate
+from cflda.tagging.inputs import check_counter_examples
 from cflda.tagging.model import TextModel
 from cflda.tagging.specification import Specification
 from cflda.tagging.synthetic_negatives import synthetic_negatives
@@ -153,6 +154,7 @@ def _begin(specification: Specification, corpus: Corpus) -> tuple[TextModel, Cor
     specification = replace(specification, descriptions=dict(label_set.descriptions))
     labels = list(label_set.names)
     corpus = replace(corpus, Y=_widened(corpus.Y, len(labels)), labels=labels)
+    check_counter_examples(corpus)
     model = TextModel(
         replace(specification, estimator=clone(awake(specification.estimator)), counting=counting),
         WordView(corpus.vocabulary, corpus.tokenizer),

@@ -16,6 +16,7 @@ from cflda.features.spellings import keep_apart
 from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Document, Documents
 from cflda.formats.memory import from_texts
+from cflda.formats.notes import listed
 from cflda.formats.options import LabelUse
 from cflda.formats.tables.frames import frame_columns
 from cflda.labels import LabelSet, label_key, shared_keys
@@ -28,7 +29,7 @@ from cflda.tagging.batches import (
     views_of,
 )
 from cflda.tagging.model import TextModel
-from cflda.tagging.target_form import TargetForm, as_matrix, named_rows
+from cflda.tagging.target_form import TargetForm, as_matrix, flattened, named_rows
 
 # Either may also be an array, a series or a data frame.
 Texts = Iterable[str] | Corpus | DataFile | Any
@@ -53,13 +54,23 @@ def training_corpus(
         if changes:
             raise InputError(f"Give {', '.join(changes)} to load_corpus, which counts words.")
         return keep_apart(texts, described), TargetForm()
-    labels = list(labels) if isinstance(labels, Iterator) else labels
+    labels = list(labels) if isinstance(labels, Iterator) else flattened(labels)
     if described and all(isinstance(own, Sized) and not len(own) for own in (texts, labels)):
         return empty_corpus(counting), TargetForm()
     with _open(texts, labels, separator, "required", None) as documents:
         documents.listed_apart |= shared_keys(described)
         corpus = collect(documents, counting)
     return corpus, TargetForm.of(labels, corpus.Y)
+
+
+def check_counter_examples(corpus: Corpus) -> None:
+    """Refuse labels that every document has, if there are no others: they would teach nothing."""
+    n_documents, n_labels = corpus.Y.shape
+    if n_documents and n_labels and corpus.Y.sum() == n_documents * n_labels:
+        raise InputError(
+            f"Every training document has {listed(corpus.labels)}, so nothing shows when a label "
+            "doesn't apply. Add counter-examples: documents with another label, or with none."
+        )
 
 
 def empty_corpus(counting: Counting) -> Corpus:

@@ -63,6 +63,15 @@ class TargetForm:
             raise ValueError("its classes don't fit its labels")
 
 
+def flattened(labels: Any) -> Any:
+    """An array of one column is one class a document, with the warning that scikit-learn gives."""
+    if not isinstance(labels, np.ndarray) or labels.shape[1:] != (1,) or labels.dtype == object:
+        return labels
+    from sklearn.utils import column_or_1d  # tagging needs no scikit-learn
+
+    return column_or_1d(np.asarray(labels), warn=True)
+
+
 def as_matrix(labels: Any) -> csr_matrix | None:
     """Labels that are a 0/1 matrix with no names for its columns, and else None."""
     if issparse(labels):

@@ -1,14 +1,22 @@
-"""The tables that cflda writes for people to edit, known by their header."""
+"""What cflda writes for people to label: its tables, and its tasks once Label Studio exports them.
+
+They are read by their own header. Reading options are for the user's files beside them.
+"""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from cflda.escaping import unguarded
-from cflda.formats.documents import Documents
-from cflda.formats.options import Request
+from cflda.formats.documents import Documents, RowError
+from cflda.formats.options import ReadOptions, Request
 from cflda.formats.tables.column_profile import is_blank
+from cflda.formats.tables.label_cells import written_list
 from cflda.formats.tables.names import header_key
+from cflda.formats.tables.nested import dig
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
+from cflda.formats.tools import label_studio
 
 # Under this header, a blank means "not labelled yet".
 LABELS_TO_FILL = "labels ([] for none)"
@@ -17,26 +25,70 @@ _HEADERS = [("text", "labels", "suggested", "surprise"), ("text", _TO_FILL)]
 
 
 def recognises(table: Table, request: Request) -> bool:
-    keys = set(map(header_key, table.names))
-    return table.format != "jsonl" and any(map(keys.issuperset, _HEADERS))
+    is_table = table.format != "jsonl" and any(table.has(*header) for header in _HEADERS)
+    return is_table or _is_answered_tasks(table, request)
 
 
 def read(table: Table, request: Request) -> Documents:
-    """Take off the apostrophes that keep text as text in a spreadsheet."""
-    to_fill = next((name for name in table.names if header_key(name) == _TO_FILL), None)
+    if _is_answered_tasks(table, request):
+        options = ReadOptions(text_columns=("text",), label_columns=("labels",))
+        documents = label_studio.read(table, request._replace(options=options))
+    else:
+        documents = table_documents(*as_plain_table(table, request))
+    documents.is_own = True
+    return documents
+
+
+def as_plain_table(table: Table, request: Request) -> tuple[Table, Request]:
+    """The rows that count, and how to read them.
+
+    The apostrophes that keep text as text in a spreadsheet are taken off.
+    """
+    keys = [header_key(name) for name in table.names]
+    takes_suggestions = [*map(header_key, request.options.label_columns)] == ["suggested"]
+    labels = "suggested" if takes_suggestions else _TO_FILL if _TO_FILL in keys else "labels"
+    roles = {"id": "id", "text": "text", "labels": labels}
+    columns = {role: keys.index(key) for role, key in roles.items() if key in keys}
+    for column, name in enumerate(table.names):
+        if request.keep_columns and keys[column] not in (*roles, _TO_FILL):
+            columns.setdefault(name, column)
+    skips_blanks = labels == _TO_FILL and request.labels != "ignored"
+    # The suggestions show which names have a comma or the like.
+    known = request.known_labels | _listed_names(table.find("suggested").filled)
 
     def rows() -> Iterator[Record]:
         skipped, is_begun = 0, False
-        for line, size, row, _ in table.objects():
-            values = {"labels" if k == to_fill else k: unguarded(v) for k, v in row.items()}
-            if request.labels != "ignored" and to_fill and is_blank(row.get(to_fill)):
+        for record in table.records(columns.values()):
+            if not record.is_good:
+                continue
+            values = {name: unguarded(record.values[column]) for name, column in columns.items()}
+            if skips_blanks and is_blank(values["labels"]):
                 skipped += 1
             else:
                 is_begun = True
-                yield Record(line, size, values)
+                yield Record(record.line, record.size, values)
         if skipped and not is_begun:
             raise table.source.error(f"no row is labelled yet; fill in {LABELS_TO_FILL!r}")
         table.source.tally("Skipped rows that are not labelled yet", skipped)
 
-    flat = KeyedTable(table.source, "cflda", rows())
-    return table_documents(flat, request.with_defaults(long_form=False))
+    options = ReadOptions(long_form=False, label_names=request.options.label_names)
+    plain = KeyedTable(table.source, "cflda", rows())
+    return plain, request._replace(options=options, known_labels=known)
+
+
+def _listed_names(cells: list[Any]) -> set[str]:
+    names: set[str] = set()
+    for cell in cells:
+        with suppress(RowError):
+            names.update(written_list(str(cell)) or ())
+    return names
+
+
+def _is_answered_tasks(table: Table, request: Request) -> bool:
+    """Whether this export has the data of `pick`'s tasks, and the choices of its config."""
+    if table.has("text", "pool_id", "labels"):
+        return label_studio.recognises(table, request)
+    tasks = table.find("data").filled[:1]
+    if not (dig(tasks, "pool_id") and dig(tasks, "text")):
+        return False
+    return "labels" in dig(table.find("annotations").filled, "result.from_name")

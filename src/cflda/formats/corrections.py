@@ -1,0 +1,185 @@
+"""A file or a frame whose labels replace those of the same documents in the data."""
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cflda.errors import DataError
+from cflda.formats.documents import Document, Documents, RowError
+from cflda.formats.notes import Alert, listed, shown
+from cflda.formats.options import AnyPath, Request
+from cflda.formats.small_tables import open_table
+from cflda.formats.source import Source
+from cflda.formats.tables.column_profile import is_blank
+from cflda.formats.tables.columns import ColumnChooser
+from cflda.formats.tables.frames import frame_table
+from cflda.formats.tables.label_cells import written_list
+from cflda.formats.tables.table import Table
+from cflda.formats.tools import own
+from cflda.labels import label_key
+
+NO_LABEL = "[]"
+_TABLES = ("csv", "tsv", "xlsx", "jsonl", "parquet", "frame", "cflda")
+# These number the rows of a file with no ids, so their numbers may not be the data's.
+_NUMBERING_FORMATS = ("cflda", "label-studio", "doccano")
+# Beside ids and labels, such a column is guessed to be the text, but isn't the documents'.
+_REMARKS = re.compile("(comment|note|remark|reason|why|reviewer|annotator|checked by)s?", re.I)
+_SPREADSHEET_CELL = 30_000  # characters, soon after which a spreadsheet cuts a text
+
+
+@dataclass
+class Corrections:
+    """The rows of `file` that give labels, or say that there are none."""
+
+    file: Documents
+    rows: list[Document]
+
+    def apply(self, documents: Documents) -> None:
+        """Replace labels: by id where both have ids of their own, and else by text."""
+        documents.rows = self._corrected(documents, documents.rows)
+
+    def _corrected(self, documents: Documents, rows: Iterable[Document]) -> Iterator[Document]:
+        fixes, columns = self.rows, self.file.text_columns
+        if columns != documents.text_columns and columns and all(map(_REMARKS.fullmatch, columns)):
+            fixes = [fix._replace(text=None) for fix in fixes] if self.file.has_ids else fixes
+        by_id = documents.has_ids and self.file.has_ids
+        is_numbered = all(str(fix.id).isdecimal() for fix in fixes)
+        if by_id and is_numbered and self.file.format in _NUMBERING_FORMATS:
+            rows, numbered = list(rows), {str(fix.id): fix for fix in fixes}
+            agree = [_agree(numbered[str(r.id)], r) for r in rows if str(r.id) in numbered]
+            by_id = bool(agree) and all(agree)
+        matcher, changed = _Matcher(fixes, by_id), 0
+        for row in rows:
+            if fix := matcher.find(row):
+                changed += _keys(fix) != _keys(row)
+                row = row._replace(labels=fix.labels)
+            yield row
+        if disagreement := matcher.disagreement():
+            fix, cause = disagreement
+            advice = f"to match by text alone, take the ids out, or by id alone, {listed(columns)}"
+            cause = f"{cause}; {advice if columns else 'to match by text, take the ids out'}"
+            raise DataError(self.file.source, f"ids and texts disagree: {cause}", fix.line)
+        lost = matcher.unmatched()
+        how = f"Corrections from {self.file.source}, matched by {'id' if by_id else 'text'}"
+        notice = f"{how}: {changed:,} changed, {len(lost):,} matched nothing"
+        told = Alert(f"{notice}, as on line {lost[0].line:,}.") if lost else f"{notice}."
+        documents.file.tell(told)
+
+
+class _Matcher:
+    """Finds each document's correction, and remembers the signs that ids are another file's."""
+
+    def __init__(self, fixes: list[Document], by_id: bool) -> None:
+        self._fixes, self._matched = fixes, set[int]()
+        self._by_id, self._by_text = defaultdict(list), defaultdict(list)
+        self._with_id_by_text: dict[str, Document] = {}
+        # Among ids that are strings, a number stands in for a blank one.
+        kind = str if any(isinstance(fix.id, str) for fix in fixes) else int
+        for fix in fixes:
+            if by_id and isinstance(fix.id, kind):
+                self._by_id[str(fix.id)].append(fix)
+                self._with_id_by_text.setdefault(_plain(fix.text), fix)
+            else:
+                self._by_text[_plain(fix.text)].append(fix)
+        self._other_text: dict[int, Document] = {}
+        self._other_id: dict[int, Document] = {}
+
+    def find(self, row: Document) -> Document | None:
+        text, same_id = _plain(row.text), self._by_id.get(str(row.id), [])
+        self._other_text |= {id(fix): row for fix in same_id if not _agree(fix, row)}
+        if text and text in self._with_id_by_text:
+            self._other_id[id(self._with_id_by_text[text])] = row
+        found = [fix for fix in same_id if _agree(fix, row)]
+        if not found and text:
+            found = self._by_text.get(text, [])
+        self._matched.update(map(id, found))
+        # Of several rows for one text, the document's own wins, and else the last.
+        found = [fix for fix in found if str(fix.id) == str(row.id)] or found
+        return found[-1] if found else None
+
+    def unmatched(self) -> list[Document]:
+        return [fix for fix in self._fixes if id(fix) not in self._matched]
+
+    def disagreement(self) -> tuple[Document, str] | None:
+        """Where other ids fit, a known text under an unknown id may be a copy in another file."""
+        for fix in self.unmatched():
+            if row := self._other_text.get(id(fix)):
+                texts = f"{shown(fix.text)} here, but {shown(row.text)} in the data"
+                return fix, f"the id {shown(fix.id)} has the text {texts}"
+            if not self._matched and (row := self._other_id.get(id(fix))):
+                ids = f"{shown(fix.id)} here, but {shown(row.id)} in the data"
+                return fix, f"the text {shown(fix.text)} has the id {ids}"
+        return None
+
+
+def _keys(document: Document) -> set[str]:
+    return set(map(label_key, document.labels or ()))
+
+
+def _plain(text: str | None) -> str:
+    """A text but for its spacing and its accents' form, which another program may change."""
+    return " ".join(unicodedata.normalize("NFC", text or "").split())
+
+
+def _agree(fix: Document, row: Document) -> bool:
+    """A correction may lack the text, or have only one of its columns."""
+    given, text = _plain(fix.text), _plain(row.text)
+    if not given or row.text is None or given == text:
+        return True
+    is_cut = len(given) > _SPREADSHEET_CELL and text.startswith(given)
+    return is_cut or given in map(_plain, row.text.splitlines())
+
+
+def without_blanks(
+    rows: list[Document], data: AnyPath | dict[str, list[Any]], request: Request, format: str
+) -> list[Document]:
+    """Leave out a table's rows whose labels aren't filled in. `data` is its path or its columns.
+
+    A document doesn't tell a blank from `[]`, so the cells are looked at again.
+    """
+    if format in _TABLES and not all(row.labels for row in rows):
+        if isinstance(data, dict):
+            filled = _filled_in(frame_table(data), request, format, rows)
+        elif Path(data).is_file():
+            with Source(data) as source:
+                filled = _filled_in(*open_table(source, request, format), format, rows)
+        else:
+            raise DataError(os.fspath(data), "corrections with blank or no labels can't be piped")
+        rows = filled
+    return [row._replace(labels=()) if row.labels == (NO_LABEL,) else row for row in rows]
+
+
+def _filled_in(table: Table, request: Request, format: str, rows: list[Document]) -> list[Document]:
+    """The rows with labels, with an empty list, or with a 0 under some label."""
+    if format == "cflda":
+        table, request = own.as_plain_table(table, request)
+    columns = ColumnChooser(table, request).choose()
+    ids = [] if columns.id is None else [columns.id]
+    said: set[tuple[int, str]] = set()  # JSON may have many documents on one line
+    records = table.records([*columns.names, *columns.marks, *ids])
+    for number, (line, _, cells, _) in enumerate(records, 1):
+        has_list = any(_is_list(cells[column]) for column in columns.names)
+        if has_list or not all(is_blank(cells[column]) for column in columns.marks):
+            given = [str(cells[column]).strip() for column in ids if not is_blank(cells[column])]
+            said.add((line, label_key(given[0] if given else str(number))))
+    lines = {line for line, _ in said} if format != "jsonl" else set()
+    return [
+        row
+        for row in rows
+        if row.labels or row.line in lines or (row.line, label_key(str(row.id))) in said
+    ]
+
+
+def _is_list(cell: Any) -> bool:
+    """Also a vector of zeros, but not NA and the like, which are blanks that a program wrote."""
+    if not isinstance(cell, str):
+        return isinstance(cell, list | dict)
+    try:
+        return written_list(cell.strip()) is not None
+    except RowError:
+        return True
