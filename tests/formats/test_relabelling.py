@@ -26,6 +26,7 @@ def labels(data, **options):
     [
         (WITH_IDS, "id,text,labels\n2,v,c\n9,u,c\n", "a c b", "id: 1 changed, 1 matched nothing"),
         (WITH_IDS, "id,labels\n3,c|a\n1,a\n", "a a c|a", "id: 1 changed, 0 matched"),
+        (WITH_IDS, "id,labels\n3.0,c\n", "a a c", "id: 1 changed, 0 matched"),
         (WITH_IDS, "text,labels\nv,c\n", "a c c", "text: 2 changed"),
         (WITH_IDS, "id,text,labels\n,v,c\n9,z,c\n", "a c c", "id: 2 changed"),
         (WITH_IDS, OWN + "2,v,c,,1\n", "a c b", "id: 1 changed"),
@@ -40,7 +41,7 @@ def labels(data, **options):
             "0 changed, 1 matched nothing, as on line 2",
         ),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_which_rows_are_corrected(data, fixes, expected, told):
     Path("fixes").write_text(fixes)
@@ -93,6 +94,7 @@ def test_several_corrections_add_up_and_the_later_wins():
     ("fixes", "cause"),
     [
         ("id,text,labels\n1,u,c\n2,u,c\n", "line 3: .* the id '2' has the text 'u' here, but 'v'"),
+        (OWN + "1,u,c,,1\n2,edited,c,,1\n", "line 3: .* the id '2' has the text 'edited' here"),
         ("id,body,labels\n1,other,c\n", "line 2: .* the id '1' has the text 'other' here"),
         ("id,text,labels\nA7,u,c\n", "line 2: .* the text 'u' has the id 'A7' here, but '1'"),
     ],

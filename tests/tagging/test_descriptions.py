@@ -38,6 +38,7 @@ DESCRIBED = {"billing": "invoices, and refunds", "lost card": ""}
             DESCRIBED,
         ),
         ("a.csv", 'Ours,\n,\nlabel,\n"food, drink",\n', {"food, drink": ""}),
+        ("a.csv", "```csv\n# Exported: today\nlabel\n#tag\n```\n", {"#tag": ""}),
         ("a.jsonl", '{"label": "a;b", "description": "both"}\n', {"a;b": "both"}),
         ("a.txt", "food, drink\n\n  café \nfood, drink", {"food, drink": "", "café": ""}),
         ("a.csv", "Label\r\nbilling\r\nlost card\r\n", {"billing": "", "lost card": ""}),

@@ -48,11 +48,10 @@ class Corrections:
         if columns != documents.text_columns and columns and all(map(_REMARKS.fullmatch, columns)):
             fixes = [fix._replace(text=None) for fix in fixes] if self.file.has_ids else fixes
         by_id = documents.has_ids and self.file.has_ids
-        is_numbered = all(str(fix.id).isdecimal() for fix in fixes)
+        is_numbered = all(_id(fix).isdecimal() for fix in fixes)
         if by_id and is_numbered and self.file.format in _NUMBERING_FORMATS:
-            rows, numbered = list(rows), {str(fix.id): fix for fix in fixes}
-            agree = [_agree(numbered[str(r.id)], r) for r in rows if str(r.id) in numbered]
-            by_id = bool(agree) and all(agree)
+            rows = list(rows)
+            by_id = self._has_the_datas_ids(fixes, rows)
         matcher, changed = _Matcher(fixes, by_id), 0
         for row in rows:
             if fix := matcher.find(row):
@@ -61,14 +60,24 @@ class Corrections:
             yield row
         if disagreement := matcher.disagreement():
             fix, cause = disagreement
-            advice = f"to match by text alone, take the ids out, or by id alone, {listed(columns)}"
-            cause = f"{cause}; {advice if columns else 'to match by text, take the ids out'}"
+            advice = f"to match by text alone, take out the ids, or by id alone, {listed(columns)}"
+            cause = f"{cause}; {advice if columns else 'to match by text, take out the ids'}"
             raise DataError(self.file.source, f"ids and texts disagree: {cause}", fix.line)
         lost = matcher.unmatched()
         how = f"Corrections from {self.file.source}, matched by {'id' if by_id else 'text'}"
         notice = f"{how}: {changed:,} changed, {len(lost):,} matched nothing"
         told = Alert(f"{notice}, as on line {lost[0].line:,}.") if lost else f"{notice}."
         documents.file.tell(told)
+
+    def _has_the_datas_ids(self, fixes: list[Document], rows: list[Document]) -> bool:
+        """Whether the numbers are ids, and not those that a tool gave to rows."""
+        numbered, texts = {_id(fix): fix for fix in fixes}, {_plain(row.text) for row in rows}
+        pairs = [(numbered[_id(row)], row) for row in rows if _id(row) in numbered]
+        differing = [fix for fix, row in pairs if not _agree(fix, row)]
+        # Our own tables repeat ids, so one with a text that the data lacks can't be passed over.
+        if self.file.format == "cflda" and any(_plain(fix.text) not in texts for fix in differing):
+            return True
+        return bool(pairs) and not differing
 
 
 class _Matcher:
@@ -82,7 +91,7 @@ class _Matcher:
         kind = str if any(isinstance(fix.id, str) for fix in fixes) else int
         for fix in fixes:
             if by_id and isinstance(fix.id, kind):
-                self._by_id[str(fix.id)].append(fix)
+                self._by_id[_id(fix)].append(fix)
                 self._with_id_by_text.setdefault(_plain(fix.text), fix)
             else:
                 self._by_text[_plain(fix.text)].append(fix)
@@ -90,7 +99,7 @@ class _Matcher:
         self._other_id: dict[int, Document] = {}
 
     def find(self, row: Document) -> Document | None:
-        text, same_id = _plain(row.text), self._by_id.get(str(row.id), [])
+        text, same_id = _plain(row.text), self._by_id.get(_id(row), [])
         self._other_text |= {id(fix): row for fix in same_id if not _agree(fix, row)}
         if text and text in self._with_id_by_text:
             self._other_id[id(self._with_id_by_text[text])] = row
@@ -99,7 +108,7 @@ class _Matcher:
             found = self._by_text.get(text, [])
         self._matched.update(map(id, found))
         # Of several rows for one text, the document's own wins, and else the last.
-        found = [fix for fix in found if str(fix.id) == str(row.id)] or found
+        found = [fix for fix in found if _id(fix) == _id(row)] or found
         return found[-1] if found else None
 
     def unmatched(self) -> list[Document]:
@@ -115,6 +124,12 @@ class _Matcher:
                 ids = f"{shown(fix.id)} here, but {shown(row.id)} in the data"
                 return fix, f"the text {shown(fix.text)} has the id {ids}"
         return None
+
+
+def _id(document: Document) -> str:
+    """pandas writes 7.0 for 7 in a column with a blank."""
+    name = str(document.id)
+    return name.removesuffix(".0") if name.removesuffix(".0").isdecimal() else name
 
 
 def _keys(document: Document) -> set[str]:

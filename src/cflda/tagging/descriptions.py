@@ -10,7 +10,7 @@ from cflda.formats.documents import clean_label
 from cflda.formats.lines import Lines
 from cflda.formats.notes import shown
 from cflda.formats.options import AnyPath
-from cflda.formats.small_tables import delimited_rows, is_workbook, whole_file, workbook_rows
+from cflda.formats.small_tables import Rows, delimited_rows, is_workbook, whole_file, workbook_rows
 from cflda.formats.source import Source
 from cflda.formats.tables.grid import TITLE_LINES
 
@@ -20,6 +20,7 @@ _HEADER = re.compile(r"""(^|[,;|\t])[\s"']*description[\s"']*($|[,;|\t])""", re.
 # A colon, a dash or = after the label. Those within names such as dc:title or a-b don't count.
 _DESCRIBED = re.compile(r"(.+?)(?::(?:\s|$)|\s[-–—=]\s|[:=](?=[^/\s]+\s)|：)(.*)")
 _BULLET = re.compile(r"[-*•]\s+")
+_MARKUP = ("```", "# ")  # a fence around a pasted list, and a title or a comment
 _HINT = "descriptions are a table headed label and description, or a text file of labels"
 Entry = tuple[int, str, str]  # a line, a label and its description
 
@@ -42,15 +43,13 @@ def _listed(path: AnyPath) -> list[Entry]:
     """The entries of a list, and none for a table with descriptions."""
     with Source(path) as source:
         if is_workbook(source):
-            entries = _one_column(workbook_rows(source))
+            entries = _one_column(workbook_rows(source), source)
         elif source.suffix in _TEXT_SUFFIXES:
             entries = _text_entries(whole_file(Lines(source)), source)
         elif source.suffix in (".csv", ".tsv"):
-            entries = _one_column(delimited_rows(Lines(source)))
+            entries = _one_column(delimited_rows(Lines(source)), source)
         else:
             return []
-        if entries and source.suffix not in _TEXT_SUFFIXES and entries[0][0] == 1:
-            entries = _split(entries, source)  # with no heading, it is a text by another name
         cleaned = []
         for line, label, description in entries:
             with source.at(line):
@@ -58,8 +57,9 @@ def _listed(path: AnyPath) -> list[Entry]:
         return cleaned
 
 
-def _one_column(rows: list[tuple[int, list[str]]]) -> list[Entry]:
+def _one_column(rows: Rows, source: Source) -> list[Entry]:
     """The labels of a table that has nothing else, under a heading or not."""
+    rows = [(line, cells) for line, cells in rows if not cells[0].startswith(_MARKUP)]
     if any(sum(map(bool, cells)) > 1 for _, cells in rows):
         return []
     entries = [(line, "".join(cells), "") for line, cells in rows]
@@ -67,12 +67,13 @@ def _one_column(rows: list[tuple[int, list[str]]]) -> list[Entry]:
         is_set_off = place == 0 or line > entries[place - 1][0] + 1
         if name.lower() in _HEADINGS and is_set_off:
             return [entry for entry in entries[place:] if entry[1] != name]
-    return entries
+    return _split(entries, source)
 
 
 def _text_entries(lines: list[str], source: Source) -> list[Entry]:
     """In a text file, only a tab or a header makes a table: a name may have a comma."""
     entries = [(number, line.strip(), "") for number, line in enumerate(lines, 1) if line.strip()]
+    entries = [entry for entry in entries if not entry[1].startswith(_MARKUP)]
     has_header = any(
         _HEADER.search(line) and "label" in line.lower() for line in lines[:TITLE_LINES]
     )
