@@ -61,7 +61,7 @@ def merge_spellings(corpus: Corpus, apart: set[str]) -> Corpus:
     Y, labels = spellings.merged()
     if labels == corpus.labels:
         return corpus
-    return RespelledCorpus(**vars(corpus) | {"Y": Y, "labels": labels}, spellings=spellings)
+    return RespelledCorpus(**vars(replace(corpus, Y=Y, labels=labels)), spellings=spellings)
 
 
 def keep_apart(corpus: Corpus, labels: Collection[str]) -> Corpus:

@@ -192,7 +192,7 @@ def _own_options(path: AnyPath, options: ReadOptions) -> ReadOptions:
             if not documents.is_own:
                 break
             deque(documents, 0)  # a byte of another encoding may come late
-            return replace(options, **defaults | {"encoding": encoding})
+            return replace(replace(options, **defaults), encoding=encoding)
     return options
 
 

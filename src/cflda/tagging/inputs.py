@@ -64,9 +64,12 @@ def training_corpus(
 
 
 def check_counter_examples(corpus: Corpus) -> None:
-    """Refuse labels that every document has, if there are no others: they would teach nothing."""
+    """Refuse labels that every document has, if there are no others: they would teach nothing.
+
+    A lone document is let through: it is a trial of the program, and gets no estimate.
+    """
     n_documents, n_labels = corpus.Y.shape
-    if n_documents and n_labels and corpus.Y.sum() == n_documents * n_labels:
+    if n_documents > 1 and n_labels and corpus.Y.sum() == n_documents * n_labels:
         raise InputError(
             f"Every training document has {listed(corpus.labels)}, so nothing shows when a label "
             "doesn't apply. Add counter-examples: documents with another label, or with none."
