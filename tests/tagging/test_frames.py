@@ -83,8 +83,8 @@ def test_evaluate_keeps_the_models_labels_whole_and_splits_by_them():
     assert {name: score.support for name, score in scores.items()} == {"a": 1, "a, b": 1, "b": 1}
 
 
-def test_series_in_different_orders_are_a_warning():
-    with pytest.warns(DataWarning, match="paired by position"):
+def test_series_in_different_orders_are_refused():
+    with pytest.raises(ValueError, match=r"give labels.loc\[texts.index\]"):
         fitted(FRAME.text.sample(frac=1, random_state=0), FRAME.labels)
 
 

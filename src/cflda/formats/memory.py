@@ -9,7 +9,7 @@ import numpy as np
 
 from cflda.errors import InputError
 from cflda.formats.documents import Document, Documents, RowError, is_missing
-from cflda.formats.notes import Alert, Doubt, listed, shown
+from cflda.formats.notes import Alert, listed, shown
 from cflda.formats.options import ReadOptions, Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import Look, read_mark
@@ -28,7 +28,7 @@ def from_texts(
         return Documents(source, "memory", "text", False, _texts(texts, source))
     request = Request(ReadOptions(label_separator=separator), "required", frozenset(known))
     cells, declared = _label_cells(labels)
-    _check_order(texts, labels, source)
+    _check_order(texts, labels)
     reader = LabelStrings(request, cells, source)
 
     def rows() -> Iterator[Document]:
@@ -132,11 +132,13 @@ def _is_marks(values: list[Any]) -> bool:
     return all(read_mark(value) is not None for value in Look(values).filled)
 
 
-def _check_order(texts: Any, labels: Any, source: Named) -> None:
+def _check_order(texts: Any, labels: Any) -> None:
     if isinstance(texts, Set) or isinstance(labels, Set):
         raise InputError("A set has no order, so texts and labels can't be paired. Give lists.")
     is_pandas = hasattr(texts, "loc") and hasattr(labels, "loc")
     if is_pandas and not texts.index.equals(labels.index) and {*texts.index} == {*labels.index}:
-        doubt = "The texts and the labels have the same index in different orders, and are paired"
-        advice = "To pair them by index, give labels.loc[texts.index]."
-        source.tell(Doubt(f"{doubt} by position. {advice}"))
+        raise InputError(
+            "The texts and the labels have the same index in different orders. To pair them by "
+            "index, give labels.loc[texts.index], or by position, labels.reset_index(drop=True) "
+            "and texts.reset_index(drop=True)."
+        )
