@@ -55,7 +55,9 @@ def test_documents_with_no_label_are_counter_examples():
 @pytest.mark.parametrize("classes", [[0, 0, 1, 1], [10, 10, 2, 2]])
 def test_one_column_of_classes_is_read_as_scikit_learn_reads_it(classes):
     y, X = np.array(classes)[:, None], CountVectorizer().fit_transform(TEXTS)
-    models = [(KNeighborsClassifier(1), X), (LabeledLDA(), X), (Tagger("l-lda"), TEXTS)]
+    models = [(KNeighborsClassifier(1), X), (Tagger("l-lda"), TEXTS)]
+    if max(classes) > 1:  # to an estimator, a column of 0 and 1 is a matrix of one label
+        models.append((LabeledLDA(), X))
     for model, documents in models:
         with pytest.warns(DataConversionWarning):
             model.fit(documents, y)

@@ -61,8 +61,8 @@ def check_labels(y: Any, *, n_documents: int) -> Target:
 
 
 def _is_matrix(y: Any) -> bool:
-    """As in scikit-learn, a lone dense column holds classes, even if they are 0 and 1."""
-    return issparse(y) or (y.ndim == 2 and y.shape[1] > 1)
+    """One column of zeros and ones is a single label; any other column holds classes."""
+    return issparse(y) or (y.ndim == 2 and (y.shape[1] > 1 or bool(np.isin(y, (0, 1)).all())))
 
 
 def _from_matrix(y: Any) -> Target:
