@@ -91,3 +91,15 @@ def test_the_table_spells_out_that_a_document_has_no_label(model):
     assert "[] for no label" in cflda("review", model, data, "--csv", "r.csv").err
     with Path("r.csv").open(newline="") as file:
         assert [row["labels"] for row in csv.DictReader(file)] == ["[]"]
+
+
+def test_an_untouched_table_corrects_nothing(model):
+    rows = [
+        {"text": "the courier lost my parcel", "labels": []},
+        {"text": "refund my invoice", "labels": ["app"]},
+    ]
+    data = write_jsonl(Path("d.jsonl"), rows)
+    cflda("review", model, data, "--csv", "r.csv")
+    corrected = cflda("info", data, "--corrections", "r.csv", "--json")
+    assert "0 changed" in corrected.err
+    assert corrected.out == cflda("info", data, "--json").out

@@ -50,6 +50,29 @@ def catalogue(request):
     return write_rows("train.csv", rows[::2]), write_rows("pool.csv", rows[1::2])
 
 
+def test_train_pick_fill_in_and_train_again(catalogue):
+    data, pool = catalogue
+    train = ["train", *NAMED, "-m", "l-lda", "-o", "m.cflda", "--json", data]
+    [first] = cflda(*train).records
+    pick = ["pick", "m.cflda", pool, *NAMED, "-n", 10, "--keep-column", "cwes", "-o", "picks.csv"]
+    cflda(*pick)
+    picks, sources = read_rows("picks.csv"), {row["cveID"]: row for row in read_rows(pool)}
+    assert all(row["cwes"] == sources[row["id"]]["cwes"] for row in picks)
+    for row, answer in zip(picks, ["new-a|new-b", "new-a", "[]"], strict=False):
+        row["labels ([] for none)"] = answer
+    write_rows("picks.csv", picks)
+
+    [second] = cflda(*train, "picks.csv").records
+    assert second["documents"] == first["documents"] + 3
+    [before], [after] = (
+        cflda("info", data, *more, *NAMED, "--json").records for more in ([], ["picks.csv"])
+    )
+    assert after["label_counts"] == before["label_counts"] | {"new-a": 2, "new-b": 1}
+    assert "--force" in refusal(*pick)
+    cflda(*pick[:-1], "next.csv")
+    assert not {row["id"] for row in picks[:3]} & {row["id"] for row in read_rows("next.csv")}
+
+
 def test_unlabelled_texts_come_from_the_named_columns(catalogue, monkeypatch):
     data, pool = catalogue
     given = []
