@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.command import NEW_TICKETS, TICKETS, attempt, refusal
+from support.command import NEW_TICKETS, TICKETS, attempt, cflda, refusal
 
 from cflda import Tagger
 
@@ -128,3 +128,9 @@ def test_a_stop_while_saving_is_short_and_keeps_the_old_model(monkeypatch, fault
     assert outcome.status == status
     assert outcome.err.splitlines()[-1].startswith(message)
     assert (Path("model").read_bytes(), set(Path().iterdir())) == before
+
+
+def test_info_foresees_that_training_needs_counter_examples():
+    Path("same.csv").write_text("text,labels\nmy parcel is late,a\nwhere is my parcel,a\n")
+    assert "counter-examples" in refusal("train", "same.csv", "-o", "out", "-m", "l-lda")
+    assert "counter-examples" in cflda("info", "same.csv", "--json").records[0]["refusal"]

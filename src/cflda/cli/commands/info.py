@@ -1,6 +1,7 @@
 """`cflda info`."""
 
 from collections.abc import Iterator
+from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,8 @@ def run(options: Info) -> None:
     label_counts = dict(sorted(counts, key=lambda pair: -pair[1]))
     refusal = watch.refusal or (None if corpus.Y.nnz else "no document has a label")
     refusal = refusal or (None if corpus.vocabulary else "no document has any words")
+    if not refusal and sizes["documents"] > 1 and corpus.Y.nnz == prod(corpus.Y.shape):
+        refusal = "every document has the same labels, so counter-examples are needed"
     if as_json:
         verdict = {"first_documents": watch.first, "trainable": not refusal, "refusal": refusal}
         print(json_line(sizes | {"label_counts": label_counts} | verdict))
