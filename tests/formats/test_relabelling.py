@@ -8,7 +8,7 @@ from support.command import NEW_TICKETS, TICKETS, cflda, read_sample, refusal
 from support.corpus_files import as_parquet, as_workbook
 
 from cflda import DataFile, load_corpus
-from cflda.errors import DataError, DataWarning
+from cflda.errors import DataError
 
 OWN = "id,text,labels,suggested,surprise\n"
 WITH_IDS = "id,text,labels\n1,u,a\n2,v,a\n3,v,b\n"
@@ -77,8 +77,7 @@ def test_an_edited_review_replaces_labels(model, columns):
     assert "1 changed, 0 matched nothing" in outcome.err
     corpus = load_corpus("data.csv", corrections="r.csv")
     assert (corpus.Y != load_corpus(TICKETS).Y).nnz == 0
-    with pytest.warns(DataWarning, match="--corrections. Such documents: 1"):
-        load_corpus(["data.csv", "r.csv"])
+    assert "give this file as --corrections" in refusal("info", "data.csv", "r.csv")
     assert "also an input" in refusal("train", "data.csv", "--corrections", "r.csv", "-o", "r.csv")
 
 

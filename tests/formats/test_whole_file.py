@@ -139,3 +139,11 @@ def test_texts_to_tag_are_not_read_ahead():
     Path("a.csv").write_text("id,text,label\n" + '1,w,"a, b"\n' * 3000 + '2,"never closed')
     with open_documents("a.csv", labels="ignored") as documents:
         assert len(next(documents.batches(100))) == 100
+
+
+def test_a_document_in_two_files_under_other_labels():
+    Path("a.csv").write_text("id,text,label\n1,u,a\n2,v,a\n")
+    Path("b.csv").write_text("id,text,label\n1,u,b\n2,w,b\n")
+    assert "b.csv, line 2: 'a.csv' has this id and text" in refusal("info", "a.csv", "b.csv")
+    assert sizes("a.csv", "b.csv", "--long-form") == (3, 2, 1.33)
+    assert sizes("a.csv", "b.csv", "--no-long-form") == (4, 2, 1)

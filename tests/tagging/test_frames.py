@@ -73,8 +73,10 @@ def test_a_string_is_split_only_where_its_parts_occur_alone():
     assert labels_of(["a;b", "c"], label_separator=";") == ["a", "b", "c"]
     assert labels_of(["a;b", "a", "b"], label_separator="") == ["a", "a;b", "b"]
     assert labels_of([{"a": True, "b": False}, {"c": 0.9}]) == ["a", "c"]
-    with pytest.warns(DataWarning, match="'a;b' look like several"):
-        assert labels_of(["a;b", "a"]) == ["a", "a;b"]
+    with pytest.raises(ValueError, match="'a;b' could be one label or several; give label_sep"):
+        labels_of(["a;b", "a"])
+    with pytest.warns(DataWarning, match="'TCP/IP' look like several"):
+        assert labels_of(["TCP/IP", "IP"]) == ["IP", "TCP/IP"]
 
 
 def test_evaluate_keeps_the_models_labels_whole_and_splits_by_them():

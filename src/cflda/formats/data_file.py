@@ -127,7 +127,7 @@ class DataFile:
                     whole.is_own, whole.text_columns = False, part.text_columns
             return part
 
-        whole = joined(self.paths, open_next)
+        whole = joined(self.paths, open_next, self.options.long_form)
         return whole
 
     def _corrections(self, given: Any, known: frozenset[str]) -> Corrections:

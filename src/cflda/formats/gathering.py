@@ -7,13 +7,15 @@ from itertools import chain
 
 from cflda.formats import limits
 from cflda.formats.documents import Document, Documents
-from cflda.formats.notes import Alert, Doubt, shown
+from cflda.formats.notes import Alert, shown
 from cflda.formats.options import AnyPath
 from cflda.formats.source import Named
 
 
 def joined(
-    paths: Sequence[AnyPath], open_one: Callable[[AnyPath, set[str]], Documents]
+    paths: Sequence[AnyPath],
+    open_one: Callable[[AnyPath, set[str]], Documents],
+    long_form: bool | None,
 ) -> Documents:
     """Open each file in its turn, given the labels so far, so that all split their cells alike.
 
@@ -32,7 +34,7 @@ def joined(
             columns.append(index[word])
 
     def rows() -> Iterator[Document]:
-        before, earlier, recurring = 0, dict[int, tuple[int, int]](), 0
+        before, earlier = 0, dict[int, tuple[int, int]]()
         for place, path in enumerate(paths):
             with open_one(path, seen) if place else first as part:
                 if part.kind != whole.kind:
@@ -54,20 +56,42 @@ def joined(
                         document = document._replace(counts=counts)
                     number = number if part.has_ids else int(document.id)
                     document = document if part.has_ids else document._replace(id=before + number)
-                    if document.labels is not None and not document.answer:
-                        # Any file may count from 1, so a number is the same id only with its text.
-                        key = str(document.id), str(document.id).isdecimal() and document.text
-                        labels = labels_hash(document.labels)
-                        where, other = earlier.setdefault(hash(key), (place, labels))
-                        recurring += where != place and other != labels and key[1] is not None
+                    if long_form is None and _is_labelled_text(document):
+                        # Any file may count from 1, so an id is the same only with its text.
+                        key, labels = (str(document.id), document.text), document.labels or ()
+                        now = place, labels_hash(labels)
+                        where, other = earlier.setdefault(hash(key), now)
+                        if where != place and other != now[1]:
+                            raise part.file.error(_recurs(paths[where]), document.line)
                     yield document
                 before += number
-        advice = "To replace labels, give the later file as --corrections. Such documents"
-        whole.file.tally(f"Ids recur across files under other labels. {advice}", recurring, Doubt)
 
     add_words(first, [])
-    whole.rows = rows()
+    whole.rows = _united(whole, rows()) if long_form else rows()
     return whole
+
+
+def _is_labelled_text(document: Document) -> bool:
+    return document.labels is not None and bool(document.text) and not document.answer
+
+
+def _recurs(earlier: AnyPath) -> str:
+    return (
+        f"{shown(earlier, 200)} has this id and text under other labels; give this file as "
+        "--corrections to replace them, or --long-form to add to them, or --no-long-form if each "
+        "row is a document"
+    )
+
+
+def _united(documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
+    """Join the documents of several files that have the same text, and id if there are ids."""
+    groups: dict[object, list[Document]] = {}
+    for place, row in enumerate(rows):
+        key = documents.has_ids and str(row.id), row.text
+        _hold(groups, key if _is_labelled_text(row) else place, row, documents.file)
+    for first, *others in groups.values():
+        labels = dict.fromkeys(label for row in (first, *others) for label in row.labels or ())
+        yield first._replace(labels=tuple(labels)) if others else first
 
 
 def gathered(documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:

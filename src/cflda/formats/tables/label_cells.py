@@ -31,6 +31,7 @@ ANGLES = "<>"
 _IN_ANGLES = re.compile(r"(?:<[^<>]++>\s*+)++")
 NAME_KEYS = ("uri", "name", "label")
 _PRINTED_LIST = re.compile(r"""\[\s*(['"].*)?\]""", re.DOTALL)
+_SURE_SIGN = re.compile(r"[|;\n\t,]|> ?<")  # unlike the slash of "TCP/IP"
 _CACHED = 4096
 _LONGEST_COUNTED = 10_000
 
@@ -247,6 +248,13 @@ class LabelStrings:
                     self._alone.update(self.read(cell))
         self._alone.update(" ".join(cell.split()) for cell in strings)
         if not self._given and (whole := sorted(filter(self._looks_joined, strings))):
+            for cell in whole:
+                if sign := _SURE_SIGN.search(cell.strip()):
+                    separator = ANGLES if sign[0][0] == ">" else sign[0]
+                    raise source.error(
+                        f"{shown(cell)} could be one label or several; give "
+                        f'label_separator={separator!r} to split it, or "" to keep it whole'
+                    )
             doubt = f"Labels such as {listed(whole, 3)} look like several, but are kept whole."
             advice = 'Give label_separator to split them, or label_separator="" if they are right.'
             source.tell(Doubt(f"{doubt} {advice}"))
