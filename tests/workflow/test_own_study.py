@@ -210,6 +210,7 @@ def test_the_wheel_has_the_rules_and_needs_no_clone(tmp_path):
     )
     zipfile.ZipFile(wheel).extractall(site := tmp_path / "site")
     run(tmp_path, "study", "init", "new", PYTHONPATH=str(site))
+    (tmp_path / "new/tickets.csv").write_text((ROOT / "examples/tickets.csv").read_text() + "\n")
     assert "exists already" in run(
         tmp_path, "study", "init", "new", succeeds=False, PYTHONPATH=str(site)
     )

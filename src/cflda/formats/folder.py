@@ -75,3 +75,10 @@ def _files(root: Path, folder: Named) -> Iterator[str]:
                 yield file.relative_to(root).as_posix()
             elif file.is_symlink():
                 folder.tell(Alert("Links to folders, or out of the folder, are not followed."))
+
+
+def is_read(within: Path) -> bool:
+    """Whether a folder's file would be read, as a document or as a document's subjects."""
+    if any(map(_HIDDEN.match, within.parts)):
+        return False
+    return within.suffix in (".key", ".tsv") or not _NO_TEXT.search(within.name.lower())

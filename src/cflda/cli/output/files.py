@@ -15,7 +15,7 @@ from typing import NamedTuple, TextIO
 
 from cflda.atomic import atomic_path
 from cflda.errors import InputError
-from cflda.formats.folder import _HIDDEN, _NO_TEXT
+from cflda.formats.folder import is_read
 
 _NOT_PLAIN = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".bz2", ".xz", ".zip")
 
@@ -72,7 +72,7 @@ class Output:
         for folder in self.inputs:
             for parent in path.parents:
                 if _is_same_file(parent, folder) and (
-                    _is_read(path.relative_to(parent)) or not self._is_free(path)
+                    is_read(path.relative_to(parent)) or not self._is_free(path)
                 ):
                     raise InputError(
                         f"{self.name}: this is in the folder {folder}, whose files are inputs. "
@@ -122,13 +122,6 @@ def _check_writable(name: str) -> None:
     except (OSError, RuntimeError) as error:  # RuntimeError is a loop of links.
         cause = getattr(error, "strerror", error)
         raise InputError(f"{name}: can't write there: {cause}.") from None
-
-
-def _is_read(within: Path) -> bool:
-    """Whether a folder's file would be read, as a document or as a document's subjects."""
-    if any(map(_HIDDEN.match, within.parts)):
-        return False
-    return within.suffix in (".key", ".tsv") or not _NO_TEXT.search(within.name.lower())
 
 
 def _open_text(path: Path) -> TextIO:
