@@ -9,11 +9,11 @@ from typing import Any
 import docstring_parser
 
 import cflda
+from cflda.core.held_out import Estimate
 from cflda.models.base import MultiLabelClassifier
+from cflda.tagging.comparison import Comparison, Difference
 from cflda.tagging.evaluation import Evaluation
 from cflda.tagging.explanation import Explanation
-from cflda.tagging.held_out import Estimate
-from cflda.tagging.judging import Comparison, Difference
 from cflda.tagging.review import Disagreement, Review
 
 PAGE = Path(__file__).with_name("api.md")

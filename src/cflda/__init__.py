@@ -4,8 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from cflda.legacy.modules import answer_to_old_names
-
-__version__ = "0.4.0"
+from cflda.version import __version__ as __version__
 
 answer_to_old_names()
 
@@ -35,7 +34,7 @@ _HOMES = {
     "TunedLDA": "cflda.models.stacking.presets",
     "View": "cflda.features.view",
     "WordCredit": "cflda.models.credit",
-    "compare": "cflda.tagging.judging",
+    "compare": "cflda.tagging.comparison",
     "load_corpus": "cflda.features.load",
     "make_model": "cflda.models.registry",
     "stored": "cflda.state",
@@ -69,7 +68,7 @@ if TYPE_CHECKING:
     from cflda.models.topics.labeled_lda import LabeledLDA as LabeledLDA
     from cflda.models.trees.rakel import RAkEL as RAkEL
     from cflda.state import stored as stored
-    from cflda.tagging.judging import compare as compare
+    from cflda.tagging.comparison import compare as compare
     from cflda.tagging.tagger import Tagger as Tagger
 
 

@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
+from cflda.state import stored
+
 # Only what a program prints for a whole float. 1.10, 250.00 and 007 may be codes.
 _WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0")
 
@@ -39,6 +41,7 @@ def commonest(counts: Mapping[str, int]) -> str:
     return min(counts, key=lambda name: (-counts[name], len(name), name.swapcase()))
 
 
+@stored("label-set")
 @dataclass(frozen=True)
 class LabelSet:
     """Distinct labels in their order, with the descriptions and URIs of those that have one.

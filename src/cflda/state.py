@@ -1,21 +1,30 @@
-"""How a part tells the model file what it has learned.
+"""How a part tells the model file what it has learned, and how its fields are checked.
 
-A part is a frozen dataclass, whose typed fields are the file's keys. A class with other attributes,
-such as an estimator, has a dataclass `State`, a method `state()` and a class method `from_state()`.
+A part is a frozen dataclass, whose typed fields are the file's keys.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import MISSING, fields
 from functools import cached_property
 from importlib import import_module
-from types import SimpleNamespace
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 import numpy as np
+
+__getattr__ = import_module("cflda.legacy.modules").old_names_of(__name__)
 
 Part = TypeVar("Part", bound=type)
 
 # The only classes that a file can ask for. No module's name ever comes from a file.
 KINDS: dict[str, type] = {}
+# Raise this when an older release would misread a new file, and go on reading every older one.
+FORMAT_VERSION = 4
+PICKLE_FORMAT = "_cflda_pickle"  # the attribute in which a pickle says its format
+
+
+class UnknownNameError(ValueError):
+    """The file names a thing that this release lacks, as a file from a later one would."""
 
 
 def stored(kind: str) -> Callable[[Part], Part]:
@@ -46,61 +55,51 @@ class Uncached:
         }
 
 
-class Dormant:
-    """An estimator from a file. It is built when more than its state is asked of it.
+class Upgradable(Uncached):
+    """A pickle says its format, and `legacy/` converts that of an earlier release."""
 
-    Building it imports scikit-learn, which takes longer than all else before the first answer.
-    """
+    def __getstate__(self) -> Any:
+        return (super().__getstate__() or {}) | {PICKLE_FORMAT: FORMAT_VERSION}
 
-    def __init__(self, kind: str, fields: dict[str, Any], build: Callable[[], Any]) -> None:
-        self.kind, self._fields, self._build = kind, fields, build
-        self.n_jobs: int | None = None
-
-    def state(self) -> Any:
-        return SimpleNamespace(**self._fields)
-
-    @cached_property
-    def built(self) -> Any:
-        return self._build().set_params(n_jobs=self.n_jobs)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name == "built":
-            raise AttributeError(name)
-        return getattr(self.built, name)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return awake, (self.built,)
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        if (version := attributes.pop(PICKLE_FORMAT, None)) != FORMAT_VERSION:
+            upgraded = import_module("cflda.legacy.pickles").upgraded
+            attributes = upgraded(type(self), attributes, version)
+        vars(self).update(attributes)
 
 
-def awake(estimator: Any) -> Any:
-    """The real estimator."""
-    return estimator.built if isinstance(estimator, Dormant) else estimator
+def checked_fields(schema: Any, values: dict[str, Any]) -> dict[str, Any]:
+    """The values, if they fit a dataclass. A field with a default may be newer than the file."""
+    hints, known = get_type_hints(schema), {field.name: field for field in fields(schema)}
+    for name in sorted(values.keys() - known.keys()):
+        raise UnknownNameError(f"{schema.__name__}'s field {name!r:.60}")
+    for name, field in known.items():
+        is_needed = field.default is field.default_factory is MISSING
+        if not conforms(values[name], hints[name]) if name in values else is_needed:
+            raise ValueError(f"{schema.__name__} has no valid {name}")
+    return values
 
 
-def current(estimator: Any) -> Any:
-    """The real estimator if it has been built, for it may have been changed since."""
-    return vars(estimator).get("built", estimator) if isinstance(estimator, Dormant) else estimator
+def conforms(value: Any, hint: Any) -> bool:
+    """Whether a value has the type of an annotation."""
+    origin, inner = get_origin(hint), get_args(hint)
+    if origin is UnionType:
+        return any(conforms(value, choice) for choice in inner)
+    if origin in (list, tuple):
+        if isinstance(value, origin) and set(map(type, value)) == {inner[0]}:
+            return True  # quickly, for a vocabulary
+        return isinstance(value, origin) and all(conforms(item, inner[0]) for item in value)
+    if origin in (dict, Mapping):
+        return isinstance(value, dict) and all(conforms(item, inner[1]) for item in value.values())
+    if hint in (int, float):
+        return type(value) in (int, hint)
+    return hint is Any or isinstance(value, hint)
 
 
-def state_of(estimator: Any, kind: str | None, n_words: int, n_labels: int) -> Any:
-    """An estimator's state. Raises `ValueError` unless it has these sizes, and any given kind."""
-    is_dormant = isinstance(estimator, Dormant)
-    found = estimator.kind if is_dormant else type(estimator).__name__
-    if kind not in (None, found) or not (is_dormant or hasattr(estimator, "check_sizes")):
-        raise ValueError(f"its {kind or 'model'} is missing")
-    if not is_dormant:
-        estimator.check_sizes(n_words, n_labels)
-    state = estimator.state()
-    if state.n_words != n_words:
-        raise ValueError("its vocabulary doesn't fit its model")
-    if len(state.classes) != n_labels:
-        raise ValueError("its labels don't fit its model")
-    return state
-
-
-def upgrade(kind: type, attributes: dict[str, Any]) -> dict[str, Any]:
-    """Today's attributes, for those of an earlier release's pickle."""
-    return import_module("cflda.legacy.pickles").upgraded(kind, attributes)
+def check_names(name: str, names: Sequence[str]) -> None:
+    """Raise `ValueError` unless there are some, and they are distinct."""
+    if not names or len(set(names)) < len(names):
+        raise ValueError(f"its {name} must be distinct names")
 
 
 def check_array(

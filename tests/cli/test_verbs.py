@@ -25,9 +25,8 @@ from cflda import Tagger, load_corpus, make_model
 from cflda.cli.options import Training
 from cflda.cli.settings import model_params
 from cflda.features.counting import Counting
-from cflda.models.registry import NAMED_MODELS, NamedModel
-from cflda.tagging import DEFAULT_MODEL
-from cflda.tagging.comparison import random_splits
+from cflda.models.registry import DEFAULT_MODEL, NAMED_MODELS, NamedModel
+from cflda.tagging.trials import random_splits
 
 QUICK = ("--model", "l-lda")
 

@@ -1,4 +1,3 @@
-import json
 import unicodedata
 
 import pytest
@@ -63,17 +62,10 @@ def test_composed_and_decomposed_text_give_the_same_tokens(text):
     assert Tokenizer().tokens(composed) == Tokenizer().tokens(decomposed)
 
 
-def test_settings_survive_json():
-    tokenizer = Tokenizer(False, True, False, ("b", "a"))
-    assert Tokenizer.from_settings(json.loads(json.dumps(tokenizer.settings()))) == tokenizer
-
-
-@pytest.mark.parametrize(
-    "stored", [None, {"stem": True}, {"lowercase": 1}, {"stop_words": "the"}, {"stop_words": [1]}]
-)
-def test_malformed_settings(stored):
+@pytest.mark.parametrize("settings", [{"lowercase": 1}, {"stop_words": "the"}, {"stop_words": [1]}])
+def test_malformed_settings(settings):
     with pytest.raises(InputError):
-        Tokenizer.from_settings(stored)
+        Tokenizer(**settings)
 
 
 def test_a_file_of_stop_words(tmp_path):

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 import cflda
-from cflda.storage.manifest import FORMAT_VERSION
+from cflda.state import FORMAT_VERSION
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support import own_parts

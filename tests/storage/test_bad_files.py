@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 from support.command import sample_tagger
-from support.model_files import npy_bytes, pack, unpack
+from support.model_files import estimator_fields, estimator_record, npy_bytes, pack, unpack
 
 from cflda import ModelFileError, Tagger
 from cflda.storage.values import ValueReader, ValueWriter
@@ -37,8 +37,12 @@ def refused(path, words):
     assert "\n" not in str(error.value)
 
 
-def state(manifest):
-    return manifest["estimator"]["state"]
+def word_view(manifest):
+    return manifest["predictor"]["state"]["words"]["state"]
+
+
+def labels(manifest):
+    return manifest["label_set"]["state"]["names"]
 
 
 def npz_bytes():
@@ -75,19 +79,21 @@ def test_a_changed_letter(path):
 @pytest.mark.parametrize(
     ("edit", "words"),
     [
-        (lambda m: m.update(format_version=4, cflda_version="9.1"), "9.1.*version 4.*Upgrade"),
-        (lambda m: state(m)["params"]["items"].update(novel=1), "'novel'.*Upgrade"),
-        (lambda m: m["estimator"].update(kind="os.system"), "'os.system'.*doesn't know"),
+        (lambda m: m.update(format_version=5, cflda_version="9.1"), "9.1.*version 5.*Upgrade"),
+        (lambda m: estimator_fields(m)["params"]["items"].update(novel=1), "'novel'.*Upgrade"),
+        (lambda m: m["predictor"].update(kind="os.system"), "'os.system'.*doesn't know"),
+        (lambda m: estimator_record(m).update(kind="os.system"), "'os.system'.*doesn't know"),
+        (lambda m: m.update(held_out={"type": "code", "number": 0}), "damaged"),
         (lambda m: m.update(format_version=True), "format_version"),
-        (lambda m: state(m).update(__class__=1), "field '__class__'.*Upgrade"),
-        (lambda m: state(m).pop("weights"), "no valid weights"),
-        (lambda m: state(m).update(n_words="many"), "no valid n_words"),
-        (lambda m: state(m)["params"]["items"].pop("tol"), "lacks its parameter tol"),
-        (lambda m: state(m).update(weights={"type": "array", "file": ARRAY}), "twice"),
-        (lambda m: m["vocabulary"].pop(), "vocabulary doesn't fit"),
-        (lambda m: m["labels"].append("more"), "labels don't fit"),
-        (lambda m: m.update(labels=["same"] * 6), "distinct"),
-        (lambda m: m.update(tokenizer={"lowercase": 3}), "damaged"),
+        (lambda m: estimator_fields(m).update(__class__=1), "field '__class__'.*Upgrade"),
+        (lambda m: estimator_fields(m).pop("weights"), "no valid weights"),
+        (lambda m: estimator_fields(m).update(n_words="many"), "no valid n_words"),
+        (lambda m: estimator_fields(m)["params"]["items"].pop("tol"), "lacks its parameter tol"),
+        (lambda m: estimator_fields(m).update(weights={"type": "array", "file": ARRAY}), "twice"),
+        (lambda m: word_view(m)["vocabulary"].pop(), "vocabulary doesn't fit"),
+        (lambda m: labels(m)["items"].append("more"), "labels don't fit"),
+        (lambda m: labels(m).update(items=["same"] * 6), "distinct"),
+        (lambda m: word_view(m).update(tokenizer=3), "damaged"),
     ],
 )
 def test_an_edited_manifest(path, edit, words):
@@ -98,7 +104,7 @@ def test_an_edited_manifest(path, edit, words):
 
 def test_the_estimator_checks_its_own_state(path):
     manifest, members = unpack(path)
-    members[state(manifest)["weights"]["file"]] = npy_bytes(np.ones((6, 2), "f4"))
+    members[estimator_fields(manifest)["weights"]["file"]] = npy_bytes(np.ones((6, 2), "f4"))
     refused(pack(path, manifest, members), "coef_")
 
 

@@ -19,6 +19,7 @@ from cflda import MODEL_NAMES, ModelFileError, Tagger
 
 ROUNDS = int(os.environ.get("CFLDA_FUZZ_ROUNDS", 40))
 TEXTS = ["the late parcel and a refund for my faulty app", ""]
+OLD_FILES = ["version_1/fused.cflda", "version_1/wd-lda.cflda", "version_3/fused.cflda"]
 ODD_VALUES = [None, True, 0, -1, 3, 2**70, 0.5, -1e308, float("nan"), "", "auto", "\ud800", [], {}]
 ARRAY_EDITS = [
     lambda array: array[:-1],
@@ -100,12 +101,12 @@ def test_damage_never_changes_a_prediction(name, tmp_path):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("mutate", [mutate_manifest, mutate_member, mutate_array])
-@pytest.mark.parametrize("name", [*MODEL_NAMES, "fused.cflda", "wd-lda.cflda"])
+@pytest.mark.parametrize("name", [*MODEL_NAMES, *OLD_FILES])
 def test_wrong_contents_with_right_checksums(name, mutate, tmp_path):
     if name in MODEL_NAMES:
         sample_tagger(name).save(tmp_path / "original")
     else:
-        shutil.copy(Path(__file__).parent / "version_1" / name, tmp_path / "original")
+        shutil.copy(Path(__file__).parent / name, tmp_path / "original")
     refusals = 0
     for seed in range(ROUNDS):
         manifest, members = unpack(tmp_path / "original")
@@ -120,7 +121,7 @@ def test_wrong_contents_with_right_checksums(name, mutate, tmp_path):
             whys, top = loaded.explain(TEXTS) + loaded.explain(TEXTS, top_k=6), loaded.top_words()
             has_topics = hasattr(loaded.estimator, "topic_label_")
         except ModelFileError:
-            assert name in ("fused", "tuned-lda")
+            assert loaded.card["trainer"] == "stack"
             continue
         assert all(np.isfinite(list(why.tags.values())).all() for why in whys)
         assert list(top) == loaded.labels

@@ -93,7 +93,8 @@ def test_what_would_need_pickle_is_refused(value):
 
 def test_we_never_write_what_we_would_take_for_a_zip_bomb(tmp_path, monkeypatch):
     monkeypatch.setattr("cflda.storage.archive.MAX_EXPANSION", 5)
-    write_archive(tmp_path / "m", {}, {"zeros.npy": np.zeros(10_000)})
+    with (tmp_path / "m").open("wb") as file:
+        write_archive(file, {}, {"zeros.npy": np.zeros(10_000)})
     assert (tmp_path / "m").stat().st_size > 80_000
     assert not np.load(tmp_path / "m")["zeros"].any()
 

@@ -11,12 +11,12 @@ from sklearn.base import clone
 from support import own_parts
 from support.command import ROOT, TICKETS, read_sample
 from support.encoders import needs_encoder
-from support.model_files import unpack
+from support.model_files import estimator_fields, unpack
 
 from cflda import MODEL_NAMES, DependencyLDA, LabeledLDA, Tagger, Tokenizer
 from cflda.models.stacking import linear_scorer, stage, topic_learner
 from cflda.models.topics import base, dependency_lda, dependency_settings, labeled_lda
-from cflda.storage.manifest import FORMAT_VERSION
+from cflda.state import FORMAT_VERSION
 
 HERE = Path(__file__).parent
 TEXTS = read_sample()[0][::10]
@@ -187,7 +187,7 @@ def test_those_defaults_do_move_a_new_model(name, monkeypatch):
 
 def test_the_file_has_each_defaults_value_and_a_new_fit_gets_new_ones(tmp_path):
     Tagger("l-lda", threshold=0.5).fit(*read_sample()).save(tmp_path / "m")
-    params = unpack(tmp_path / "m")[0]["estimator"]["state"]["params"]["items"]
+    params = estimator_fields(unpack(tmp_path / "m")[0])["params"]["items"]
     assert (params["n_test_sweeps"], params["doc_label_prior"]) == (8, 50 / 6)
     tagger = Tagger.load(tmp_path / "m")
     assert tagger.estimator.get_params() == LabeledLDA(threshold=0.5).get_params()
@@ -198,4 +198,4 @@ def test_the_file_has_each_defaults_value_and_a_new_fit_gets_new_ones(tmp_path):
 def test_only_the_whole_gets_threads(path):
     estimator = Tagger.load(path, n_jobs=2).estimator
     assert estimator.n_jobs == 2
-    assert {scorer.model.n_jobs for scorer in estimator.stack_.panel.scorers} == {None}
+    assert {scorer.model.estimator.n_jobs for scorer in estimator.stack_.panel.scorers} == {None}

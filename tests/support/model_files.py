@@ -27,3 +27,12 @@ def npy_bytes(array):
     buffer = io.BytesIO()
     np.save(buffer, array)
     return buffer.getvalue()
+
+
+def estimator_record(manifest):
+    """Of a model that is one estimator."""
+    return manifest["predictor"]["state"]["fitted"]["state"]
+
+
+def estimator_fields(manifest):
+    return estimator_record(manifest)["fields"]["items"]

@@ -96,9 +96,9 @@ def test_blanks_are_unlabelled_texts_when_that_is_said():
 @pytest.mark.parametrize(
     ("attempt", "message"),
     [
-        (lambda: Tagger("svm", descriptions=SPACE).fit([], []), "the model fused"),
+        (lambda: Tagger("svm", descriptions=SPACE).fit([], []), "would ignore descriptions"),
         (lambda: Tagger(descriptions={"1": "", "2": ""}).fit([], []), "that are words"),
-        (lambda: Tagger("svm", encoder="minilm"), "takes no encoder"),
+        (lambda: Tagger("svm", encoder="minilm"), "would ignore encoder"),
         (lambda: Tagger(encoder=True), "must be a name or a folder"),
         (lambda: Tagger(blank_labels="maybe"), "blank_labels"),
         (lambda: Tagger().fit(TEXTS, LABELS, unlabelled="one text"), "a list of texts"),
@@ -113,7 +113,7 @@ def test_what_cannot_be_learned_is_refused(attempt, message):
 def test_the_encoder_tags_well_from_the_names_alone(from_names):
     right = [tag in own for tag, own in zip(best(from_names, *TEXTS), LABELS, strict=True)]
     assert np.mean(right) >= 0.85
-    assert isinstance(from_names._model.stack.stage, SmallStage)
+    assert isinstance(from_names._model.predictor.stack.stage, SmallStage)
 
 
 @needs_encoder

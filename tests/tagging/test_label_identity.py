@@ -31,7 +31,9 @@ def label_lists(corpus):
 
 
 def fitted(first, second, **params):
-    return Tagger("l-lda", random_state=0, **params).fit(TEXTS, [first] * 3 + [second] * 3)
+    return Tagger(**{"model": "l-lda", "random_state": 0} | params).fit(
+        TEXTS, [first] * 3 + [second] * 3
+    )
 
 
 @pytest.mark.parametrize(
@@ -76,7 +78,9 @@ def test_a_header_or_a_list_of_names_keeps_spellings_apart():
 
 
 def test_descriptions_describe_the_documents_labels():
-    tagger = fitted("delivery", "billing", descriptions={"Billing": "invoices", "New": "other"})
+    tagger = fitted(
+        "delivery", "billing", model="fused", descriptions={"Billing": "invoices", "New": "other"}
+    )
     assert tagger.labels == ["billing", "delivery", "New"]
     assert tagger.card["specification"]["descriptions"] == {"billing": "invoices", "New": "other"}
 
@@ -86,7 +90,7 @@ def test_descriptions_or_a_model_with_both_spellings_keep_them_apart():
     corpus = load_corpus(frame)
     assert corpus.labels == ["us"]
     for data in (frame, corpus):
-        tagger = Tagger("l-lda", descriptions={"US": "a land", "us": "we"}).fit(data)
+        tagger = Tagger(descriptions={"US": "a land", "us": "we"}).fit(data)
         scores = tagger.evaluate(data, top_k=1)
         assert (tagger.labels, scores.micro_f1) == (["US", "us"], 1)
     renamed = replace(corpus, labels=["other"])

@@ -89,15 +89,18 @@ def test_a_weight_that_is_code_tags_but_is_named_before_training_again(name, tmp
     assert loaded.set_params(weighting=by_position).fit(TEXTS, TRUE).tag(TEXTS) == tagger.tag(TEXTS)
 
 
-def test_a_change_to_the_estimator_reaches_the_next_fit():
-    tagger = Tagger("svm", cost=1).fit(TEXTS, TRUE)
-    tagger.estimator.set_params(cost=4)
-    assert tagger.fit(TEXTS, TRUE).estimator.cost_ == 4
+def test_the_estimator_is_a_copy():
+    tagger = Tagger("l-lda", threshold=0.5, random_state=0).fit(TEXTS, TRUE)
+    before, estimator = tagger.tag(TEXTS), tagger.estimator
+    estimator.threshold_ = estimator.threshold = 0.0
+    assert (tagger.tag(TEXTS), tagger.get_params()["threshold"]) == (before, 0.5)
 
 
-def test_a_corpus_that_was_counted_otherwise_is_mentioned(caplog):
-    Tagger("svm", min_documents=3).fit(load_corpus(TICKETS))
-    assert "counted in another way" in caplog.text
+@pytest.mark.parametrize("counting", [{"min_documents": 3}, {"tokenizer": Tokenizer(False)}])
+def test_a_corpus_is_counted_as_the_tagger_asks(counting):
+    tagger = Tagger("svm", cost=1, **counting).fit(load_corpus(TICKETS))
+    assert tagger.vocabulary == load_corpus(TICKETS, **counting).vocabulary
+    assert tagger.vocabulary != load_corpus(TICKETS).vocabulary
 
 
 @pytest.mark.parametrize("name", ["fused", "svm"])

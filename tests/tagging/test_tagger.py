@@ -34,7 +34,7 @@ def test_tags_are_the_estimators_predictions_by_name(name):
     tags = tagger.tag(TEXTS)
     assert tagger.tag(corpus) == tags
     given = MultiLabelBinarizer(classes=LABELS).fit_transform(
-        tagger.tag(replace(corpus, origin=None))
+        tagger.tag(replace(corpus, texts=None))
     )
     assert np.array_equal(given, tagger.estimator.predict(corpus.X))
     assert tagger.evaluate(corpus) == tagger.evaluate(TEXTS, TRUE)
@@ -97,8 +97,9 @@ def test_a_corpus_brings_its_tokenizer():
     tagger = Tagger("svm").fit(corpus)
     assert tagger.tag(TEXTS) == tagger.tag(corpus)
     assert tagger.tag(["PARCEL"], top_k=6) == tagger.tag([""], top_k=6)
+    assert sample_tagger("svm").tag(corpus) == sample_tagger("svm").tag(TEXTS)
     with pytest.raises(CfldaError, match="different tokenizers"):
-        sample_tagger("svm").tag(corpus)
+        sample_tagger("svm").tag(replace(corpus, texts=None))
 
 
 def test_a_corpus_is_matched_by_name():

@@ -13,7 +13,7 @@ from support.corpora import small_corpus
 from cflda import CfldaError, Tagger, Tokenizer, load_corpus
 from cflda.features.counting import Counting
 from cflda.models.stacking.decision_rule import precision_cut
-from cflda.tagging.comparison import random_splits
+from cflda.tagging.trials import random_splits
 
 TEXTS, TRUE = read_sample()
 FOREIGN = [
@@ -156,7 +156,7 @@ def test_train_says_what_to_expect(tmp_path):
         ).err.splitlines()
         assert rare == "1 label with under 5 documents, too few to learn: odd."
         assert scores.startswith("On 121 held-out documents: Micro-F1 0.")
-    with pytest.raises(CfldaError, match="takes no precision"):
+    with pytest.raises(CfldaError, match="would ignore precision"):
         Tagger("svm", precision=0.9)
 
 

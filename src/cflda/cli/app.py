@@ -6,13 +6,12 @@ from typing import Annotated, Any
 
 import typer
 
-from cflda import __version__
 from cflda.cli import verbs
 from cflda.cli.groups import flat_parameters, gathered
 from cflda.cli.options import option, usage_examples
 from cflda.cli.repeats import Verb
-from cflda.cli.serve_app import serve
 from cflda.cli.study_app import study
+from cflda.version import __version__
 
 app = typer.Typer(
     add_completion=False,
@@ -68,15 +67,9 @@ for verb in (
     verbs.Explain,
     verbs.Review,
     verbs.Pick,
+    verbs.Serve,
     verbs.Topics,
     verbs.Compare,
 ):
     _add(verb)
-app.command(
-    cls=Verb,
-    epilog=usage_examples(
-        "cflda serve tickets.cflda",
-        "CFLDA_TOKEN=$(cat token) cflda serve tickets.cflda --host 0.0.0.0 --port 8080",
-    ),
-)(serve)
 app.add_typer(study, name="study")

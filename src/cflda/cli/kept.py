@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cflda.cli.options import Reading
-from cflda.cli.output.messages import json_line
+from cflda.display.as_json import json_line
 from cflda.errors import DataError
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Document, Documents, is_missing

@@ -7,8 +7,6 @@ from typer import Argument, Option
 
 from cflda.formats.options import FORMATS
 
-# The service's limits, on a request and on the requests that wait for one route.
-MAX_BYTES, MAX_QUEUE = 2_000_000, 128
 # Marks an option that names files or folders to read, which no output may replace.
 READ = "read"
 

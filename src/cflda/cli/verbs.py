@@ -28,8 +28,8 @@ from cflda.cli.options import (
     option,
     output_option,
 )
-from cflda.models.registry import MODEL_NAMES
-from cflda.tagging import DEFAULT_MODEL
+from cflda.models.registry import DEFAULT_MODEL, MODEL_NAMES
+from cflda.service_defaults import MAX_BYTES, MAX_QUEUE
 
 SPLITS, TRAIN_SHARE = 10, 0.66
 # The paper's Tables 4 and 5, and the model that `train` would use.
@@ -69,6 +69,14 @@ class Train:
     model: Annotated[
         str, option(f"One of {', '.join(MODEL_NAMES)}.", "-m", "--model", metavar="NAME")
     ] = DEFAULT_MODEL
+    trainer: Annotated[
+        str | None,
+        option(
+            "The way to train, such as stack or few-examples.",
+            metavar="NAME",
+            show_default="chosen",
+        ),
+    ] = None
     precision: Annotated[
         float | None,
         option("Set the thresholds to give this precision, such as 0.95.", metavar="P"),
@@ -223,6 +231,31 @@ class Pick:
     EXAMPLES = (
         "cflda pick tickets.cflda new-tickets.csv -n 3 -o to-label.csv",
         "cflda pick tickets.cflda new-tickets.csv -n 3 -o tasks.json --labelling-config config.xml",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Serve:
+    """Tag and explain over HTTP, with a page to try texts on.
+
+    A new MODEL file is taken up while it runs. If CFLDA_TOKEN is set, requests need that token.
+    """
+
+    model: SavedModel
+    host: Annotated[str, option("The address to listen on.", metavar="ADDRESS")] = "127.0.0.1"
+    port: Annotated[int, option("0 takes any free one.", metavar="N", min=0, max=65535)] = 8000
+    allow_host: Annotated[
+        list[str] | None,
+        option("A name by which it is reached, such as a proxy's. Repeat it.", metavar="NAME"),
+    ] = None
+    max_bytes: Annotated[int, option("The largest request.", metavar="N", min=1)] = MAX_BYTES
+    max_queue: Annotated[
+        int, option("The most requests that may wait for a route.", metavar="N", min=1)
+    ] = MAX_QUEUE
+
+    EXAMPLES = (
+        "cflda serve tickets.cflda",
+        "CFLDA_TOKEN=$(cat token) cflda serve tickets.cflda --host 0.0.0.0 --port 8080",
     )
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from cflda.errors import DataError
-from cflda.features.corpus import Corpus, Origin
+from cflda.features.corpus import Corpus
 from cflda.features.corpus_warnings import corpus_warnings
 from cflda.features.counting import Counting
 from cflda.features.counts import collect_counts
@@ -27,9 +28,7 @@ def collect(documents: Documents, counting: Counting) -> Corpus:
     else:
         corpus = collect_counts(documents)
         if not counting.keeps_all or _is_hashed(corpus, documents):
-            kept = counting.kept_columns(corpus.X)
-            words = [corpus.vocabulary[column] for column in kept]
-            corpus = replace(corpus, X=corpus.X[:, kept], vocabulary=words)
+            corpus = corpus.with_words(counting.kept_columns(corpus.X))
     if not corpus.vocabulary and not counting.keeps_all:
         raise DataError(documents.source, "no word is frequent enough for the minimum counts")
     spellings, corpus = corpus.labels, merge_spellings(corpus, documents.apart_keys())
@@ -40,6 +39,16 @@ def collect(documents: Documents, counting: Counting) -> Corpus:
     )
     columns, uris = documents.text_columns, documents.label_uris
     return replace(corpus, counting=counting, text_columns=columns, label_uris=uris)
+
+
+def recounted(corpus: Corpus, counting: Counting) -> Corpus:
+    """A corpus that has all its words, counted in another way."""
+    if not corpus.texts or counting.tokenizer == corpus.tokenizer:
+        return corpus.with_words(counting.kept_columns(csr_matrix(corpus.X)))
+    words, X = WordView.learn(corpus.texts, counting)
+    return replace(
+        corpus, X=X, vocabulary=words.vocabulary, tokenizer=words.tokenizer, counts_checksum=None
+    )
 
 
 def _is_hashed(corpus: Corpus, documents: Documents) -> bool:
@@ -75,4 +84,4 @@ def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
     if not view.vocabulary and counting.keeps_all:
         raise DataError(documents.source, "no document has any words")
     Y, names = labels.finish()
-    return Corpus(X, Y, view.vocabulary, names, counting.tokenizer, Origin(X, texts))
+    return Corpus(X, Y, view.vocabulary, names, counting.tokenizer, texts)

@@ -1,25 +1,22 @@
 """The in-memory form of a labelled corpus."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Self
+from zlib import crc32
 
+import numpy as np
 from scipy.sparse import csr_matrix
 
-if TYPE_CHECKING:
-    from cflda.features.counting import Counting
-    from cflda.features.tokenizer import Tokenizer
+from cflda.features.counting import Counting
+from cflda.features.tokenizer import Tokenizer
+from cflda.state import Upgradable
 
-
-class Origin(NamedTuple):
-    """The texts that gave some counts, for other views to read."""
-
-    X: csr_matrix
-    texts: list[str]
-    counting: "Counting | None" = None  # only pickles from the time of format 2 have it here
+__getattr__ = import_module("cflda.legacy.modules").old_names_of(__name__)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Corpus:
+class Corpus(Upgradable):
     """Word counts and label sets, with the names of their columns.
 
     Attributes
@@ -42,20 +39,31 @@ class Corpus:
     Y: csr_matrix
     vocabulary: list[str]
     labels: list[str]
-    tokenizer: "Tokenizer | None" = None
-    origin: Origin | None = None
-    counting: "Counting | None" = None  # how its words were chosen
+    tokenizer: Tokenizer | None = None
+    texts: list[str] | None = None
+    counting: Counting | None = None  # how its words were chosen
     text_columns: tuple[str, ...] = ()
     label_uris: dict[str, str] | None = None
+    counts_checksum: int | None = None  # of the counts that came with the texts
 
-    def __setstate__(self, fields: dict[str, Any]) -> None:
-        origin = fields.get("origin")
-        vars(self).update({"counting": origin and origin.counting} | fields)
+    def __post_init__(self) -> None:
+        """A copy with other counts, such as shuffled rows, no longer has these texts."""
+        if self.texts is not None:
+            X = csr_matrix(self.X)
+            checksum = crc32((X @ np.sqrt(np.arange(1, X.shape[1] + 1))).tobytes())
+            if self.counts_checksum not in (None, checksum):
+                object.__setattr__(self, "texts", None)
+            object.__setattr__(self, "counts_checksum", checksum)
 
-    @property
-    def texts(self) -> list[str] | None:
-        # A copy with other counts, such as shuffled rows, no longer has these texts.
-        return self.origin.texts if self.origin and self.origin.X is self.X else None
+    def take(self, rows: np.ndarray) -> Self:
+        """Some of the documents, by their positions."""
+        texts = None if self.texts is None else [self.texts[row] for row in rows]
+        return replace(self, X=self.X[rows], Y=self.Y[rows], texts=texts, counts_checksum=None)
+
+    def with_words(self, columns: np.ndarray) -> Self:
+        """Only these of its words, by their columns."""
+        vocabulary = [self.vocabulary[column] for column in columns]
+        return replace(self, X=self.X[:, columns], vocabulary=vocabulary, counts_checksum=None)
 
     @property
     def cardinality(self) -> float:

@@ -8,10 +8,10 @@ import inspect
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from itertools import islice
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 from cflda.errors import InputError
 from cflda.formats.lines import Lines
@@ -99,16 +99,6 @@ class Tokenizer:
         return Tokenizer(
             **{option.name: getattr(self, option.name) for option in fields(Tokenizer)}
         )
-
-    def settings(self) -> dict[str, Any]:
-        return asdict(self) | {"stop_words": list(self.stop_words)}
-
-    @classmethod
-    def from_settings(cls, settings: Any) -> Self:
-        names = [field.name for field in fields(cls)]
-        if not isinstance(settings, dict) or not settings.keys() <= set(names):
-            raise InputError(f"A tokenizer's settings are {', '.join(names)}.")
-        return cls(**settings)
 
     @staticmethod
     def is_plain(tokenizer: Any) -> bool:

@@ -2,15 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
+from typing import Any, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from cflda.features.counting import Counting
 from cflda.state import Uncached
-
-if TYPE_CHECKING:
-    from cflda.features.counting import Counting
 
 # The name of the view that every model has.
 WORDS = "words"
@@ -38,7 +36,7 @@ class View(Uncached, ABC):
     """
 
     @abstractmethod
-    def learn(self, texts: Sequence[str], counting: "Counting") -> tuple[Self, Matrix]:
+    def learn(self, texts: Sequence[str], counting: Counting) -> tuple[Self, Matrix]:
         """Return the view as it is after reading the training texts, with their matrix."""
 
     @property

@@ -2,7 +2,8 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import count
 from typing import Self
@@ -17,17 +18,16 @@ from cflda.features.tokenizer import Tokenizer, first_tokens, token_spans
 from cflda.features.view import Place, View
 from cflda.formats import limits
 from cflda.formats.documents import Document, RowError, check_tokens
+from cflda.state import check_names, stored
 
 
+@stored("words")
+@dataclass(frozen=True, eq=False, repr=False)
 class WordView(View):
     """A vocabulary, and the tokenizer that made it: None if the words came from a count file."""
 
-    def __init__(self, vocabulary: Sequence[str], tokenizer: Tokenizer | None = None) -> None:
-        self.vocabulary, self.tokenizer = list(vocabulary), tokenizer
-        self._splitter = tokenizer or Tokenizer()
-
-    def __reduce__(self) -> tuple[type, tuple[list[str], Tokenizer | None]]:
-        return type(self), (self.vocabulary, self.tokenizer)
+    vocabulary: list[str]
+    tokenizer: Tokenizer | None = None
 
     @classmethod
     def learn(
@@ -74,6 +74,13 @@ class WordView(View):
         codes = np.frombuffer(b"".join(lines), np.uint8)
         counts, columns, ends, lengths = self._counter(codes, len(lines))
         return from_arrays(counts, columns, ends, self.n_columns), lengths
+
+    def check(self) -> None:
+        check_names("vocabulary", self.vocabulary)
+
+    @cached_property
+    def _splitter(self) -> Tokenizer:
+        return self.tokenizer or Tokenizer()
 
     @cached_property
     def index(self) -> dict[str, int]:

@@ -1,1 +1,1 @@
-"""What only the files, pickles and programs of earlier releases need."""
+"""Turns the model files and pickles of earlier releases into today's parts."""

@@ -4,9 +4,11 @@ This module is frozen. Its numbers are that release's, whatever the defaults are
 """
 
 import re
+from types import SimpleNamespace
 from typing import Any
 
-from cflda.models.base import MultiLabelClassifier
+from cflda.models.fitted import FittedEstimator
+from cflda.models.registry import estimator_class
 from cflda.models.stacking.decision_rule import DecisionRule
 from cflda.models.stacking.linear_scorer import LinearScorer
 from cflda.models.stacking.proposers import AllLabels
@@ -14,7 +16,8 @@ from cflda.models.stacking.scorer import Scorer
 from cflda.models.stacking.stack import Panel, Stack
 from cflda.models.stacking.stage import DecisionStage, Terms
 from cflda.models.stacking.topic_scorer import TopicScorer
-from cflda.storage.values import UnknownNameError, ValueReader, check_parameters, find_kind
+from cflda.state import UnknownNameError
+from cflda.storage.values import ValueReader
 
 ESTIMATORS = ("DependencyLDA", "FusedLDA", "LabeledLDA", "LinearSVM", "RAkEL", "TunedLDA")
 FITTED_NAME = re.compile(r"[A-Za-z]\w*_", re.ASCII)
@@ -28,17 +31,13 @@ TABLE_3 = {
 }
 
 
-class ReleasedStage:
-    """The attributes of the release's `DecisionStage`."""
-
-
-class ReleasedDecoder(ValueReader):
+class FirstDecoder(ValueReader):
     """Reads format 1, whose plain values are written as in format 2."""
 
     def decode(self, value: Any) -> Any:
         match value:
             case {"type": "estimator", "class": "DecisionStage", "fitted": dict(fitted)}:
-                return self._filled(ReleasedStage(), fitted)
+                return self._filled(SimpleNamespace(), fitted)
             case {"type": "estimator", "class": str(name), "params": dict(), "fitted": dict()}:
                 return self._estimator(name, self.each(value["params"]), value["fitted"])
         return super().decode(value)
@@ -46,8 +45,9 @@ class ReleasedDecoder(ValueReader):
     def _estimator(self, name: str, params: dict[str, Any], fitted: dict[str, Any]) -> Any:
         if name not in ESTIMATORS:
             raise UnknownNameError(f"the estimator {name!r:.60}")
-        kind: Any = find_kind(name)
-        check_parameters(kind, params)
+        kind = estimator_class(name)
+        for unknown in sorted(params.keys() - set(kind._get_param_names())):
+            raise UnknownNameError(f"{name}'s parameter {unknown!r:.60}")
         estimator = kind.__new__(kind)
         vars(estimator).update(params, n_jobs=None)
         upgrade(self._filled(estimator, fitted))
@@ -62,16 +62,17 @@ class ReleasedDecoder(ValueReader):
         return holder
 
 
-def upgrade(model: MultiLabelClassifier) -> None:
-    """Turn the release's attributes into today's, in place."""
+def upgrade(model: Any) -> Any:
+    """Turn an estimator's attributes into today's, in place."""
     family = {kind.__name__ for kind in type(model).__mro__}
     for name in family & LATER_PARAMETERS.keys():
         model.__dict__.update(LATER_PARAMETERS[name] | model.__dict__)
     if not hasattr(model, "classes_"):
-        return
+        return model
     model._keep_defaults(_released_defaults(model, family))
     if family & {"TunedLDA", "FusedLDA"}:
         model.stack_ = _stack(model.__dict__)
+    return model
 
 
 def _released_defaults(model: Any, family: set[str]) -> dict[str, Any]:
@@ -97,9 +98,9 @@ def _stack(attributes: dict[str, Any]) -> Any:
         tokens, values = "presence", "raw"
     scorers: list[Scorer] = []
     if "topics" in parts:
-        scorers.append(TopicScorer(_part(parts["topics"], "DependencyLDA"), tokens))
+        scorers.append(TopicScorer(FittedEstimator.of(parts["topics"]), tokens))
     if "linear" in parts:
-        svm = _part(parts["linear"], "LinearSVM")
+        svm = FittedEstimator.of(parts["linear"])
         scorers.append(LinearScorer(svm, values, parts["linear_weights"]))
     views: list[Any] = ["words"] * len(scorers)
     proposer = AllLabels(len(attributes["classes_"]))
@@ -108,9 +109,3 @@ def _stack(attributes: dict[str, Any]) -> Any:
     [intercept] = old.intercept_.tolist()
     stage = DecisionStage(terms, old.coef_, intercept, old.label_changes_, least_probability=1e-12)
     return Stack(panel, stage, DecisionRule(attributes.pop("thresholds_")))
-
-
-def _part(model: Any, name: str) -> Any:
-    if type(model).__name__ != name:
-        raise ValueError(f"its {name} is missing")
-    return model.set_params(n_jobs=None)

@@ -73,3 +73,22 @@ def _best_in_rows(values: np.ndarray, quotas: np.ndarray) -> np.ndarray:
     crowded = np.count_nonzero(equal, axis=1) > n_left
     equal[crowded] &= equal[crowded].cumsum(axis=1) <= n_left[crowded, None]
     return above | equal
+
+
+def best_cut(scores: np.ndarray, truth: np.ndarray, n_true: int | None = None) -> float:
+    """The cut on non-negative scores with the highest Micro-F1, midway between two of them.
+
+    `n_true` counts the true pairs, if some have no score.
+    """
+    order = np.argsort(-scores, axis=None)
+    ranked = scores.ravel()[order]
+    below = np.append(ranked[1:], 0.0)
+    hits = np.cumsum(truth.ravel()[order])
+    f1 = 2 * hits / (np.arange(1, len(hits) + 1) + (n_true or hits[-1]))
+    best = np.where(ranked > below, f1, -1).argmax()  # a cut can't part equal scores
+    return float(ranked[best] + below[best]) / 2
+
+
+def squeezed(margin: float) -> float:
+    """Any number on a scale from 0 to 1, on which 0 becomes 0.5."""
+    return (1 + margin / (1 + abs(margin))) / 2

@@ -14,12 +14,10 @@ from sklearn.utils.validation import check_is_fitted
 from cflda.checks import check_jobs
 from cflda.errors import InputError
 from cflda.models.credit import WordCredit
+from cflda.models.telling_words import TellingWords
 from cflda.models.validation import check_counts, check_labels
 from cflda.native.headroom import check_memory
-from cflda.state import upgrade
-
-# A pickle without this key is from the time of model file format 1.
-PICKLE_VERSION = "_cflda_pickle"
+from cflda.state import UnknownNameError, Upgradable
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,7 @@ class EstimatorState:
     seed: Annotated[int, "seed_"]
 
 
-class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
+class MultiLabelClassifier(ClassifierMixin, BaseEstimator, Upgradable):
     """What every estimator can do. All work with `clone`, `pickle`, `Pipeline` and `GridSearchCV`.
 
     A document's result depends neither on the others in the call nor on the number of threads.
@@ -44,7 +42,7 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     # labels as a 0/1 CSR matrix.
     State: ClassVar[type[EstimatorState]] = EstimatorState
     takes_tfidf: ClassVar[bool] = False  # with `tfidf=False`, X may hold TF-IDF in place of counts
-    has_topics: ClassVar[bool] = False  # `label_word_scores` is φ: each row is a distribution
+    telling_words: ClassVar[type[TellingWords]] = TellingWords  # how a reader is shown its words
 
     random_state: int | np.random.RandomState | None
     n_jobs: int | None
@@ -90,8 +88,16 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
         """Labels × words: how strongly each word stands for each label."""
         raise NotImplementedError
 
-    def sparse_word_scores(self) -> csr_matrix | None:
-        """`label_word_scores` as a sparse matrix, from a model that holds them so."""
+    def compact_word_scores(self) -> np.ndarray | csr_matrix:
+        """`label_word_scores`, as a sparse matrix if the model holds them so."""
+        return self.label_word_scores()
+
+    def bounded(self, score: float) -> float:
+        """One of `label_scores` on a scale from 0 to 1, where most models' are already."""
+        return score
+
+    def label_topics(self) -> np.ndarray | None:
+        """Topics × labels, from a model that has topics over its labels."""
         return None
 
     def check_state(self) -> None:
@@ -128,6 +134,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def from_state(cls, state: EstimatorState) -> Self:
         """Undo `state`. Call `check_state` before using the result."""
+        for name in sorted(state.params.keys() - set(cls._get_param_names())):
+            raise UnknownNameError(f"{cls.__name__}'s parameter {name!r:.60}")
         if missing := set(cls._get_param_names()) - {"n_jobs", *state.params}:
             raise ValueError(f"{cls.__name__} lacks its parameter {min(missing)}")
         model = cls(**state.params | dict.fromkeys(state.automatic))
@@ -188,14 +196,6 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator):
     def _checked(self, X: Any) -> csr_matrix:
         check_is_fitted(self)
         return check_counts(self, X, reset=False)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return super().__getstate__() | {PICKLE_VERSION: 2}
-
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        super().__setstate__(attributes)
-        if self.__dict__.pop(PICKLE_VERSION, None) is None:
-            self.__dict__ = upgrade(type(self), self.__dict__)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -1,12 +1,9 @@
 """The models by name."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from cflda.errors import InputError
-
-if TYPE_CHECKING:
-    from cflda.models.base import MultiLabelClassifier
 
 
 class NamedModel(NamedTuple):
@@ -37,9 +34,22 @@ NAMED_MODELS = {
     "fused": NamedModel("cflda.models.stacking.presets", "FusedLDA", {}),
 }
 MODEL_NAMES = tuple(NAMED_MODELS)
+DEFAULT_MODEL = "fused"
+ESTIMATOR_HOMES = {model.estimator: model.module for model in NAMED_MODELS.values()}
 
 
-def make_model(name: str, **params: Any) -> "MultiLabelClassifier":
+def estimator_class(kind: str) -> Any:
+    """Our estimator of this class name, or None."""
+    return getattr(import_module(ESTIMATOR_HOMES[kind]), kind) if kind in ESTIMATOR_HOMES else None
+
+
+def kind_of(estimator: type) -> str | None:
+    """The name of an estimator's class, if that is ours."""
+    is_ours = ESTIMATOR_HOMES.get(estimator.__name__) == estimator.__module__
+    return estimator.__name__ if is_ours else None
+
+
+def make_model(name: str, **params: Any) -> Any:
     """Return the named estimator with the paper's settings, changed by any `params`.
 
     A score is θ, the label's share of the document, in the topic models; a calibrated probability

@@ -15,11 +15,9 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
-from cflda import __version__
 from cflda.checks import check_number
-from cflda.cli.options import MAX_BYTES, MAX_QUEUE
-from cflda.cli.output.highlights import as_json_object
-from cflda.cli.output.messages import rounded, tags_object
+from cflda.display.as_json import rounded, tags_object
+from cflda.display.pages import write_page
 from cflda.errors import InputError
 from cflda.serve import schemas
 from cflda.serve.gate import Gate, json_response, refusal
@@ -27,9 +25,10 @@ from cflda.serve.host_guard import HostGuard, host_names
 from cflda.serve.metrics import Metrics
 from cflda.serve.served_model import Loaded, ServedModel
 from cflda.serve.work import Rule, Tags, Worker
-from cflda.tagging.display.pages import shortened, write_page
+from cflda.service_defaults import MAX_BYTES, MAX_QUEUE
 from cflda.tagging.explanation import Explanation
 from cflda.tagging.tagger import Tagger
+from cflda.version import __version__
 
 TOKEN = "CFLDA_TOKEN"
 WORDS_ON_THE_PAGE = 6
@@ -155,23 +154,21 @@ def _tags_answer(tags: list[Tags]) -> Response:
 
 
 def _reasons(n_words: int, why: Explanation) -> dict[str, object]:
-    return as_json_object(shortened(why, n_words))
+    return why.shortened(n_words).to_json()
 
 
 def _annif_answer(model: Loaded, tags: Tags) -> Response:
-    if model.gives_margins:  # Annif needs scores from 0 to 1. This keeps their order.
-        tags = {label: (1 + margin / (1 + abs(margin))) / 2 for label, margin in tags.items()}
     uris = model.card["label_uris"]
     results = [
         {"uri": uris.get(label, label), "label": label, "score": score}
-        for label, score in rounded(tags).items()
+        for label, score in rounded(model.tagger.bounded(tags)).items()
     ]
     return json_response({"results": results})
 
 
 def _page(tagger: Tagger, why: Explanation | None) -> Response:
     nonce, page = secrets.token_urlsafe(), io.StringIO()
-    why = why and shortened(why, WORDS_ON_THE_PAGE)
+    why = why and why.shortened(WORDS_ON_THE_PAGE)
     write_page(page, "try.html", [], why=why, model=tagger.name, nonce=nonce)
     return HTMLResponse(page.getvalue())
 

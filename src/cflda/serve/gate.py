@@ -18,7 +18,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from cflda.cli.output.messages import json_line
+from cflda.display.as_json import json_line
 from cflda.errors import DataError, InputError
 from cflda.serve.metrics import Metrics
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from threading import Event
 from typing import Any, NamedTuple
 
-from cflda import LinearSVM
 from cflda.errors import CfldaError, InputError
 from cflda.serve.metrics import Metrics
 from cflda.tagging.tagger import Tagger
@@ -20,7 +19,6 @@ log = logging.getLogger("cflda")
 class Loaded(NamedTuple):
     tagger: Tagger
     card: dict[str, Any]
-    gives_margins: bool  # all other scores are from 0 to 1
 
 
 class ServedModel:
@@ -63,7 +61,7 @@ class ServedModel:
         texts = [" ".join(tagger.vocabulary[:50]), "Un café, 東京!", ""]
         tagger.tag(texts)
         tagger.explain(texts, top_k=1)
-        self.current = Loaded(tagger, tagger.card, isinstance(tagger.estimator, LinearSVM))
+        self.current = Loaded(tagger, tagger.card)
         self._metrics.model_loaded()
 
     def _version(self) -> tuple[int, ...] | None:

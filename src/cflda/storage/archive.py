@@ -8,7 +8,6 @@ import json
 import math
 import zipfile
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -24,16 +23,17 @@ MAX_MANIFEST_EXPANSION = 10
 ARRAY_KINDS = "biuf"
 
 
-def write_archive(path: Path, manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+def write_archive(file: BinaryIO, manifest: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
     """Write the same bytes for the same contents: the members carry no real date."""
     text = json.dumps(manifest, allow_nan=False, separators=(",", ":"))
     for compression in (zipfile.ZIP_DEFLATED, zipfile.ZIP_STORED):
-        with zipfile.ZipFile(path, "w", compression, compresslevel=1) as archive:
+        file.truncate(file.seek(0))
+        with zipfile.ZipFile(file, "w", compression, compresslevel=1) as archive:
             archive.writestr(zipfile.ZipInfo(MANIFEST), text)
             for name, array in arrays.items():
                 with archive.open(name, "w", force_zip64=True) as member:
                     npy.write_array(member, array, version=(1, 0), allow_pickle=False)
-        if _unpacked_size(archive) <= MAX_EXPANSION * path.stat().st_size:
+        if _unpacked_size(archive) <= MAX_EXPANSION * file.tell():
             return
 
 

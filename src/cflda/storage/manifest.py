@@ -1,39 +1,36 @@
 """Writing and reading a model file's named values. Whatever goes wrong names the file."""
 
+import io
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
-from cflda import __version__
 from cflda.atomic import atomic_path
 from cflda.checks import check_path
 from cflda.errors import InputError, ModelFileError, input_error
+from cflda.state import FORMAT_VERSION, UnknownNameError, conforms
 from cflda.storage.archive import ArchiveReader, is_model_file, write_archive
-from cflda.storage.values import UnknownNameError, ValueReader, ValueWriter, conforms
+from cflda.storage.values import ValueReader, ValueWriter
+from cflda.version import __version__
 
-# Raise this when an older release would misread a new file, and go on reading every older one.
-FORMAT_VERSION = 3
-Model = TypeVar("Model")
+Contents = TypeVar("Contents")
 
 
 class Manifest:
     """An open file's values, each held to a type."""
 
-    def __init__(self, archive: ArchiveReader, source: str) -> None:
+    def __init__(self, archive: ArchiveReader, code: Sequence[Any] = ()) -> None:
         self._values, self.array = archive.manifest(), archive.array
         self.version = self.plain("format_version", int)
         if self.version < 1:
             raise ValueError(f"there is no format version {self.version}")
         self.written_by = str(self._values.get("cflda_version", "?"))[:20]
-        self.guard = partial(_explained, source, self.written_by)
-        # What a later release has added must show now, not when the estimator is first used.
-        is_later = _numbers(self.written_by) > _numbers(__version__)
-        self.decoder = ValueReader(self.array, None if is_later else self.guard)
+        self.is_from_later_release = _numbers(self.written_by) > _numbers(__version__)
+        self.decoder = ValueReader(self.array, code)
 
     def plain(self, key: str, hint: Any) -> Any:
         """A value in JSON's own types."""
@@ -44,28 +41,32 @@ class Manifest:
     def value(self, key: str, hint: Any) -> Any:
         return _checked(key, self.decoder.decode(self.plain(key, Any)), hint)
 
-    def names(self, key: str) -> list[str]:
-        names = self.plain(key, list)
-        if set(map(type, names)) != {str} or len(set(names)) < len(names):
-            raise ValueError(f"its {key} must be distinct names")
-        return names
 
-
-def write_file(path: str | os.PathLike[str], values: dict[str, Any], plain: dict[str, Any]) -> None:
+def write_file(path: str | os.PathLike[str], values: dict[str, Any]) -> None:
     """Write the file atomically: if this fails or is killed, the old file stays whole."""
     check_path("path", path)
-    encoder, versions = (
-        ValueWriter(),
-        {"format_version": FORMAT_VERSION, "cflda_version": __version__},
-    )
-    manifest = versions | {key: encoder.encode(value) for key, value in values.items()} | plain
+    encoder = ValueWriter()
+    manifest = _manifest(values, encoder)
     try:
         if Path(path).exists() and not Path(path).is_file():
             raise InputError(f"{path}: a model can only be saved as an ordinary file.")
-        with atomic_path(path) as temporary:
-            write_archive(temporary, manifest, encoder.arrays)
+        with atomic_path(path) as temporary, temporary.open("wb") as file:
+            write_archive(file, manifest, encoder.arrays)
     except OSError as error:
         raise _unwritable(Path(path), error) from None
+
+
+def as_bytes(values: dict[str, Any]) -> tuple[bytes, list[Any]]:
+    """For a pickle: the file's bytes, and the user's code that those refer to."""
+    code, file = list[Any](), io.BytesIO()
+    encoder = ValueWriter(code)
+    write_archive(file, _manifest(values, encoder), encoder.arrays)
+    return file.getvalue(), code
+
+
+def _manifest(values: dict[str, Any], encoder: ValueWriter) -> dict[str, Any]:
+    versions = {"format_version": FORMAT_VERSION, "cflda_version": __version__}
+    return versions | {key: encoder.encode(value) for key, value in values.items()}
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:
@@ -76,24 +77,31 @@ def _unwritable(path: Path, error: OSError) -> InputError:
     return ours
 
 
-def read_file(path: str | os.PathLike[str], read: Callable[[Manifest], Model]) -> Model:
+def read_file(path: str | os.PathLike[str], read: Callable[[Manifest], Contents]) -> Contents:
     """What `read` makes of a file. Whatever is wrong with it is a `ModelFileError`."""
     check_path("path", path)
     try:
         with Path(path).open("rb") as file:
             if not file.seekable():
                 raise ModelFileError(f"{path}: a model must be a file, not a pipe.")
-            if not is_model_file(file):
-                raise ModelFileError(f"{path}: this is not a cflda model file.")
-            size = file.seek(0, os.SEEK_END)
-            with _explained(str(path), "?"), zipfile.ZipFile(file) as archive:
-                manifest = Manifest(ArchiveReader(archive, size), str(path))
-                with manifest.guard():
-                    if manifest.version > FORMAT_VERSION:
-                        raise UnknownNameError(f"format version {manifest.version}")
-                    return read(manifest)
+            return read_stream(file, str(path), read)
     except OSError as error:
         raise ModelFileError(f"{path}: {error.strerror or error}.") from None
+
+
+def read_stream(
+    file: BinaryIO, source: str, read: Callable[[Manifest], Contents], code: Sequence[Any] = ()
+) -> Contents:
+    """The same for an open file, or for what `as_bytes` gave."""
+    if not is_model_file(file):
+        raise ModelFileError(f"{source}: this is not a cflda model file.")
+    size = file.seek(0, os.SEEK_END)
+    with _explained(source, "?"), zipfile.ZipFile(file) as archive:
+        manifest = Manifest(ArchiveReader(archive, size), code)
+        with _explained(source, manifest.written_by):
+            if manifest.version > FORMAT_VERSION:
+                raise UnknownNameError(f"format version {manifest.version}")
+            return read(manifest)
 
 
 @contextmanager

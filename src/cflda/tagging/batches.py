@@ -1,22 +1,21 @@
 """Whatever a tagger is given, as batches of documents in the model's views."""
 
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from cflda.core.model import Model
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
-from cflda.features.sentences import encoding
-from cflda.features.view import LENGTHS, WORDS, Views
+from cflda.features.view import WORDS, Views
 from cflda.features.words import WordMatcher, WordView
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import LOG, Alert, counted, listed, note
 from cflda.formats.source import Named
 from cflda.models.stacking.decision_rule import Scored
-from cflda.tagging.model import TextModel
 from cflda.tagging.tags import Cutoff, name_tags
 
 MAX_BATCH = 1000
@@ -30,15 +29,8 @@ class Batch(NamedTuple):
     views: Views
 
     @property
-    def has_texts(self) -> bool:
-        return LENGTHS in self.views
-
-    @property
     def texts(self) -> list[str | None]:
         return [document.text for document in self.documents]
-
-    def scored(self, model: TextModel) -> Scored:
-        return model.judge(self.has_texts).decide(self.views, model.n_jobs)
 
 
 class Selection(NamedTuple):
@@ -65,19 +57,7 @@ class Selection(NamedTuple):
 EVERY_DOCUMENT = Selection()
 
 
-def views_of(
-    model: TextModel, texts: Sequence[str], fail: Callable[[str, int], DataError] | None = None
-) -> Views:
-    """Some texts in all of a model's views."""
-    X, lengths = model.words.count(texts, fail)
-    with encoding(n_jobs=model.n_jobs):
-        others = {name: view.transform(texts) for name, view in model.views.items()}
-    return {WORDS: X, LENGTHS: lengths, **others}
-
-
-def document_batches(
-    model: TextModel, documents: Documents, selection: Selection
-) -> Iterator[Batch]:
+def document_batches(model: Model, documents: Documents, selection: Selection) -> Iterator[Batch]:
     """Count a stream of texts, or match a stream of counts to the model's words."""
     matcher, wordless = WordMatcher(model.words, documents.vocabulary), 0
     if documents.format != "memory":
@@ -95,14 +75,15 @@ def document_batches(
         if documents.format != "memory":
             wordless += int((np.diff(views[WORDS].indptr) == 0).sum())
         yield Batch(batch, views)
-    if wordless and not (model.stack and model.stack.topic):  # such a model needs no known word
+    if wordless and model.predictor.needs_known_words:
         documents.file.tell(f"{counted(wordless, 'document')} had no word that the model knows.")
 
 
-def corpus_batches(model: TextModel, corpus: Corpus, selection: Selection) -> Iterator[Batch]:
+def corpus_batches(model: Model, corpus: Corpus, selection: Selection) -> Iterator[Batch]:
     """A corpus's documents are numbered from 1."""
-    X, Y = _match_words(corpus, model.words), csr_matrix(corpus.Y)
-    texts = corpus.texts
+    texts, Y = corpus.texts, csr_matrix(corpus.Y)
+    reads_texts = texts is not None and model.words.tokenizer is not None
+    X = corpus.X if reads_texts else _match_words(corpus, model.words)
 
     def rows() -> Iterator[Document]:
         for row in range(X.shape[0]):
@@ -113,18 +94,18 @@ def corpus_batches(model: TextModel, corpus: Corpus, selection: Selection) -> It
 
     documents = Documents(Named("corpus"), "corpus", "counts", True, rows())
     for batch in selection.batches(documents, _batch_size(model)):
-        if texts and model.stack is not None:
+        if reads_texts:
             yield Batch(batch, _views_of_texts(model, batch, documents.source))
         else:
             yield Batch(batch, {WORDS: X[[document.line - 1 for document in batch]]})
 
 
 def tagged_batches(
-    model: TextModel, batches: Iterable[Batch], cutoff: Cutoff
+    model: Model, batches: Iterable[Batch], cutoff: Cutoff
 ) -> Iterator[tuple[Batch, Scored, list[dict[str, float]]]]:
     """Each batch with its scores and its tags."""
     for number, batch in enumerate(batches):
-        scored = batch.scored(model)
+        scored = model.decide(batch.views)
         if not number and (width := scored.scores.shape[1]) < min(
             cutoff.top_k or 0, len(model.labels)
         ):
@@ -132,13 +113,13 @@ def tagged_batches(
         yield batch, scored, name_tags(model.labels, scored, cutoff)
 
 
-def _batch_size(model: TextModel) -> int:
-    return max(min(MAX_BATCH, MAX_SCORES // model.judge(True).width), 1)
+def _batch_size(model: Model) -> int:
+    return max(min(MAX_BATCH, MAX_SCORES // model.predictor.width), 1)
 
 
-def _views_of_texts(model: TextModel, batch: list[Document], source: str) -> Views:
+def _views_of_texts(model: Model, batch: list[Document], source: str) -> Views:
     texts = [document.text or "" for document in batch]
-    return views_of(model, texts, lambda cause, at: DataError(source, cause, batch[at].line))
+    return model.read(texts, lambda cause, at: DataError(source, cause, batch[at].line))
 
 
 def _check_words_match(words: WordView, matcher: WordMatcher, documents: Documents) -> None:

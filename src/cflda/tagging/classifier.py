@@ -2,38 +2,42 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from copy import copy
 from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
+from cflda.checks import check_jobs
+from cflda.core.model import Model
+from cflda.core.specification import Specification
+from cflda.core.trainers.choice import choose_trainer
 from cflda.errors import InputError, input_error
-from cflda.state import awake
+from cflda.state import Upgradable
 from cflda.tagging.inputs import LabelSets, Texts, labelled_batches, text_batches
-from cflda.tagging.model import TextModel
-from cflda.tagging.specification import Specification
+from cflda.tagging.persistence import pack, unpack
 from cflda.tagging.tags import Cutoff, name_tags
 
 
-class TextClassifier(ABC):
+class TextClassifier(Upgradable, ABC):
     """A specification and, once fitted, the model that was made from it."""
 
     _specification: Specification
-    _trained: TextModel | None
+    _trained: Model | None = None
+    _n_jobs: int | None = None
 
     @abstractmethod
     def scores(self, texts: Texts) -> np.ndarray: ...
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The tagger's own parameters, the counting options and the model's parameters."""
-        return self._specification.params()
+        return self._specification.params() | {"n_jobs": self._n_jobs}
 
     def set_params(self, **params: Any) -> Self:
         """Change parameters for the next `fit`. Another `model` keeps only the seed and threads."""
-        self._specification = self._specification.changed(**params)
-        if self._trained is not None and "n_jobs" in params:
-            self._trained.estimator.n_jobs = params["n_jobs"]
+        n_jobs = params.pop("n_jobs", self._n_jobs)
+        specification = self._specification.changed(**params)
+        choose_trainer(specification, None)  # which refuses what it would ignore
+        self._hold(specification, self._trained, n_jobs)
         return self
 
     def predict(self, texts: Texts) -> Any:
@@ -43,12 +47,16 @@ class TextClassifier(ABC):
         text gets its likeliest, as scikit-learn demands, even where `tag` withholds it.
         """
         model = self._model
-        parts = (self._tags(batch.scored(model)) for batch in text_batches(model, texts))
+        parts = (self._tags(model.decide(batch.views)) for batch in text_batches(model, texts))
         return model.target_form.answer([tags for part in parts for tags in part], model.labels)
 
     @property
     def predict_proba(self) -> Callable[[Texts], np.ndarray]:
-        if not self._specification.is_stack:
+        trained = self._trained
+        predictor = (
+            trained.predictor if trained else choose_trainer(self._specification, None)[0].predictor
+        )
+        if not predictor.has_probabilities:
             raise AttributeError(f"{self._specification.name} has no probabilities. Use scores.")
 
         def predict_proba(texts: Texts) -> np.ndarray:  # scikit-learn goes by this name
@@ -72,7 +80,7 @@ class TextClassifier(ABC):
         """The Micro-F1 of `predict`."""
         hits, sizes = [], []
         for batch in labelled_batches(self._model, texts, labels, None):
-            given = self._tags(batch.scored(self._model))
+            given = self._tags(self._model.decide(batch.views))
             for document, tags in zip(batch.documents, given, strict=True):
                 true = set(document.labels or ())
                 hits.append(len(true & tags.keys()))
@@ -97,13 +105,18 @@ class TextClassifier(ABC):
         return np.array(form.classes or (labels if form.kind == "lists" else range(len(labels))))
 
     @property
-    def _model(self) -> TextModel:
+    def _model(self) -> Model:
         if self._trained is None:
             from sklearn.exceptions import NotFittedError
 
             message = "This Tagger isn't fitted yet. Call fit, or use Tagger.load."
             raise input_error(NotFittedError, message)
         return self._trained
+
+    def _hold(self, specification: Specification, model: Model | None, n_jobs: int | None) -> None:
+        check_jobs(n_jobs)
+        self._specification, self._n_jobs = specification, n_jobs
+        self._trained = None if model is None else replace(model, n_jobs=n_jobs)
 
     def _tags(self, scored: Any) -> list[dict[str, float]]:
         """With one class a document, the best of those that `fit` saw, however unlikely."""
@@ -114,11 +127,20 @@ class TextClassifier(ABC):
         scores = np.where(is_class, scored.scores, scored.scores.min() - 1)
         return name_tags(model.labels, scored._replace(scores=scores), Cutoff(top_k=1))
 
-    def __sklearn_clone__(self) -> Self:
-        from sklearn.base import clone
+    def __getstate__(self) -> dict[str, Any]:
+        attributes = super().__getstate__()
+        packed = pack(attributes.pop("_specification"), attributes.pop("_trained"))
+        return attributes | {"_packed": packed}
 
-        twin, estimator = copy(self), clone(awake(self._specification.estimator))
-        twin._specification, twin._trained = replace(self._specification, estimator=estimator), None
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        packed = attributes.pop("_packed", None)
+        super().__setstate__(attributes)
+        if packed is not None:
+            self._hold(*unpack(**packed), self._n_jobs)
+
+    def __sklearn_clone__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _trained=None)
         return twin
 
     def __sklearn_is_fitted__(self) -> bool:

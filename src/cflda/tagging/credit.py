@@ -7,10 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from cflda.features.view import WORDS
+from cflda.core.model import Model
 from cflda.models.credit import SpanCredit
 from cflda.tagging.batches import Batch
-from cflda.tagging.model import TextModel
 
 Token = tuple[str, int, int]  # a word, its start and its end
 
@@ -24,11 +23,11 @@ class NamedCredit(NamedTuple):
 
 
 def named_credits(
-    model: TextModel, batch: Batch, labels: Sequence[np.ndarray]
+    model: Model, batch: Batch, labels: Sequence[np.ndarray]
 ) -> Iterator[NamedCredit]:
     """For each document, all that the model's parts say of its `labels`, added up by word."""
-    texts, views = [text or "" for text in batch.texts], {WORDS: model.words, **model.views}
-    found = model.explainer(batch.has_texts).credits(texts, batch.views, views, labels)
+    texts = [text or "" for text in batch.texts]
+    found = model.predictor.credits(texts, batch.views, labels)
     for text, wanted, credits in zip(texts, labels, found, strict=True):
         tokens = model.words.spans(text) if text and len(wanted) else []
         names: list[str] = []

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from cflda.display.pages import Shown
 from cflda.models.stacking.decision_rule import Scored
-from cflda.tagging.display.notebook import Shown
+from cflda.state import Upgradable
 
 CUTS = (1, 3, 5)
 _CUTS, _IDEAL_GAINS = np.array(CUTS), np.cumsum(1 / np.log2(np.arange(max(CUTS)) + 2))
@@ -27,7 +28,7 @@ class LabelScore:
 
 
 @dataclass(frozen=True)
-class Evaluation(Shown):
+class Evaluation(Shown, Upgradable):
     """Scores over the model's labels and the unseen ones. A ratio of 0 to 0 counts as 0.
 
     In a data frame, it has a row for each label.
@@ -62,9 +63,6 @@ class Evaluation(Shown):
     precision_at: dict[str, float] = field(default_factory=dict)
     ndcg_at: dict[str, float] = field(default_factory=dict)
     average_precision: float = math.nan
-
-    def __setstate__(self, fields: dict[str, object]) -> None:
-        vars(self).update({"precision_at": {}, "ndcg_at": {}} | fields)  # an old pickle lacks them
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         return ({"label": name} | vars(score) for name, score in self.labels.items())

@@ -1,17 +1,19 @@
 """Crediting a document's words to the labels that it was given."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import groupby
+from dataclasses import dataclass, field, replace
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from cflda.core.model import Model
+from cflda.display.as_json import rounded
+from cflda.display.pages import Shown
 from cflda.models.stacking.decision_rule import Scored
+from cflda.state import Upgradable
 from cflda.tagging.batches import Batch
 from cflda.tagging.credit import Token, named_credits
-from cflda.tagging.display.notebook import Shown
-from cflda.tagging.model import TextModel
 from cflda.tagging.tags import Cutoff, best_named
 
 
@@ -30,9 +32,13 @@ class Withheld(NamedTuple):
     score: float
     threshold: float | None
 
+    @property
+    def cause(self) -> str:
+        return "others are better" if self.threshold is None else f"needs {self.threshold:.2f}"
+
 
 @dataclass(frozen=True)
-class Explanation(Shown):
+class Explanation(Shown, Upgradable):
     """Why one document got its tags. In a data frame, it has a row for each word of each label.
 
     Attributes
@@ -60,8 +66,34 @@ class Explanation(Shown):
     against: dict[str, dict[str, float]] = field(default_factory=dict)
     withheld: dict[str, Withheld] = field(default_factory=dict)
 
-    def __setstate__(self, fields: dict[str, object]) -> None:
-        vars(self).update({"against": {}, "withheld": {}} | fields)  # an old pickle lacks them
+    def shortened(self, n_words: int = 6) -> "Explanation":
+        """With so many words for each label, and half as many against it."""
+
+        def first(lists: dict[str, dict[str, float]], n: int) -> dict[str, dict[str, float]]:
+            return {label: dict(islice(words.items(), n)) for label, words in lists.items()}
+
+        against = first(self.against, -(-n_words // 2))
+        return replace(self, words=first(self.words, n_words), against=against)
+
+    def pieces(self) -> Iterator[tuple[str, Span | None]]:
+        """The whole text in stretches, each with its span if it has one."""
+        text, position = self.text or "", 0
+        for span in self.spans:
+            yield text[position : span.start], None
+            yield text[span.start : span.end], span
+            position = span.end
+        yield text[position:], None
+
+    def to_json(self) -> dict[str, object]:
+        """In JSON's types, as the command and the service give it."""
+        return {
+            "labels": list(self.tags),
+            "scores": rounded(self.tags),
+            "words": {label: rounded(words) for label, words in self.words.items()},
+            "against": {label: rounded(words) for label, words in self.against.items()},
+            "withheld": {label: denial._asdict() for label, denial in self.withheld.items()},
+            "spans": [span._asdict() | rounded({"strength": span.strength}) for span in self.spans],
+        }
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for label, words in self.words.items():
@@ -80,7 +112,7 @@ class Explanations(list[Explanation], Shown):
 
 
 def explain_batch(
-    model: TextModel,
+    model: Model,
     batch: Batch,
     tags: Sequence[dict[str, float]],
     withheld: Sequence[dict[str, Withheld]],
@@ -99,7 +131,7 @@ def explain_batch(
 
 
 def withheld_labels(
-    model: TextModel,
+    model: Model,
     scored: Scored,
     tags: list[dict[str, float]],
     cutoff: Cutoff,

@@ -7,16 +7,17 @@ from typing import Any
 
 from scipy.sparse import csr_matrix
 
+from cflda.core.model import Model
+from cflda.core.target_form import TargetForm, as_matrix, flattened, named_rows
 from cflda.errors import DataError, InputError
 from cflda.features.collect import collect
-from cflda.features.corpus import Corpus, Origin
+from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
 from cflda.features.matrices import FEW_ROWS
 from cflda.features.spellings import keep_apart
 from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Document, Documents
 from cflda.formats.memory import from_texts
-from cflda.formats.notes import listed
 from cflda.formats.options import LabelUse
 from cflda.formats.tables.frames import frame_columns
 from cflda.labels import LabelSet, label_key, shared_keys
@@ -26,10 +27,7 @@ from cflda.tagging.batches import (
     Selection,
     corpus_batches,
     document_batches,
-    views_of,
 )
-from cflda.tagging.model import TextModel
-from cflda.tagging.target_form import TargetForm, as_matrix, flattened, named_rows
 
 # Either may also be an array, a series or a data frame.
 Texts = Iterable[str] | Corpus | DataFile | Any
@@ -63,23 +61,10 @@ def training_corpus(
     return corpus, TargetForm.of(labels, corpus.Y)
 
 
-def check_counter_examples(corpus: Corpus) -> None:
-    """Refuse labels that every document has, if there are no others: they would teach nothing.
-
-    A lone document is let through: it is a trial of the program, and gets no estimate.
-    """
-    n_documents, n_labels = corpus.Y.shape
-    if n_documents > 1 and n_labels and corpus.Y.sum() == n_documents * n_labels:
-        raise InputError(
-            f"Every training document has {listed(corpus.labels)}, so nothing shows when a label "
-            "doesn't apply. Add counter-examples: documents with another label, or with none."
-        )
-
-
 def empty_corpus(counting: Counting) -> Corpus:
     """What a tagger learns from when it has only the labels' descriptions."""
     nothing = csr_matrix((0, 0))
-    return Corpus(nothing, nothing, [], [], counting.tokenizer, Origin(nothing, []), counting)
+    return Corpus(nothing, nothing, [], [], counting.tokenizer, [], counting)
 
 
 def plain_texts(texts: Texts, columns: tuple[str, ...]) -> list[str]:
@@ -99,19 +84,19 @@ def plain_texts(texts: Texts, columns: tuple[str, ...]) -> list[str]:
 
 
 def text_batches(
-    model: TextModel, texts: Texts, selection: Selection = EVERY_DOCUMENT
+    model: Model, texts: Texts, selection: Selection = EVERY_DOCUMENT
 ) -> Iterator[Batch]:
     """Documents to tag. Any labels that they have are not read."""
     # A few texts are tagged in less time than a stream takes to open.
     most = 0 if selection.ids else min(FEW_ROWS, selection.limit or FEW_ROWS)
     if type(texts) is list and len(texts) <= most and set(map(type, texts)) == {str}:
         documents = [Document(n, n, None, text) for n, text in enumerate(texts, 1)]
-        return iter([Batch(documents, views_of(model, texts))])
+        return iter([Batch(documents, model.read(texts))])
     return _batches(model, texts, None, None, None, selection)
 
 
 def labelled_batches(
-    model: TextModel,
+    model: Model,
     texts: Texts,
     labels: LabelSets | None,
     separator: str | None,
@@ -119,12 +104,12 @@ def labelled_batches(
 ) -> Iterator[Batch]:
     """Documents whose labels are spelled as in `label_set`, or else as the model spells them."""
     texts = _with_labels(texts, labels, separator)
-    label_set = label_set or LabelSet.of(model.labels)
+    label_set = label_set or model.label_set
     return _batches(model, texts, labels, separator, label_set, EVERY_DOCUMENT)
 
 
 def _batches(
-    model: TextModel,
+    model: Model,
     texts: Texts,
     labels: LabelSets | None,
     separator: str | None,
@@ -183,7 +168,7 @@ def _open(
     labels: LabelSets | None,
     separator: str | None,
     use: LabelUse,
-    model: TextModel | None,
+    model: Model | None,
 ) -> AbstractContextManager[Documents]:
     known = model.labels if model else []
     if isinstance(texts, DataFile):

@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from cflda.checks import check_number
+from cflda.core.model import Model
 from cflda.errors import InputError
 from cflda.features.copies import text_keys
 from cflda.features.counting import Counting
@@ -23,7 +24,6 @@ from cflda.formats.notes import LOG
 from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.batches import Batch
 from cflda.tagging.inputs import Texts, text_batches
-from cflda.tagging.model import TextModel
 from cflda.tagging.tags import Cutoff, name_tags
 
 CANDIDATES_A_PICK, MOST_CANDIDATES = 15, 20_000
@@ -47,7 +47,7 @@ class Pick(NamedTuple):
         return -self.earliness
 
 
-def pick(model: TextModel, texts: Texts, n: int) -> list[Pick]:
+def pick(model: Model, texts: Texts, n: int) -> list[Pick]:
     """Group the most doubtful texts into `n` clusters, and take one of each."""
     check_number("n", n, whole=True, least=1)
     if model.word_keys is None:
@@ -59,8 +59,7 @@ def pick(model: TextModel, texts: Texts, n: int) -> list[Pick]:
         LOG.warning(f"Only {len(candidates):,} texts are distinct and new to the model.")
     # On training parts, a cluster's most typical text taught more where each has one label, and
     # its most doubtful one where they have many.
-    rule = getattr(model.judge(True), "rule", None)
-    is_typical = rule is not None and rule.one_label_from is not None
+    is_typical = model.predictor.gives_one_label
     if is_typical:  # In a small pool, clear texts are among the most doubtful too.
         candidates = candidates[: max(n, sum(each.doubt > -CLEAR_LEAD for each in candidates))]
     if len(candidates) <= n:
@@ -77,12 +76,12 @@ def doubts(scored: Scored) -> np.ndarray:
     return np.where(best > 0, second - best, -1)
 
 
-def _new_texts(model: TextModel, batches: Iterable[Batch]) -> Iterator[Pick]:
+def _new_texts(model: Model, batches: Iterable[Batch]) -> Iterator[Pick]:
     start = 0
     for batch in batches:
         if None in batch.texts:
             raise InputError("Only texts can be picked, and these documents are word counts.")
-        scored, vectors = batch.scored(model), batch.views.get(SENTENCES)
+        scored, vectors = model.decide(batch.views), batch.views.get(SENTENCES)
         keys = text_keys(text or "" for text in batch.texts)
         is_new = (keys != 0) & ~model.recognises(batch.views[WORDS], batch.texts)
         tags, doubt = name_tags(model.labels, scored, Cutoff()), doubts(scored).tolist()

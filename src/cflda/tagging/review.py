@@ -9,8 +9,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.stats import rankdata
 
+from cflda.display.pages import Shown
 from cflda.formats.documents import Document
-from cflda.tagging.display.notebook import Shown
+from cflda.formats.notes import counted
 from cflda.tagging.explanation import Explanation
 
 LEAST_CHANCE = 1e-9
@@ -41,6 +42,21 @@ class Disagreement:
     lacking: dict[str, float]
     surprise: float
     explanation: Explanation | None = None
+
+    def _item(self, heading: str) -> "Item":
+        assert self.explanation
+        remarks = dict.fromkeys(self.doubted, "only in the data")
+        remarks |= dict.fromkeys(self.lacking, "only from the model")
+        labelled = f"labelled {', '.join(self.labels)}" if self.labels else "with no label"
+        return Item(f"{heading} ({labelled})", self.explanation.shortened(), remarks)
+
+
+class Item(NamedTuple):
+    """One document of a review, as it is shown."""
+
+    heading: str
+    explanation: Explanation
+    remarks: dict[str, str]  # on each label in question
 
 
 class Confusion(NamedTuple):
@@ -74,6 +90,21 @@ class Review(Shown):
     confusions: list[Confusion]
     new_documents: int
     training_documents: int
+
+    def sections(self) -> Iterator[tuple[str, str, list[Item]]]:
+        if self.new_documents:
+            among = f"Among {counted(self.new_documents, 'document')} that the model hasn't seen."
+            yield "The surest mistakes", among, [each._item(str(each.id)) for each in self.mistakes]
+        pairs = [
+            case._item(f"{label} taken for {given}: {counted(n, 'document')}, such as {case.id}")
+            for label, given, n, case in self.confusions
+        ]
+        yield "Labels that are confused", "The commonest pairs, each with its surest case.", pairs
+        if self.training_documents:
+            documents = counted(self.training_documents, "training document")
+            items = [each._item(str(each.id)) for each in self.suspects]
+            title = "Labels that look wrong or missing"
+            yield title, f"Among {documents}, by held-out scores.", items
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for kind, found in (("suspect", self.suspects), ("mistake", self.mistakes)):

@@ -6,16 +6,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
-from cflda.features.corpus import Corpus, Origin
+from cflda.core.model import Model
+from cflda.core.training import hold_out
+from cflda.features.corpus import Corpus
 from cflda.features.matrices import LabelRows
 from cflda.features.view import WORDS
 from cflda.formats.documents import Document
 from cflda.formats.notes import LOG
 from cflda.models.stacking.decision_rule import Scored
-from cflda.tagging.batches import Batch, views_of
+from cflda.tagging.batches import Batch
 from cflda.tagging.explanation import explain_batch
-from cflda.tagging.fitting import held_out_tags
-from cflda.tagging.model import TextModel
 from cflda.tagging.review import (
     Confusion,
     Disagreement,
@@ -32,9 +32,7 @@ MOST_CONFUSIONS = 20
 LEAST_SHARE = 0.8
 
 
-def review(
-    model: TextModel, batches: Iterable[Batch], *, most: int, training: bool | None
-) -> Review:
+def review(model: Model, batches: Iterable[Batch], *, most: int, training: bool | None) -> Review:
     """`training` says that all documents, or none, are the model's training documents."""
     documents: list[Document] = []
     counts: list[csr_matrix] = []
@@ -43,7 +41,7 @@ def review(
         documents += batch.documents
         counts.append(batch.views[WORDS])
         if not training:
-            scored += _findings(model, batch.documents, model.labels, batch.scored(model))
+            scored += _findings(model, batch.documents, model.labels, model.decide(batch.views))
     X = vstack(counts, format="csr") if counts else csr_matrix((0, model.words.n_columns))
     rows, is_whole = _training_rows(model, X, [document.text for document in documents], training)
     seen = {id(documents[row]) for row in rows}
@@ -54,9 +52,7 @@ def review(
     def explained(finding: Finding) -> Disagreement:
         document, found = finding
         views = {WORDS: X[row_of[id(document)]]}
-        batch = Batch(
-            [document], views if document.text is None else views_of(model, [document.text])
-        )
+        batch = Batch([document], views if document.text is None else model.read([document.text]))
         tags = {k: v for k, v in (found.lacking | found.doubted).items() if k in model.labels}
         return replace(found, explanation=next(explain_batch(model, batch, [tags], [{}])))
 
@@ -74,7 +70,7 @@ def review(
 
 
 def _training_rows(
-    model: TextModel, X: csr_matrix, texts: list[str | None], training: bool | None
+    model: Model, X: csr_matrix, texts: list[str | None], training: bool | None
 ) -> tuple[np.ndarray, bool]:
     """The rows that are training documents, and whether they are enough to train again."""
     rows, (keys, trained) = np.arange(len(texts) if training else 0), model.keys(X, texts)
@@ -98,24 +94,32 @@ def _training_rows(
     return rows if training else np.flatnonzero(known), is_whole
 
 
-def _held_out(model: TextModel, documents: list[Document], X: csr_matrix) -> Iterator[Finding]:
+def _held_out(model: Model, documents: list[Document], X: csr_matrix) -> Iterator[Finding]:
     """Train again as the model was trained, in folds, on these documents' present labels."""
     labels, specification = LabelRows(), model.specification
     for document in documents:
         labels.add(document.labels)
     Y, names = labels.finish()
-    has_texts = model.stack is not None and documents[0].text is not None
-    origin = Origin(X, [document.text or "" for document in documents]) if has_texts else None
-    words = model.words
-    corpus = Corpus(X, Y, words.vocabulary, names, words.tokenizer, origin, specification.counting)
-    corpus, parts = held_out_tags(specification, corpus, len(documents))
+    words, texts = model.words, [document.text or "" for document in documents]
+    has_texts = words.tokenizer is not None and documents[0].text is not None
+    corpus = Corpus(
+        X,
+        Y,
+        words.vocabulary,
+        names,
+        words.tokenizer,
+        texts if has_texts else None,
+        specification.counting,
+    )
+    training_set, parts = hold_out(specification, corpus, len(documents), model.n_jobs)
     for rows, scored in parts:
-        yield from _findings(model, [documents[row] for row in rows], corpus.labels, scored)
+        held = [documents[row] for row in training_set.rows[rows]]
+        yield from _findings(model, held, list(training_set.label_set.names), scored)
 
 
 def _findings(
-    model: TextModel, documents: list[Document], names: list[str], scored: Scored
+    model: Model, documents: list[Document], names: list[str], scored: Scored
 ) -> Iterator[Finding]:
-    chances = scored.scores if model.specification.is_stack else as_chances(scored.scores)
+    chances = scored.scores if model.predictor.has_probabilities else as_chances(scored.scores)
     matrices = map(scored.candidates.sparse, (scored.scores, scored.given, chances))
     return disagreements(documents, names, *matrices)

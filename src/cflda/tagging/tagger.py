@@ -8,22 +8,22 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from cflda.checks import check_number, suggestion
+from cflda.checks import check_jobs, check_number, suggestion
+from cflda.core.held_out import Estimate, estimate
+from cflda.core.specification import Specification
+from cflda.core.training import hold_out, train
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
 from cflda.features.spellings import keep_apart
 from cflda.features.view import WORDS, View
 from cflda.formats.data_file import DataFile
-from cflda.labels import LabelSet
+from cflda.models.registry import DEFAULT_MODEL
 from cflda.models.stacking.scorer import Learner
 from cflda.progress import Watcher, watched
-from cflda.state import awake, upgrade
-from cflda.tagging import DEFAULT_MODEL
 from cflda.tagging.batches import Selection, tagged_batches
 from cflda.tagging.classifier import TextClassifier
 from cflda.tagging.evaluation import Evaluation, Tally
 from cflda.tagging.explanation import Explanation, Explanations, explain_batch, withheld_labels
-from cflda.tagging.held_out import Estimate, estimate
 from cflda.tagging.inputs import (
     LabelSets,
     Texts,
@@ -32,13 +32,14 @@ from cflda.tagging.inputs import (
     text_batches,
     training_corpus,
 )
-from cflda.tagging.model import TextModel
-from cflda.tagging.specification import Specification
+from cflda.tagging.persistence import load_model, save_model
 from cflda.tagging.tags import Cutoff, best_named
 
 if TYPE_CHECKING:
     from cflda.models.base import MultiLabelClassifier
     from cflda.tagging.review import Review
+
+ENOUGH_HELD_OUT = 1000  # documents, for an estimate
 
 
 class Tagged(NamedTuple):
@@ -84,6 +85,9 @@ class Tagger(TextClassifier):
         warning if over a quarter are blank.
     scorers, views : list and dict
         Further parts for a stack such as `fused`: each a `Learner`, and a `View` by its name.
+    trainer : "estimator", "stack", "few-examples" or None
+        The way to train. None chooses by the model, the other parameters and the documents. A
+        parameter that the trainer would ignore is refused.
     **params
         Changes to the estimator's parameters, and `load_corpus`'s `tokenizer`, `min_count`,
         `min_documents` and `max_words`.
@@ -93,11 +97,12 @@ class Tagger(TextClassifier):
     name : str
         The model's.
     card : dict
-        What the model is: `labels`, `documents`, `specification`, `held_out`, `text_columns`,
-        `label_uris` and `cflda_version`. What an older file doesn't say is None or empty.
+        What the model is: `labels`, `documents`, `specification`, `trainer`, `trainer_reason`,
+        `held_out`, `text_columns`, `label_uris` and `cflda_version`. What an older file doesn't say
+        is None or empty.
     estimator : estimator
-        The part of the model that reads word counts. `tag` also reads n-grams and any other views,
-        so their answers can differ.
+        A copy of the part of the model that reads word counts. `tag` also reads n-grams and any
+        other views, so their answers can differ. The model for few examples has none.
     held_out : Estimate or None
         How well `fused` or `tuned-lda` did on held-out training documents.
     labels, vocabulary : list of str
@@ -124,12 +129,14 @@ class Tagger(TextClassifier):
         blank_labels: str | None = None,
         scorers: Sequence[Learner] = (),
         views: Mapping[str, View | type[View]] | None = None,
+        trainer: str | None = None,
         **params: Any,
     ) -> None:
         params |= {"ngrams": ngrams, "precision": precision, "one_label": one_label}
         params |= {"descriptions": descriptions, "scorers": scorers, "views": views}
-        params |= {"encoder": encoder, "blank_labels": blank_labels}
-        self._specification, self._trained = Specification.of(model, **params), None
+        params |= {"encoder": encoder, "blank_labels": blank_labels, "trainer": trainer}
+        self._hold(Specification.of(model), None, getattr(model, "n_jobs", None))
+        self.set_params(**params)
 
     def fit(
         self,
@@ -139,6 +146,7 @@ class Tagger(TextClassifier):
         unlabelled: Texts | None = None,
         label_separator: str | None = None,
         progress: bool | Watcher = False,
+        cross_validate: bool = False,
         **counting: Any,
     ) -> Self:
         """Learn from texts and their labels, or from a frame, `Corpus` or `DataFile` with both.
@@ -147,54 +155,43 @@ class Tagger(TextClassifier):
         of the same kind, and are never taken to have no label.
         `counting` changes the tagger's `tokenizer`, `min_count`, `min_documents` or `max_words`.
         `progress=True` prints how far each step is. A function gets its name, and its parts that
-        are done and in all.
+        are done and in all. `cross_validate=True` gives `held_out` to a model with no stack too.
         """
-        from cflda.tagging.fitting import train, warn_of_blanks  # tagging needs no scikit-learn
-
-        self._specification.check_whole()
-        specification, descriptions = self._specification, self._specification.descriptions
+        specification = self._specification
+        specification.check_complete()
         corpus, form = training_corpus(
-            texts, labels, label_separator, specification.counting, counting, descriptions
+            texts,
+            labels,
+            label_separator,
+            specification.counting,
+            counting,
+            specification.descriptions,
         )
         others = [] if unlabelled is None else plain_texts(unlabelled, corpus.text_columns)
-        warn_of_blanks(specification, corpus)
-        if counting:
-            specification = specification.changed(**counting)
+        enough = ENOUGH_HELD_OUT if cross_validate else 0
         with watched(progress):
-            self._trained = replace(train(specification, corpus, others), target_form=form)
-        self._specification = self._trained.specification
+            model = train(specification.changed(**counting), corpus, others, self._n_jobs, enough)
+        self._hold(model.specification, replace(model, target_form=form), self._n_jobs)
         return self
 
-    def cross_validate(self, corpus: Corpus, documents: int = 1000) -> Estimate | None:
+    def cross_validate(self, corpus: Corpus, documents: int = ENOUGH_HELD_OUT) -> Estimate | None:
         """What `held_out` is, for any model: train copies until so many documents were held out."""
-        from cflda.tagging.fitting import held_out_tags
-
         corpus = keep_apart(corpus, self._specification.descriptions)
-        return estimate(*held_out_tags(self._specification, corpus, documents))
+        return estimate(*hold_out(self._specification, corpus, documents, self._n_jobs))
 
     @property
     def name(self) -> str:
         return self._specification.name
 
-    @name.setter
-    def name(self, name: str) -> None:
-        self._specification = replace(self._specification, name=name)
-
     @property
     def estimator(self) -> Any:
-        return awake(self._specification.estimator)
-
-    @estimator.setter
-    def estimator(self, estimator: Any) -> None:
-        self._specification = replace(self._specification, estimator=estimator)
+        if self._trained is None:
+            return self._specification.make_estimator(self._n_jobs)
+        return self._trained.predictor.estimator(self._n_jobs)
 
     @property
     def held_out(self) -> Estimate | None:
         return self._trained.held_out if self._trained else None
-
-    @held_out.setter
-    def held_out(self, held_out: Estimate | None) -> None:
-        self._trained = replace(self._model, held_out=held_out)
 
     @property
     def card(self) -> dict[str, Any]:
@@ -203,9 +200,11 @@ class Tagger(TextClassifier):
             "labels": self.labels,
             "documents": model.documents,
             "specification": model.specification.described(),
+            "trainer": model.trainer,
+            "trainer_reason": model.trainer_reason,
             "held_out": model.held_out and asdict(model.held_out),
             "text_columns": list(model.text_columns),
-            "label_uris": dict(model.label_uris),
+            "label_uris": dict(model.label_set.uris),
             "cflda_version": model.cflda_version,
         }
 
@@ -236,9 +235,13 @@ class Tagger(TextClassifier):
 
     def scores(self, texts: Texts) -> np.ndarray:
         """Documents × labels, before any threshold. The columns are in the order of `labels`."""
-        scored = (batch.scored(self._model) for batch in text_batches(self._model, texts))
+        scored = (self._model.decide(batch.views) for batch in text_batches(self._model, texts))
         parts = [part.candidates.dense(part.scores) for part in scored]
         return np.vstack(parts) if parts else np.zeros((0, len(self._model.labels)))
+
+    def bounded(self, tags: dict[str, float]) -> dict[str, float]:
+        """The same tags with scores from 0 to 1, in the same order, for tools that need those."""
+        return {label: self._model.predictor.bounded(score) for label, score in tags.items()}
 
     def explain(
         self,
@@ -274,7 +277,7 @@ class Tagger(TextClassifier):
         if limit is not None:
             check_number("limit", limit, whole=True, least=1)
         asked = [why_not] if isinstance(why_not, str) else list(why_not)
-        asked = list(map(LabelSet.of(model.labels).name, map(str, asked))) if asked else []
+        asked = list(map(model.label_set.name, map(str, asked))) if asked else []
         for label in asked:
             if label not in model.labels:
                 hint = suggestion(str(label), model.labels[:100])
@@ -357,23 +360,21 @@ class Tagger(TextClassifier):
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
         """For each label, up to `n` words that set it apart, with their scores, best first."""
         check_number("n", n, whole=True, least=1)
-        vocabulary = self.vocabulary
-        return {
-            label: self._model.over_counts.top_words(column, vocabulary, n)
-            for column, label in enumerate(self.labels)
-        }
+        vocabulary, top = self._model.words.vocabulary, {}
+        found = self._model.predictor.label_words(self._n_jobs)
+        for label, (words, scores) in zip(self.labels, found, strict=True):
+            best = np.argsort(-scores, kind="stable")[:n]
+            top[label] = best_named(scores[best], [vocabulary[word] for word in words[best]])
+        return top
 
     def label_topics(self, n: int = 5) -> list[dict[str, float]]:
         """Dependency-LDA's groups of labels: each one's `n` likeliest, with their probabilities."""
         check_number("n", n, whole=True, least=1)
-        topics = getattr(self._model.estimator, "topic_label_", None)
-        if topics is None:
-            raise InputError(f"{self.name} has no label topics. Dependency-LDA has: try dep-lda.")
-        return [best_named(row, self._model.labels, n) for row in topics]
+        return [best_named(row, self.labels, n) for row in self._model.predictor.label_topics()]
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model file, which the command reads too. A failure leaves the old one whole."""
-        self._model.save(path)
+        save_model(self._model, path)
 
     @classmethod
     def load(
@@ -387,18 +388,15 @@ class Tagger(TextClassifier):
 
         `encoder` says where the model's encoder now is. Its files must be the same.
         """
-        model = TextModel.load(path, n_jobs)
-        model = model if encoder is None else model.with_encoder_at(encoder)
-        # Making an estimator would import scikit-learn, so only a subclass's `__init__` is run.
-        tagger = cls.__new__(cls) if cls is Tagger else cls(model.estimator)
-        tagger._specification, tagger._trained = model.specification, model
+        check_jobs(n_jobs)
+        model = load_model(path)
+        if encoder is not None:
+            model = model.with_encoder_at(encoder)
+        tagger = cls.__new__(cls)  # `__init__` would import scikit-learn
+        tagger._hold(model.specification, model, n_jobs)
         return tagger
 
     def __repr__(self) -> str:
         if self._trained is None:
             return f"Tagger({self.name}, not fitted)"
         return f"Tagger({self.name}, {len(self.vocabulary)} words, {len(self.labels)} labels)"
-
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        is_current = "_specification" in attributes
-        vars(self).update(attributes if is_current else upgrade(Tagger, attributes))

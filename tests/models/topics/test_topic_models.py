@@ -8,7 +8,8 @@ from support.corpora import small_corpus
 import cflda
 from cflda.errors import InputError
 from cflda.features.weights import class_frequency, class_frequency_weight, shared_documents
-from cflda.models.thresholds import best_cut, held_out_folds
+from cflda.metrics.cutoffs import best_cut
+from cflda.models.splitter import Splitter
 from cflda.models.topics.dependency_settings import table_3_settings
 
 X, Y = small_corpus()
@@ -202,7 +203,7 @@ def test_best_cut_matches_a_search_over_all_cuts():
 
 
 def test_held_out_documents_are_never_trained_on():
-    folds = held_out_folds(103, enough=50, seed=0)
+    folds = Splitter.of_documents(103).folds(enough=50, seed=0)
     assert len(folds) == 3
     assert all(sorted([*kept, *held]) == list(range(103)) for kept, held in folds)
     assert len(set(np.concatenate([held for _, held in folds]))) == 63

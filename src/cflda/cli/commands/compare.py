@@ -6,14 +6,15 @@ from statistics import fmean, median, stdev
 
 from cflda.cli.commands.compare_saved import show_saved_comparison
 from cflda.cli.inputs import counting_of, outputs_of, read_corpus
-from cflda.cli.output.messages import json_line, say
+from cflda.cli.output.messages import say
 from cflda.cli.output.plot import PLOT, check_plot, draw_scores
 from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
 from cflda.cli.verbs import Compare
+from cflda.display.as_json import json_line
 from cflda.formats.notes import counted
-from cflda.tagging.comparison import Run, random_splits, run_model
-from cflda.tagging.specification import Specification
+from cflda.tagging.tagger import Tagger
+from cflda.tagging.trials import Run, random_splits, run_model
 
 
 def run(options: Compare) -> None:
@@ -29,7 +30,7 @@ def show_comparison(design: Compare) -> None:
         check_plot(design.plot)
         drawing = outputs_of(design).claim(design.plot, PLOT)
     params = model_params(names, training)
-    models = {n: Specification.of(n, ngrams=training.ngrams, **params[n]) for n in names}
+    models = {n: Tagger(n, ngrams=training.ngrams, **params[n]) for n in names}
     # Rare words are dropped within each training part, which leaves the test part out of it.
     words = counting_of(design.counting)
     every_word = replace(words, min_count=1, min_documents=1, max_words=None)

@@ -7,13 +7,14 @@ import typer
 
 from cflda.cli.inputs import outputs_of, watched_file
 from cflda.cli.output.files import Kind
-from cflda.cli.output.messages import json_line, listed, say
+from cflda.cli.output.messages import listed, say
 from cflda.cli.output.table import label_joiner, row_writer, written_rows
 from cflda.cli.output.terminal import interruptibly, print_table
 from cflda.cli.verbs import Compare
+from cflda.display.as_json import json_line
 from cflda.escaping import terminal_text
 from cflda.formats.notes import counted, shown
-from cflda.tagging.judging import (
+from cflda.tagging.comparison import (
     Comparison,
     Difference,
     DocumentChange,

@@ -3,9 +3,10 @@
 from dataclasses import asdict
 
 from cflda.cli.inputs import load_tagger, watched_file
-from cflda.cli.output.messages import json_line, listed, say
+from cflda.cli.output.messages import listed, say
 from cflda.cli.output.terminal import print_table
 from cflda.cli.verbs import Evaluate
+from cflda.display.as_json import json_line
 from cflda.formats.notes import counted
 from cflda.tagging.evaluation import Evaluation
 

@@ -8,12 +8,13 @@ from rich.text import Text
 
 from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.output.files import Kind
-from cflda.cli.output.highlights import Explained, as_json_object, as_terminal_text
-from cflda.cli.output.messages import json_line, say
+from cflda.cli.output.highlights import Explained, as_terminal_text
+from cflda.cli.output.messages import say
 from cflda.cli.output.terminal import OutputConsole
 from cflda.cli.verbs import Explain
+from cflda.display.as_json import json_line
+from cflda.display.pages import is_page, write_page
 from cflda.escaping import terminal_text
-from cflda.tagging.display.pages import is_page, shortened, write_page
 from cflda.tagging.tagger import Tagged
 
 PAGE = Kind("a page of explanations", lambda path: is_page(path, "Tags for "))
@@ -43,8 +44,7 @@ def run(options: Explain) -> None:
             write_page(stream, "explain.html", options.data, documents=explained, model=tagger.name)
         elif options.json:
             stream.writelines(
-                json_line({"id": item.id} | as_json_object(item.explanation)) + "\n"
-                for item in explained
+                json_line({"id": item.id} | item.explanation.to_json()) + "\n" for item in explained
             )
         else:
             console = OutputConsole()
@@ -55,7 +55,7 @@ def run(options: Explain) -> None:
 
 
 def _shortened(stream: Iterable[Tagged], n_words: int) -> Iterator[Explained]:
-    return (Explained(id, shortened(why, n_words)) for id, _, why in stream if why is not None)
+    return (Explained(id, why.shortened(n_words)) for id, _, why in stream if why is not None)
 
 
 def _as_text(item: Explained) -> Text:

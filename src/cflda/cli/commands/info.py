@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from cflda.cli.inputs import counting_of, documents_to_count
-from cflda.cli.output.messages import json_line, listed
+from cflda.cli.output.messages import listed
 from cflda.cli.output.terminal import print_table
 from cflda.cli.verbs import Info
+from cflda.display.as_json import json_line
 from cflda.escaping import terminal_text
 from cflda.features.collect import collect
 from cflda.formats.documents import Document, Documents
@@ -76,6 +77,7 @@ def _show_card(path: str, *, as_json: bool) -> None:
         "Labels": f"{len(card['labels']):,}: {listed(card['labels'], 10)}",
         "Documents": documents and f"{documents:,}",
         "Text columns": ", ".join(card["text_columns"]),
+        "Trainer": ", as ".join(filter(None, (card["trainer"], card["trainer_reason"]))),
         "Held out": scores,
         "Written by": f"cflda {card['cflda_version']}",
     }

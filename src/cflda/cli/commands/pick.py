@@ -12,9 +12,10 @@ from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.kept import KeepingFile, KeptColumns, as_cell
 from cflda.cli.output.checksum import checksum, matches_checksum
 from cflda.cli.output.files import Kind
-from cflda.cli.output.messages import json_line, say
+from cflda.cli.output.messages import say
 from cflda.cli.output.table import editable_writer, written_rows
 from cflda.cli.output.terminal import interruptibly
+from cflda.display.as_json import json_line
 from cflda.escaping import unguarded
 from cflda.formats.notes import counted
 from cflda.formats.tables.names import header_key
@@ -81,7 +82,7 @@ def _write_tasks(stream: TextIO, picks: list[Pick], tagger: Tagger, kept: KeptCo
         result = {"from_name": "labels", "to_name": "text", "type": "choices", "value": value}
         prediction = {
             "model_version": f"cflda {tagger.name}",
-            "score": round(_confidence(each.suggested, tagger), 4),
+            "score": round(max(tagger.bounded(each.suggested).values(), default=0), 4),
             "result": [result] if each.suggested else [],
         }
         data = {"text": each.document.text, "pool_id": each.document.id}
@@ -91,14 +92,6 @@ def _write_tasks(stream: TextIO, picks: list[Pick], tagger: Tagger, kept: KeptCo
 
 def _tasks_text(tasks: list[Any]) -> str:
     return "[\n" + ",\n".join(map(json_line, tasks)) + "\n]\n"
-
-
-def _confidence(tags: dict[str, float], tagger: Tagger) -> float:
-    """Label Studio sorts by a score from 0 to 1. Other scores are squeezed in, in their order."""
-    if not tags:
-        return 0
-    best = max(tags.values())
-    return best if hasattr(tagger, "predict_proba") else (1 + best / (1 + abs(best))) / 2
 
 
 def _config(labels: list[str], comment: str) -> str:

@@ -12,10 +12,11 @@ import typer
 from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.kept import KeptColumns, as_cell
 from cflda.cli.output.files import Kind
-from cflda.cli.output.messages import json_line, say, tags_object
+from cflda.cli.output.messages import say
 from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer, written_rows
 from cflda.cli.rows import PairedFile
 from cflda.cli.verbs import Predict
+from cflda.display.as_json import json_line, tags_object
 from cflda.errors import DataError
 from cflda.formats.notes import counted
 from cflda.formats.relabelling import Relabelling

@@ -10,12 +10,13 @@ from cflda.cli import verbs
 from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.output.checksum import checksum, matches_checksum
 from cflda.cli.output.files import Kind
-from cflda.cli.output.highlights import as_json_object, as_terminal_text
-from cflda.cli.output.messages import json_line, rounded, say
+from cflda.cli.output.highlights import as_terminal_text
+from cflda.cli.output.messages import say
 from cflda.cli.output.table import editable_writer, written_rows
 from cflda.cli.output.terminal import OutputConsole, interruptibly
+from cflda.display.as_json import json_line, rounded
+from cflda.display.pages import is_page, write_page
 from cflda.escaping import terminal_text
-from cflda.tagging.display.pages import is_page, sections, shortened, write_page
 from cflda.tagging.review import Disagreement, Review
 
 IN_A_TERMINAL, IN_A_FILE = 10, 100
@@ -64,7 +65,7 @@ def run(options: verbs.Review) -> None:
 
 def _print(review: Review) -> None:
     console = OutputConsole()
-    for title, remark, items in sections(review):
+    for title, remark, items in review.sections():
         console.print(Text().append(title, "bold underline").append(f"\n{remark}\n"))
         for heading, why, remarks in items:
             lines = as_terminal_text(why, {label: f"{said}: " for label, said in remarks.items()})
@@ -79,7 +80,7 @@ def _write_table(stream: TextIO, review: Review, last_cell: str) -> None:
     names = (label for _, each in rows for label in each.labels + each.suggested)
     write_row = editable_writer(stream, HEADER, names)
     for number, (kind, each) in enumerate(rows, 1):
-        why = shortened(each.explanation)
+        why = each.explanation.shortened()
         words = "; ".join(f"{label}: {', '.join(own)}" for label, own in why.words.items() if own)
         labels = each.labels or NO_LABEL, each.suggested or NO_LABEL
         last = last_cell if number == len(rows) else ""
@@ -89,7 +90,7 @@ def _write_table(stream: TextIO, review: Review, last_cell: str) -> None:
 def _as_json(review: Review) -> dict[str, object]:
     def described(found: Disagreement) -> dict[str, object]:
         assert found.explanation
-        why = as_json_object(shortened(found.explanation))
+        why = found.explanation.shortened().to_json()
         return {
             "id": found.id,
             "text": found.explanation.text,

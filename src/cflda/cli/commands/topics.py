@@ -1,8 +1,8 @@
 """`cflda topics`."""
 
-from cflda.cli.output.messages import json_line, rounded
 from cflda.cli.output.terminal import print_table
 from cflda.cli.verbs import Topics
+from cflda.display.as_json import json_line, rounded
 from cflda.tagging.tagger import Tagger
 
 # Below this a label is in a topic only through the prior.

@@ -2,21 +2,23 @@
 
 import time
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 from cflda.cli.inputs import counting_of, outputs_of, read_corpus
 from cflda.cli.options import Reading
-from cflda.cli.output.files import Kind, Output
-from cflda.cli.output.messages import json_line, listed, say
+from cflda.cli.output.files import Kind
+from cflda.cli.output.messages import listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
 from cflda.cli.settings import model_params
 from cflda.cli.verbs import Train
+from cflda.core.held_out import FEWEST_TO_LEARN, Estimate
+from cflda.display.as_json import json_line
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.notes import counted
 from cflda.storage.archive import is_model_file
 from cflda.tagging.descriptions import read_descriptions
-from cflda.tagging.held_out import FEWEST_TO_LEARN, Estimate
 from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
@@ -36,6 +38,7 @@ def run(options: Train) -> None:
     data, counting, reading = options.data, options.counting, options.reading
     tagger = Tagger(
         name,
+        trainer=options.trainer,
         ngrams=training.ngrams,
         precision=precision,
         one_label=few.one_label,
@@ -52,13 +55,11 @@ def run(options: Train) -> None:
         def progress(step: str, done: int, n_parts: int) -> None:
             update(description=step, completed=done, total=n_parts + 1)  # other steps may follow
 
-        interruptibly(lambda: tagger.fit(corpus, unlabelled=unlabelled, progress=progress))
+        fit = partial(tagger.fit, unlabelled=unlabelled, progress=progress, cross_validate=True)
+        interruptibly(lambda: fit(corpus))
         update(description="Saving")
-        _save(tagger, saved)
-        if tagger.held_out is None and not hasattr(tagger, "predict_proba"):  # a stack has tried
-            update(description="Scoring held-out documents")
-            tagger.held_out = interruptibly(lambda: tagger.cross_validate(corpus))
-            _save(tagger, saved)
+        saved.check()  # People type while a job runs.
+        tagger.save(saved.name)
     held_out = tagger.held_out
     seconds = round(time.perf_counter() - start, 1)
     documents, words, labels = tagger.card["documents"], corpus.X.shape[1], len(tagger.labels)
@@ -74,11 +75,6 @@ def run(options: Train) -> None:
             f"{counted(labels, 'label')}) in {seconds} s. Saved {saved.name}."
         )
         _tell(held_out, precision, has_names=bool(few.encoder or few.descriptions))
-
-
-def _save(tagger: Tagger, output: Output) -> None:
-    output.check()  # People type while a job runs.
-    tagger.save(output.name)
 
 
 def _texts(file: str, reading: Reading, corpus: Corpus) -> list[str]:

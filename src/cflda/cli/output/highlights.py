@@ -1,13 +1,11 @@
-"""Explanations for a terminal and for scripts."""
+"""Explanations for a terminal."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from rich.text import Text
 
-from cflda.cli.output.messages import rounded
 from cflda.escaping import terminal_text
-from cflda.tagging.display.pages import denial, pieces
 from cflda.tagging.explanation import Explanation
 
 COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
@@ -22,24 +20,13 @@ class Explained(NamedTuple):
     explanation: Explanation
 
 
-def as_json_object(why: Explanation) -> dict[str, object]:
-    return {
-        "labels": list(why.tags),
-        "scores": rounded(why.tags),
-        "words": {label: rounded(words) for label, words in why.words.items()},
-        "against": {label: rounded(words) for label, words in why.against.items()},
-        "withheld": {label: denial._asdict() for label, denial in why.withheld.items()},
-        "spans": [span._asdict() | rounded({"strength": span.strength}) for span in why.spans],
-    }
-
-
 def as_terminal_text(why: Explanation, remarks: Mapping[str, str] | None = None) -> Text:
     """The text in its labels' colours, and a line for each label, after any remark on it."""
     colours = {label: COLOURS[rank % len(COLOURS)] for rank, label in enumerate(why.tags)}
     text = Text()
     if why.text:
         text.append("  ")
-        for piece, span in pieces(why):
+        for piece, span in why.pieces():
             style = ""
             if span is not None and span.strength >= LEAST_COLOURED:
                 style = colours[span.label] + (" bold" if span.strength >= LEAST_BOLD else "")
@@ -52,7 +39,7 @@ def as_terminal_text(why: Explanation, remarks: Mapping[str, str] | None = None)
     ).items():
         remark = "not " if label in why.withheld else (remarks or {}).get(label, "")
         text.append(f"  > {remark}").append(terminal_text(label), f"bold {colours.get(label, '')}")
-        cause = f" ({denial(why.withheld[label])})" if label in why.withheld else ""
+        cause = f" ({why.withheld[label].cause})" if label in why.withheld else ""
         words = ", ".join(why.words[label]) or "no word speaks for it"
         text.append(f" {score:.2f}{cause}: {terminal_text(words)}")
         if against := why.against.get(label):

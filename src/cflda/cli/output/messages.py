@@ -1,18 +1,11 @@
-"""Plain lines for people on standard error, and JSON for scripts."""
+"""Plain lines for people on standard error."""
 
-import json
 import logging
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from cflda.escaping import terminal_text
-
-# json escapes the C0 controls alone. These steer a terminal too, or can't be encoded.
-_UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_ENCODER = json.JSONEncoder(ensure_ascii=False)
 
 
 def say(message: str) -> None:
@@ -39,21 +32,6 @@ def printed_notes() -> Iterator[None]:
         log.setLevel(level)
 
 
-def json_line(value: Any) -> str:
-    """One line of JSON that keeps other scripts readable and holds no control character."""
-    return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", _ENCODER.encode(value))
-
-
 def listed(names: list[str], most: int = 5) -> str:
     """The first few names, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
-
-
-def tags_object(id: str | int, tags: dict[str, float]) -> dict[str, Any]:
-    """One document's tags, as `predict` and the service give them."""
-    return {"id": id, "labels": list(tags), "scores": rounded(tags)}
-
-
-def rounded(scores: dict[str, float]) -> dict[str, float]:
-    """Six significant digits are more than any score deserves."""
-    return {name: float(f"{score:.6g}") for name, score in scores.items()}

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from cflda.cli.output.files import Kind, Output
 from cflda.errors import InputError
-from cflda.tagging.comparison import Run
+from cflda.tagging.trials import Run
 
 SUFFIXES = (".png", ".svg", ".pdf")
 METRICS = {"micro_f1": "Micro-F1", "macro_f1": "Macro-F1"}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TextIO
 
-from cflda.cli.output.messages import json_line
+from cflda.display.as_json import json_line
 from cflda.escaping import guarded, spreadsheet_text, terminal_text
 from cflda.formats.documents import RowError
 from cflda.formats.options import Request

@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from cflda.checks import check_number
 from cflda.features.view import Views
 from cflda.models.likeness.examples import Examples, sample, stacked
-from cflda.models.stacking.stack import Topic
+from cflda.models.stacking.stack import OffTopicFilter
 from cflda.state import stored
 
 MOST_KEPT, MOST_TRIED = 4096, 10_000
@@ -22,7 +22,7 @@ FADE = 0.15  # this far below the bar, as a share of it, nothing is left
 
 @stored("familiar-texts")
 @dataclass(frozen=True, eq=False)
-class FamiliarTexts(Topic):
+class FamiliarTexts(OffTopicFilter):
     """A text is on the topic if it is as near to one of these as they are to each other."""
 
     view: str

@@ -17,6 +17,7 @@ from cflda.models.likeness.examples import Examples, sample
 from cflda.models.likeness.scorers import KernelScorer, PrototypeScorer, gaussian
 from cflda.models.likeness.spreading import NEIGHBOURS, Graph
 from cflda.models.likeness.stages import SmallStage
+from cflda.models.splitter import Splitter
 from cflda.models.stacking.scorer import Scorer
 
 MOST_NAMES_AS_EXAMPLES = 1000
@@ -181,8 +182,8 @@ def fit_few(
 
         # A document's label must not reach it through its neighbours, so here there are folds.
         near, linked = np.zeros(truth.shape), graph.links_of(X[views[0]])
-        order = np.random.default_rng(seed).permutation(len(truth))
-        for rows in filter(len, np.array_split(order, SPREADING_FOLDS)):
+        folds = Splitter.of_documents(len(truth)).folds(len(truth), seed, SPREADING_FOLDS)
+        for rows in (fold.held for fold in folds if len(fold.held)):
             near[rows] = spread(ridge.without(rows)).scores_by(linked[rows])
         scorers.append(spread(ridge.weights))
         read.append(views[0])

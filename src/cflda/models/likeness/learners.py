@@ -1,7 +1,6 @@
 """What the labels' names and a sentence encoder add to a full stack."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -12,6 +11,7 @@ from cflda.features.label_words import name_text
 from cflda.features.ngrams import NGRAMS
 from cflda.features.sentences import SENTENCES
 from cflda.features.view import View
+from cflda.labels import LabelSet
 from cflda.models.likeness.examples import Examples
 from cflda.models.likeness.scorers import (
     KernelScorer,
@@ -30,16 +30,16 @@ PROPOSED_BY_NAME = 16
 _NEXT_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")  # as in "LostCard"
 
 
-def label_texts(labels: Sequence[str], descriptions: Mapping[str, str]) -> list[str]:
+def label_texts(labels: LabelSet) -> list[str]:
     """Each label's name as words, and then each one's description. Either may be empty."""
-    names = (_NEXT_WORD.sub(" ", name_text(label)) for label in labels)
-    return [*names, *(descriptions.get(label, "") for label in labels)]
+    names = (_NEXT_WORD.sub(" ", name_text(label)) for label in labels.names)
+    return [*names, *(labels.descriptions.get(label, "") for label in labels.names)]
 
 
-def label_rows(view: View, labels: Sequence[str], descriptions: Mapping[str, str]) -> Examples:
+def label_rows(view: View, labels: LabelSet) -> Examples:
     """One row a label, from its name and its description."""
-    rows = view.transform(label_texts(labels, descriptions))
-    return Examples.of(_unit_rows(rows[: len(labels)] + DESCRIPTION_WEIGHT * rows[len(labels) :]))
+    rows, n_labels = view.transform(label_texts(labels)), len(labels.names)
+    return Examples.of(_unit_rows(rows[:n_labels] + DESCRIPTION_WEIGHT * rows[n_labels:]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +53,7 @@ class NameLearner(Learner):
     names: Any = None
 
     def told(self, task: Task) -> Self:
-        names = label_rows(task.views[self.view], task.labels, task.descriptions)
+        names = label_rows(task.views[self.view], LabelSet(tuple(task.labels), task.descriptions))
         return replace(self, names=names)
 
     def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> Scorer:

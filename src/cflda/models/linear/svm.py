@@ -12,10 +12,11 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from cflda.checks import check_choice, check_number
+from cflda.metrics.cutoffs import squeezed
 from cflda.models.base import WordCredit
 from cflda.models.discriminative import TfidfClassifier, TfidfState
 from cflda.models.linear.solver import Solver
-from cflda.state import check_array, stored
+from cflda.state import check_array
 
 # The most weights that scoring copies at once.
 WEIGHTS_PER_BLOCK = 2**22
@@ -29,7 +30,6 @@ class SvmState(TfidfState):
     n_passes: Annotated[int, "n_iter_"]
 
 
-@stored("LinearSVM")
 class LinearSVM(TfidfClassifier):
     """One linear support vector machine for each label, on TF-IDF of unit length.
 
@@ -94,6 +94,9 @@ class LinearSVM(TfidfClassifier):
         self.max_iter = max_iter
         self.random_state = random_state
         self.n_jobs = n_jobs
+
+    def bounded(self, score: float) -> float:
+        return squeezed(score)
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """An SVM's scores are its margins already."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, diags
@@ -11,9 +10,10 @@ from cflda.checks import check_number
 from cflda.errors import InputError
 from cflda.features.tfidf import recount
 from cflda.models.credit import WordCredit
+from cflda.models.fitted import FittedEstimator
 from cflda.models.shortlist.proposal import Table, largest_in_rows, propose
 from cflda.native.threads import for_row_blocks
-from cflda.state import check_array, check_sparse, stored
+from cflda.state import Upgradable, check_array, check_sparse, stored
 
 # Chosen once, for all corpora, on documents held out of training parts.
 MIX = (1.0, 0.1, 0.5)
@@ -26,10 +26,10 @@ FLOOR = 1e-3
 
 @stored("shortlister")
 @dataclass(frozen=True, eq=False)
-class Shortlister:
+class Shortlister(Upgradable):
     """Proposes `size` labels for each document, with three scores each."""
 
-    model: Any  # a `DependencyLDA`, which may be `Dormant`
+    model: FittedEstimator  # a `DependencyLDA`
     shares: csr_matrix  # words × labels: each word's tokens, as the topic model shared them out
     cover: csr_matrix  # words × labels: how much of each label's name the word is
     company: csr_matrix  # labels × labels: how often the second goes with the first
@@ -41,8 +41,11 @@ class Shortlister:
     N_SCORES = 3
 
     @classmethod
-    def of(cls, model: Any, Y: csr_matrix, cover: csr_matrix | None, size: int) -> "Shortlister":
+    def of(
+        cls, fitted: FittedEstimator, Y: csr_matrix, cover: csr_matrix | None, size: int
+    ) -> "Shortlister":
         """From a fitted topic model, and the labels that it was fitted on."""
+        model = fitted.estimator
         sizes = model.label_frequency_
         tokens = diags(1 / model.word_weights_.clip(1e-12)) @ model.word_label_counts_
         shares = diags(1 / (tokens @ np.ones(Y.shape[1]) + WORD_SMOOTHING)) @ tokens
@@ -53,7 +56,7 @@ class Shortlister:
             together - diags(together.diagonal(), dtype=float)
         )
         return cls(
-            model,
+            fitted,
             _pruned(shares, LABELS_OF_A_WORD),
             csr_matrix(shares.shape, dtype=np.float32) if cover is None else cover,
             _pruned(together, LABELS_OF_A_LABEL),

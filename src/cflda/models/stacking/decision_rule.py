@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.checks import check_number
+from cflda.metrics.cutoffs import best_cut
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.stage import LEAST_PROBABILITY
-from cflda.models.thresholds import best_cut
 from cflda.state import check_array, stored
 
 LOWEST_LABEL_THRESHOLD = 0.02
@@ -35,6 +35,18 @@ class Scored(NamedTuple):
     margins: np.ndarray | None  # over the thresholds, if it is those that decide
     given: np.ndarray
     candidates: Candidates
+
+    @classmethod
+    def of(cls, scores: np.ndarray, thresholds: np.ndarray | float) -> "Scored":
+        """From documents × labels. Those above their thresholds are given."""
+        margins = scores - thresholds
+        return cls(scores, margins, margins > 0, Candidates(scores.shape[1]))
+
+    @classmethod
+    def join(cls, parts: list["Scored"]) -> "Scored":
+        """The documents of all parts, in order, without margins."""
+        scores, _, given, (first, *others) = zip(*parts, strict=True)
+        return cls(np.vstack(scores), None, np.vstack(given), first.followed_by(others))
 
 
 class HeldOut(NamedTuple):

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 from cflda.checks import check_choice
 from cflda.features.view import WORDS
 from cflda.models.base import EstimatorState, MultiLabelClassifier
+from cflda.models.splitter import Splitter
 from cflda.models.stacking.decision_rule import THRESHOLDS, Aim
 from cflda.models.stacking.linear_scorer import LinearLearner
 from cflda.models.stacking.proposers import ProposerLearner
@@ -89,7 +90,8 @@ class StackedClassifier(MultiLabelClassifier):
         return float(proposer.bytes_per_count) * X.nnz + 4.0 * n_weights + 60.0 * n_pairs
 
     def _fit(self, X: csr_matrix, Y: csr_matrix) -> None:
-        self.stack_ = StackTraining(self._plan(Y.shape[1]), {WORDS: X}, Y).stack()
+        splitter = Splitter.of_documents(Y.shape[0])
+        self.stack_ = StackTraining(self._plan(Y.shape[1]), {WORDS: X}, Y, splitter).stack()
 
     def _scores(self, X: csr_matrix) -> np.ndarray:
         chances, candidates = self.stack_.probabilities({WORDS: X}, self.n_jobs)

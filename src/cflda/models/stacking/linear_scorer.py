@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -17,9 +16,10 @@ from cflda.features.tfidf import (
 )
 from cflda.features.weights import MAX_WEIGHT, Weighting, word_weights
 from cflda.models.credit import WordCredit
+from cflda.models.fitted import FittedEstimator
 from cflda.models.linear.margins import dense_margins
 from cflda.models.stacking.scorer import CreditingScorer, Learner
-from cflda.state import check_array, state_of, stored
+from cflda.state import Upgradable, check_array, stored
 
 # Chosen once, for all corpora, on documents held out of training parts. The larger γ keeps the
 # words with no evidence of their own, which a linear model can still use together.
@@ -29,10 +29,10 @@ SETTINGS = {"loss": "squared-hinge", "tfidf": False, "tol": 0.1}
 
 @stored("linear-scorer")
 @dataclass(frozen=True, eq=False)
-class LinearScorer(CreditingScorer):
+class LinearScorer(CreditingScorer, Upgradable):
     """Scores a label by its margin."""
 
-    model: Any  # a `LinearSVM`, which may be `Dormant`
+    model: FittedEstimator  # a `LinearSVM`
     counting: str
     column_weights: np.ndarray
 
@@ -52,13 +52,14 @@ class LinearScorer(CreditingScorer):
         check_choice("counting", self.counting, COUNTINGS)
         weights = self.column_weights
         check_array("column_weights", weights, (n_columns,), np.float64, (0, MAX_WEIGHT))
-        state = state_of(self.model, "LinearSVM", n_columns, n_labels)
+        self.model.check(n_columns, n_labels, "LinearSVM")
+        state = self.model.state
         check_array("coef_", state.weights, (n_labels, n_columns), np.float32)
         check_array("intercept_", state.intercepts, (n_labels,), np.float32)
 
     @cached_property
     def _weights(self) -> tuple[np.ndarray, np.ndarray]:
-        state = self.model.state()
+        state = self.model.state
         return np.ascontiguousarray(state.weights.T), state.intercepts
 
 
@@ -80,4 +81,4 @@ class LinearLearner(Learner):
             weights *= inverse_document_frequency(X)
         model = LinearSVM(cost=self.cost, random_state=seed, n_jobs=n_jobs).set_params(**SETTINGS)
         model.fit(weigh_words(X, weights, unit_length=True), Y)
-        return LinearScorer(model.set_params(n_jobs=None), self.counting, weights)
+        return LinearScorer(FittedEstimator.of(model), self.counting, weights)

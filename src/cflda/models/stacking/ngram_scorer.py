@@ -9,14 +9,15 @@ from scipy.sparse import csr_matrix
 from cflda.features.ngrams import NGRAMS
 from cflda.features.tfidf import weigh_words
 from cflda.features.weights import MAX_WEIGHT, word_weights
+from cflda.metrics.cutoffs import best_cut
 from cflda.metrics.f1 import micro_f1
 from cflda.models.credit import WordCredit
 from cflda.models.linear.descent import LANES
 from cflda.models.linear.margins import sparse_margins
 from cflda.models.linear.solver import Solver
+from cflda.models.splitter import Splitter
 from cflda.models.stacking.logits import lead_over_others
 from cflda.models.stacking.scorer import CreditingScorer, Learner
-from cflda.models.thresholds import best_cut, held_out_folds
 from cflda.state import check_array, check_sparse, stored
 
 # Chosen once, for all corpora, on documents held out of training parts.
@@ -65,7 +66,7 @@ class NgramLearner(Learner):
     def tuned(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
         """Clean labels want a high cost and noisy ones a low one, so held-out documents choose."""
         margins, truth = [], []
-        for kept, held in held_out_folds(Y.shape[0], ENOUGH_HELD_OUT, seed):
+        for kept, held in Splitter.of_documents(Y.shape[0]).folds(ENOUGH_HELD_OUT, seed):
             features = weigh_words(X, _column_weights(X[kept], Y[kept]), unit_length=True)
             solver = Solver(features, Y, squared=True, seed=seed, n_jobs=n_jobs)
             margins.append(solver.held_out_margins(kept, held, COSTS, (_passes(X, Y) + 1) // 2))

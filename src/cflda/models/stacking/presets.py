@@ -20,9 +20,9 @@ from cflda.models.stacking.proposers import AllLabels, ProposerLearner, Shortlis
 from cflda.models.stacking.scorer import Learner
 from cflda.models.stacking.topic_learner import TopicLearner
 from cflda.models.stacking.topic_scorer import TopicScorer
+from cflda.models.telling_words import TopicWords
 from cflda.models.topics.dependency_lda import DependencyLDA
 from cflda.models.topics.tables import check_prior
-from cflda.state import awake, stored
 
 MANY_LABELS, SHORTLIST = 1000, 128
 
@@ -40,12 +40,15 @@ class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClas
     @property
     def topic_model_(self) -> DependencyLDA:
         """The topic model, fitted on all documents."""
-        return awake(self._topics().model)
+        return self._topics().model.estimator
 
     @property
     def topic_label_(self) -> np.ndarray:
         """Topics × labels, as in `DependencyLDA`."""
         return self.topic_model_.topic_label_
+
+    def label_topics(self) -> np.ndarray | None:
+        return getattr(self, "topic_label_", None)  # which `topics=False` leaves out
 
     def _begin_fit(self, X: ArrayLike, y: ArrayLike) -> tuple[csr_matrix, csr_matrix]:
         counts, Y = super()._begin_fit(X, y)
@@ -83,7 +86,6 @@ class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClas
         return tags
 
 
-@stored("TunedLDA")
 class TunedLDA(_TopicStack):
     """Dependency-LDA with weighted words, damped counts, searched priors and a decision stage.
 
@@ -114,7 +116,7 @@ class TunedLDA(_TopicStack):
     [[0.0, 1.0]]
     """
 
-    has_topics = True
+    telling_words = TopicWords
 
     def __init__(
         self,
@@ -150,7 +152,6 @@ class TunedLDA(_TopicStack):
         return self.topic_model_.word_credit(self._topics().tokens(X))
 
 
-@stored("FusedLDA")
 class FusedLDA(_TopicStack):
     """The tuned topic model and a linear SVM under one decision stage.
 
@@ -214,9 +215,8 @@ class FusedLDA(_TopicStack):
         scores = self._linear().word_weights()
         return scores.toarray() if issparse(scores) else scores
 
-    def sparse_word_scores(self) -> csr_matrix | None:
-        scores = self._linear().word_weights()
-        return scores if issparse(scores) else None
+    def compact_word_scores(self) -> np.ndarray | csr_matrix:
+        return self._linear().word_weights()
 
     def check_state(self) -> None:
         super().check_state()

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -19,14 +19,14 @@ from cflda.models.stacking.proposers import Proposer
 from cflda.models.stacking.scorer import ProposingScorer, Scorer
 from cflda.models.stacking.stage import Evidence, Stage
 from cflda.native.threads import map_threads
-from cflda.state import check_array, stored, upgrade
+from cflda.state import Upgradable, check_array, stored
 
 PAIRS_PER_BLOCK = 2**15
 
 
 @stored("panel")
 @dataclass(frozen=True, eq=False)
-class Panel:
+class Panel(Upgradable):
     """Scorers that learned from the same documents, and what the stage is told of those."""
 
     proposer: Proposer
@@ -84,11 +84,8 @@ class Panel:
         for scorer, name in zip(self.scorers, self.views, strict=True):
             scorer.check(named(widths, name), n_labels)
 
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes if "proposer" in attributes else upgrade(Panel, attributes))
 
-
-class Topic(ABC):
+class OffTopicFilter(ABC):
     """Knows what a model's texts are about."""
 
     @abstractmethod
@@ -101,13 +98,13 @@ class Topic(ABC):
 
 @stored("stack")
 @dataclass(frozen=True, eq=False)
-class Stack:
+class Stack(Upgradable):
     """All that is needed to decide on labels."""
 
     panel: Panel
     stage: Stage
     rule: DecisionRule
-    topic: Topic | None = None
+    off_topic: OffTopicFilter | None = None
 
     @property
     def width(self) -> int:
@@ -121,8 +118,8 @@ class Stack:
         def block(part: Views) -> tuple[np.ndarray, Candidates]:
             evidence = self.panel.evidence(part)
             chances = self.stage.probabilities(evidence)
-            if self.topic is not None:
-                chances = chances * self.topic.shares(part)[:, None]
+            if self.off_topic is not None:
+                chances = chances * self.off_topic.shares(part)[:, None]
             return chances, evidence.candidates
 
         if n_documents <= size:
@@ -166,14 +163,11 @@ class Stack:
         self.rule.check(n_labels)
         self.stage.check(self.panel.n_scores, 1 + (self.panel.rarity is not None), n_labels)
         self.panel.check(widths, n_labels)
-        if self.topic is not None:
-            self.topic.check(widths)
+        if self.off_topic is not None:
+            self.off_topic.check(widths)
 
     def check_for_counts(self, n_words: int, n_labels: int) -> None:
         """The same for a stack that must need no text."""
         self.check({WORDS: n_words}, n_labels)
         if self.panel.rarity is not None:
             raise ValueError("its stack over counts asks for texts")
-
-    def __setstate__(self, attributes: dict[str, Any]) -> None:
-        vars(self).update(attributes if "rule" in attributes else upgrade(Stack, attributes))

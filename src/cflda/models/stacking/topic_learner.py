@@ -9,10 +9,12 @@ from sklearn.base import clone
 
 from cflda.features.tfidf import recounted
 from cflda.features.weights import Weighting
+from cflda.metrics.cutoffs import best_cut
 from cflda.metrics.f1 import micro_f1
+from cflda.models.fitted import FittedEstimator
+from cflda.models.splitter import Splitter
 from cflda.models.stacking.scorer import Learner
 from cflda.models.stacking.topic_scorer import TopicScorer
-from cflda.models.thresholds import best_cut, held_out_folds
 from cflda.models.topics.dependency_lda import DependencyLDA
 
 MOST_TOPICS = 48
@@ -50,7 +52,7 @@ class TopicLearner(Learner):
 
     def fit(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> TopicScorer:
         model = self._model(Y, seed, n_jobs).fit(recounted(X, self.counting), Y)
-        return TopicScorer(model.set_params(n_jobs=None), self.counting)
+        return TopicScorer(FittedEstimator.of(model), self.counting)
 
     def _model(self, Y: csr_matrix, seed: int, n_jobs: int | None) -> DependencyLDA:
         model = DependencyLDA(weighting=self.weighting, random_state=seed, n_jobs=n_jobs)
@@ -66,7 +68,7 @@ def search_priors(
     trained once.
     """
     best = {name: given.get(name, grid[0]) for name, grid in GRIDS.items()}
-    folds = [fold for fold in held_out_folds(X.shape[0], ENOUGH_HELD_OUT, seed) if Y[fold[0]].nnz]
+    folds = Splitter.of_documents(X.shape[0]).trainable_folds(Y, ENOUGH_HELD_OUT, seed)
     if given.keys() >= GRIDS.keys() or not folds:
         return best
     fitted = [

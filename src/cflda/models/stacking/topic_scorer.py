@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -11,17 +10,18 @@ from scipy.sparse import csr_matrix
 from cflda.checks import check_choice
 from cflda.features.tfidf import COUNTINGS, recount, recounted
 from cflda.models.credit import WordCredit
+from cflda.models.fitted import FittedEstimator
 from cflda.models.stacking.scorer import CreditingScorer
 from cflda.models.topics import tables
-from cflda.state import state_of, stored
+from cflda.state import Upgradable, stored
 
 
 @stored("topic-scorer")
 @dataclass(frozen=True, eq=False)
-class TopicScorer(CreditingScorer):
+class TopicScorer(CreditingScorer, Upgradable):
     """Scores a label by ln θ."""
 
-    model: Any  # a `DependencyLDA`, which may be `Dormant`
+    model: FittedEstimator  # a `DependencyLDA`
     counting: str
 
     def tokens(self, X: csr_matrix) -> csr_matrix:
@@ -33,7 +33,7 @@ class TopicScorer(CreditingScorer):
 
     def credit(self, document: csr_matrix, labels: np.ndarray) -> WordCredit:
         """What ln θ loses, to first order, without the word. One that fits every label adds 0."""
-        counts, model = recount(document.data, self.counting), self.model
+        counts, model = recount(document.data, self.counting), self.model.estimator
         [theta] = self._theta(document, counts)
         words, shares = model.share_out(document.indices, counts, theta)
         amounts = shares.sum(axis=1, keepdims=True)
@@ -42,7 +42,8 @@ class TopicScorer(CreditingScorer):
 
     def check(self, n_columns: int, n_labels: int) -> None:
         check_choice("counting", self.counting, COUNTINGS)
-        state = state_of(self.model, "DependencyLDA", n_columns, n_labels)
+        self.model.check(n_columns, n_labels, "DependencyLDA")
+        state = self.model.state
         params, arrays = state.params, (state.word_weights, state.counts, state.label_totals)
         check_choice("inference", params["inference"], ["expected"])
         tables.check_word_counts(*arrays, (n_columns, n_labels))
@@ -54,4 +55,4 @@ class TopicScorer(CreditingScorer):
 
     @cached_property
     def _theta(self) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
-        return tables.expectation(self.model.state())
+        return tables.expectation(self.model.state)

@@ -1,6 +1,7 @@
 """Training a stack. Its stage learns from scores of documents that the scorers never saw."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +9,12 @@ from scipy.sparse import csr_matrix
 
 from cflda.features.tfidf import inverse_document_frequency
 from cflda.features.view import LENGTHS, WORDS, Views, named, rows_of
+from cflda.models.splitter import Fold, Splitter, run_folds
 from cflda.models.stacking.decision_rule import Aim, HeldOut, Scored, choose_rule
 from cflda.models.stacking.proposers import ProposerLearner, most_held_out
-from cflda.models.stacking.scorer import Learner
+from cflda.models.stacking.scorer import Learner, Task
 from cflda.models.stacking.stack import Panel, Stack
 from cflda.models.stacking.stage import MOST_PAIRS, Evidence, fit_stage
-from cflda.models.thresholds import Fold, hold_out
 
 # With fewer true pairs out of fold, as when every label occurs once, there is nothing to learn.
 FEWEST_TRUE_PAIRS = 5
@@ -37,12 +38,20 @@ class Plan(NamedTuple):
         own = self.proposer.most_held_out
         return max(own, most_held_out(self.proposer.width)) if self.aim.precision else own
 
+    def told(self, task: Task) -> "Plan":
+        """With what its parts take from the labels' names and descriptions."""
+        return self._replace(
+            proposer=self.proposer.told(task),
+            learners=[learner.told(task) for learner in self.learners],
+            is_described=np.array([label in task.descriptions for label in task.labels]),
+        )
+
 
 class StackTraining:
     """Scorers trained on all documents, with their evidence and the truth out of fold.
 
-    Documents with the same number in `groups` are copies. The `negatives` are made-up texts that
-    belong to no label. At least `enough` documents are held out, if there are so many.
+    The `negatives` are made-up texts that belong to no label. At least `enough` documents are held
+    out, if there are so many.
     """
 
     def __init__(
@@ -50,12 +59,12 @@ class StackTraining:
         plan: Plan,
         views: Views,
         Y: csr_matrix,
+        splitter: Splitter,
         *,
-        groups: np.ndarray | None = None,
         negatives: Views | None = None,
         enough: int = 0,
     ) -> None:
-        originals = slice(None) if groups is None else np.unique(groups)
+        originals = splitter.representatives()
         distinct, enough = rows_of(views, originals), max(enough, plan.most_held_out)
         tuned = [
             learner.tuned(named(distinct, learner.view), Y[originals], plan.seed, plan.n_jobs)
@@ -70,9 +79,9 @@ class StackTraining:
             parts += [rows_of(negatives, fold.turn)] if negatives else []
             return [panel.evidence(part) for part in parts if part[WORDS].shape[0]]
 
-        held, results, self.panel = hold_out(
-            score, Y, enough, plan.seed, groups, plan.n_jobs, lambda n: self._panel(views, Y, n)
-        )
+        splits = splitter.trainable_folds(Y, enough, plan.seed)
+        results, self.panel = run_folds(splits, score, partial(self._panel, views, Y), plan.n_jobs)
+        held = [split.held for split in splits]
         self.negatives = [part for parts in results for part in parts[1:]]
         self.rows, self.is_out_of_fold = np.concatenate([np.zeros(0, int), *held]), bool(results)
         if results:

@@ -15,8 +15,10 @@ from sklearn.utils.validation import check_is_fitted
 from cflda.checks import check_choice, check_number
 from cflda.errors import InputError
 from cflda.features.weights import MAX_WEIGHT, Weighting, word_weights
+from cflda.metrics.cutoffs import best_cut
 from cflda.models.base import EstimatorState, MultiLabelClassifier, WordCredit
-from cflda.models.thresholds import best_cut, held_out_folds
+from cflda.models.splitter import Splitter
+from cflda.models.telling_words import TopicWords
 from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.models.topics.kernels.expected_inference import expect_documents
 from cflda.models.topics.kernels.gibbs_inference import Sampler, Schedule
@@ -63,7 +65,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
     """Base of the topic models. A weighted model is the plain one with a weight vector."""
 
     State: ClassVar[type[EstimatorState]] = TopicState
-    has_topics = True
+    telling_words = TopicWords
 
     weighting: Weighting
     weight_scale: float
@@ -183,7 +185,7 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
 
     def _learn_threshold(self, X: csr_matrix, Y: csr_matrix) -> float:
         scores, truth = [], []
-        for kept, held in held_out_folds(X.shape[0], THRESHOLD_DOCUMENTS, self.seed_):
+        for kept, held in Splitter.of_documents(X.shape[0]).folds(THRESHOLD_DOCUMENTS, self.seed_):
             if Y[kept].nnz:
                 model = clone(self).set_params(threshold=0.0, random_state=self.seed_)
                 scores.append(model.fit(X[kept], Y[kept]).label_scores(X[held]))

@@ -21,7 +21,6 @@ from cflda.models.topics.tables import (
 from cflda.models.topics.training import TrainingSet
 from cflda.native.random import derive_key
 from cflda.native.threads import map_threads
-from cflda.state import stored
 
 SWEEPS = Sweeps(training=16, testing=32)
 
@@ -31,7 +30,6 @@ class DependencyState(TopicState):
     topic_sets: Annotated[np.ndarray, "topic_sets_"]
 
 
-@stored("DependencyLDA")
 class DependencyLDA(TopicModel):
     """L-LDA under a second topic model, whose topics are groups of labels that occur together.
 
@@ -132,6 +130,9 @@ class DependencyLDA(TopicModel):
     def topic_label_(self) -> np.ndarray:
         """Topics × labels, Eq. (16), from the first chain."""
         return self.topic_sets_[0]
+
+    def label_topics(self) -> np.ndarray:
+        return self.topic_label_
 
     def check_state(self) -> None:
         super().check_state()

@@ -12,14 +12,12 @@ from cflda.models.topics.base import Infer, Sweeps, TopicModel, check_prior
 from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.models.topics.kernels.variational_inference import infer_documents
 from cflda.models.topics.training import TrainingSet, train_variational
-from cflda.state import stored
 
 PAPER_PRIOR_SUM = 50.0
 GIBBS_SWEEPS = Sweeps(training=64, testing=8)
 VARIATIONAL_SWEEPS = Sweeps(training=8, testing=32)
 
 
-@stored("LabeledLDA")
 class LabeledLDA(TopicModel):
     """A topic model with one topic for each label.
 

@@ -18,7 +18,7 @@ from cflda.models.trees.c45 import FittedTree, fit_tree
 from cflda.models.trees.kernels.layout import LEAF, sort_columns
 from cflda.models.trees.kernels.predict import find_leaves
 from cflda.native.threads import for_row_blocks, map_threads
-from cflda.state import check_array, stored
+from cflda.state import check_array
 
 LARGEST_LABEL_SET = 16
 # The most document–tree pairs that a thread holds at once.
@@ -37,7 +37,6 @@ class RakelState(TfidfState):
     node_vote: Annotated[np.ndarray, "node_vote_"]
 
 
-@stored("RAkEL")
 class RAkEL(TfidfClassifier):
     """An ensemble of C4.5 trees, each of which predicts a small random set of labels together.
 

@@ -1,13 +1,12 @@
 """Turning a data set's files into the corpus that the study uses."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from cflda.errors import DataError, InputError
-from cflda.features.corpus import Corpus, Origin
+from cflda.features.corpus import Corpus
 from cflda.features.counts import load_counts
 from cflda.formats.options import ReadOptions
 from cflda.study.jobs.job import run_job
@@ -37,7 +36,6 @@ def prepare(
 
 def adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
     """The corpus repaired, filtered and sampled."""
-    texts = corpus.origin and corpus.origin.texts
     if "move_labels_right_from" in options:
         corpus = move_labels_right(corpus, options["move_labels_right_from"])
     rows = np.arange(corpus.X.shape[0])
@@ -47,11 +45,10 @@ def adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
         if size > len(rows):
             raise InputError(f"a sample of {size} can't be drawn from {len(rows)} documents.")
         rows = np.sort(np.random.RandomState(seed).permutation(rows)[:size])
-    X, Y = corpus.X[rows], corpus.Y[rows]
-    X.eliminate_zeros()
-    Y.eliminate_zeros()
-    origin = Origin(X, [texts[row] for row in rows]) if texts else None
-    return replace(corpus, X=X, Y=Y, origin=origin)
+    corpus = corpus.take(rows)
+    corpus.X.eliminate_zeros()
+    corpus.Y.eliminate_zeros()
+    return corpus
 
 
 if __name__ == "__main__":

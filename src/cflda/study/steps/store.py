@@ -10,7 +10,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.atomic import atomic_path
-from cflda.features.corpus import Corpus, Origin
+from cflda.features.corpus import Corpus
 
 StrPath = str | os.PathLike[str]
 Split = tuple[np.ndarray, np.ndarray]
@@ -63,8 +63,8 @@ def read_corpus(path: StrPath) -> Corpus:
         rows, ones = len(starts) - 1, np.ones(len(label_ids), np.int8)
         X = csr_matrix((stored["values"], stored["words"], starts), (rows, len(vocabulary)))
         Y = csr_matrix((ones, label_ids, stored["label_starts"]), (rows, len(labels)))
-        origin = Origin(X, json.loads(stored["texts"].tobytes())) if "texts" in stored else None
-    return Corpus(X, Y, vocabulary, labels, origin=origin)
+        texts = json.loads(stored["texts"].tobytes()) if "texts" in stored else None
+    return Corpus(X, Y, vocabulary, labels, texts=texts)
 
 
 def read_n_train(path: StrPath) -> int | None:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, vstack
+from scipy.sparse import vstack
 
-from cflda.features.corpus import Corpus
+from cflda.core.training_set import TrainingSet
 from cflda.metrics.f1 import label_f1
 from cflda.models.stacking.decision_rule import Scored
 from cflda.state import stored
@@ -41,19 +41,19 @@ class Estimate:
 
 
 class HeldOutTags(NamedTuple):
-    """Rows of a training corpus, as a model that never saw them scored them."""
+    """Rows of a training set, as a model that never saw them scored them."""
 
     rows: np.ndarray
     scored: Scored
 
 
-def estimate(corpus: Corpus, parts: list[HeldOutTags]) -> Estimate | None:
+def estimate(training_set: TrainingSet, parts: list[HeldOutTags] | None) -> Estimate | None:
     """None where nothing could be held out."""
     if not parts:
         return None
     rows = np.concatenate([part.rows for part in parts])
     given = vstack([scored.candidates.sparse(scored.given) for _, scored in parts], "csr")
-    Y = csr_matrix(corpus.Y)
+    Y, names = training_set.Y, training_set.label_set.names
     true, sizes = Y[rows], Y.getnnz(axis=0)
     hits, occurs = (
         int(true.multiply(given).count_nonzero()),
@@ -66,5 +66,5 @@ def estimate(corpus: Corpus, parts: list[HeldOutTags]) -> Estimate | None:
         float(label_f1(true, given).sum() / max(np.count_nonzero(occurs), 1)),
         hits / max(given.nnz, 1),
         hits / max(true.nnz, 1),
-        {corpus.labels[c]: int(sizes[c]) for c in rare[np.argsort(sizes[rare], kind="stable")]},
+        {names[c]: int(sizes[c]) for c in rare[np.argsort(sizes[rare], kind="stable")]},
     )

@@ -1,0 +1,1 @@
+"""From a specification and a training set, through a trainer, to a model with its predictor."""

@@ -1,0 +1,116 @@
+"""What a fitted tagger holds, and its file."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, Self, get_type_hints
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from cflda.core.held_out import Estimate
+from cflda.core.predictors.base import Fail, Predictor
+from cflda.core.specification import Specification
+from cflda.core.target_form import TargetForm
+from cflda.errors import InputError
+from cflda.features.copies import document_keys, text_keys
+from cflda.features.sentences import SENTENCES
+from cflda.features.view import Views
+from cflda.features.words import WordView
+from cflda.labels import LabelSet
+from cflda.models.fitted import FittedEstimator
+from cflda.models.stacking.decision_rule import Scored
+from cflda.state import check_array, check_names
+from cflda.storage.manifest import Manifest
+from cflda.version import __version__
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """What was asked for, what was learned, and from what."""
+
+    specification: Specification
+    label_set: LabelSet
+    predictor: Predictor
+    trainer: str
+    trainer_reason: str | None = None
+    documents: int | None = None  # how many it was trained on
+    held_out: Estimate | None = None
+    text_columns: tuple[str, ...] = ()
+    target_form: TargetForm = field(default_factory=TargetForm)
+    # Sorted checksums of the training documents' sets of words, and of their texts.
+    word_keys: np.ndarray | None = None
+    text_keys: np.ndarray | None = None
+    # The fields above are the keys of the file.
+    cflda_version: str = __version__
+    n_jobs: int | None = None
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return list(self.label_set.names)
+
+    @property
+    def words(self) -> WordView:
+        return self.predictor.words
+
+    def read(self, texts: Sequence[str], fail: Fail | None = None) -> Views:
+        """Some texts in all of its views."""
+        return self.predictor.read(texts, self.n_jobs, fail)
+
+    def decide(self, views: Views) -> Scored:
+        return self.predictor.decide(views, self.n_jobs)
+
+    def keys(self, X: csr_matrix, texts: Sequence[Any]) -> tuple[np.ndarray, np.ndarray | None]:
+        """Some documents' checksums, and the training documents' of the same kind, if known."""
+        if self.text_keys is not None and None not in texts:
+            return text_keys(texts), self.text_keys
+        return document_keys(X), self.word_keys
+
+    def recognises(self, X: csr_matrix, texts: Sequence[Any]) -> np.ndarray:
+        """Which documents it was trained on, from their counts and each one's text or None."""
+        keys, known = self.keys(X, texts)
+        if known is None or not len(known):
+            return np.zeros(len(keys), bool)
+        return (known[known.searchsorted(keys).clip(max=len(known) - 1)] == keys) & (keys != 0)
+
+    def with_encoder_at(self, place: str | os.PathLike[str]) -> Self:
+        """The same model, with its encoder read from another folder or name."""
+        view: Any = self.predictor.views.get(SENTENCES)
+        if view is None:
+            raise InputError("This model was trained without an encoder, so it can't take one.")
+        view = view.moved(place)
+        return replace(
+            self,
+            specification=replace(self.specification, encoder=view.name),
+            predictor=replace(self.predictor, views=self.predictor.views | {SENTENCES: view}),
+        )
+
+    def stored_values(self) -> dict[str, Any]:
+        """By the keys of the file."""
+        return {name: getattr(self, name) for name in _KEYS}
+
+    @classmethod
+    def from_manifest(cls, manifest: Manifest) -> Self:
+        """Read a file of today's format. Call `check` before using the result."""
+        hints = get_type_hints(cls)
+        values = {name: manifest.value(name, hints[name]) for name in _KEYS}
+        # What a later release has added must show now, not when an estimator is first used.
+        for part in manifest.decoder.parts.values() if manifest.is_from_later_release else ():
+            if isinstance(part, FittedEstimator):
+                part.build()
+        return cls(**values, cflda_version=manifest.written_by)
+
+    def check(self) -> None:
+        """Raise `ValueError` unless a model from a file is sound."""
+        check_names("labels", self.labels)
+        for keys, dtype in ((self.word_keys, np.uint32), (self.text_keys, np.uint64)):
+            if keys is not None:
+                check_array("its training documents' keys", keys, (keys.size,), dtype)
+        for view in (self.words, *self.predictor.views.values()):
+            view.check()
+        self.target_form.check(len(self.labels))
+        self.predictor.check(len(self.labels))
+
+
+_KEYS = [each.name for each in fields(Model) if each.name not in ("cflda_version", "n_jobs")]

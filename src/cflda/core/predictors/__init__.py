@@ -1,0 +1,1 @@
+"""What training gives: one class for each way to decide on labels."""

@@ -1,0 +1,62 @@
+"""What the trainers of probabilities share."""
+
+from abc import abstractmethod
+
+from cflda.checks import check_choice
+from cflda.core.held_out import HeldOutTags
+from cflda.core.trainers.base import Trained, Trainer
+from cflda.core.training_set import TrainingSet
+from cflda.features.sentences import SENTENCES, SentenceView
+from cflda.features.view import View
+from cflda.models.likeness.examples import sample
+from cflda.models.likeness.few_examples import MOST_UNLABELLED
+from cflda.models.stacking.decision_rule import THRESHOLDS, Aim
+
+FLOOR = 0.2  # of a one-label text's total probability, where likeness does the withholding
+
+
+class CalibratedTrainer(Trainer):
+    """Learns its probabilities from held-out documents, and so has their scores for free."""
+
+    def parameters(self) -> set[str]:
+        rule = {"precision", "one_label", "optimize"}
+        return {"ngrams", "descriptions", "encoder", "unlabelled", *rule}
+
+    def fit(self, training_set: TrainingSet) -> Trained:
+        return self.fit_holding_out(training_set, enough=0)
+
+    def hold_out(self, training_set: TrainingSet, enough: int) -> list[HeldOutTags]:
+        return self.fit_holding_out(training_set, enough).held_out or []
+
+    @abstractmethod
+    def fit_holding_out(self, training_set: TrainingSet, enough: int) -> Trained:
+        """`fit`, with held-out scores for at least `enough` documents if there are so many."""
+
+    def aim(self, training_set: TrainingSet) -> Aim:
+        """What the decision rule is chosen for."""
+        optimize = self.specification.estimator_params.get("optimize", "micro")
+        check_choice("optimize", optimize, THRESHOLDS)
+        precision, one_label = self.specification.precision, self.specification.one_label
+        if one_label is None:
+            one_label = precision is None and training_set.has_one_label_each
+        return Aim(optimize, precision, one_label)
+
+    def labels_compete(self, training_set: TrainingSet) -> bool:
+        """Whether a text's probabilities should add up to 1."""
+        said = self.specification.one_label
+        has_one_label = training_set.has_one_label_each if said is None else said
+        return has_one_label and len(training_set.label_set.names) > 1
+
+    def encoder_views(self) -> dict[str, View]:
+        """The view of sentence vectors, if there is an encoder."""
+        encoder = self.specification.encoder
+        return {SENTENCES: SentenceView.of(encoder)} if encoder else {}
+
+    @property
+    def sampling_seed(self) -> int:
+        seed = self.specification.estimator_params["random_state"]
+        return seed if isinstance(seed, int) and seed > 0 else 0
+
+    def unlabelled_sample(self, training_set: TrainingSet) -> list[str]:
+        texts = training_set.unlabelled
+        return [texts[row] for row in sample(len(texts), MOST_UNLABELLED, self.sampling_seed)]
