@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import fields, is_dataclass
 from inspect import Parameter, signature
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
-from cflda.cli.options import READ
+from cflda.cli.options import READ, option
+from cflda.formats.options import Flag
 
 
 def flat_parameters(group: Any) -> list[Parameter]:
@@ -15,7 +16,13 @@ def flat_parameters(group: Any) -> list[Parameter]:
         if is_dataclass(parameter.annotation):
             found += flat_parameters(parameter.annotation)
         else:
-            found.append(parameter.replace(kind=Parameter.KEYWORD_ONLY))
+            default = None if parameter.default == () else parameter.default
+            annotation = _for_typer(parameter.annotation)
+            found.append(
+                Parameter(
+                    parameter.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+                )
+            )
     return found
 
 
@@ -37,5 +44,15 @@ def input_names(options: Any) -> Iterator[str]:
         value = getattr(options, field.name)
         if is_dataclass(value):
             yield from input_names(value)
-        elif value and READ in get_args(field.type):
+        elif value and READ in get_args(_for_typer(field.type)):
             yield from [value] if isinstance(value, str) else value
+
+
+def _for_typer(annotation: Any) -> Any:
+    """The library declares its options with `Flag`, as it doesn't import typer."""
+    match get_args(annotation):
+        case (kind, Flag(help, metavar, name, takes)):
+            names = [name] if name else []
+            declared = option(help, *names, metavar=metavar, show_default=False)
+            return Annotated[takes or kind, declared, READ if metavar == "FILE" else None]
+    return annotation

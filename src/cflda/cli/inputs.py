@@ -16,7 +16,7 @@ from cflda.features.counting import Counting
 from cflda.features.tokenizer import Tokenizer, read_stop_words
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Documents
-from cflda.formats.options import LabelUse
+from cflda.formats.options import LabelUse, ReadOptions
 
 if TYPE_CHECKING:
     from cflda.tagging.tagger import Tagger
@@ -37,7 +37,7 @@ def outputs_of(verb: Any, *more_inputs: str) -> Outputs:
 @contextmanager
 def watched_file(
     data: list[str],
-    reading: options.Reading,
+    reading: ReadOptions,
     task: str,
     *,
     show_progress: bool = True,
@@ -65,7 +65,7 @@ def counting_of(given: options.WordOptions) -> Counting:
 
 @contextmanager
 def documents_to_count(
-    data: list[str], reading: options.Reading, counting: Counting, labels: LabelUse
+    data: list[str], reading: ReadOptions, counting: Counting, labels: LabelUse
 ) -> Iterator[Documents]:
     """Open files that are to be read into memory."""
     with watched_file(data, reading, "Reading") as file, file.open(labels) as documents:
@@ -78,7 +78,7 @@ def documents_to_count(
         yield documents
 
 
-def read_corpus(data: list[str], reading: options.Reading, counting: Counting) -> Corpus:
+def read_corpus(data: list[str], reading: ReadOptions, counting: Counting) -> Corpus:
     """Read labelled files into memory."""
     with documents_to_count(data, reading, counting, "required") as documents:
         return collect(documents, counting)

@@ -3,12 +3,10 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from cflda.cli.options import Reading
 from cflda.display.as_json import json_line
 from cflda.errors import DataError
 from cflda.formats.data_file import DataFile
@@ -38,7 +36,7 @@ class KeptColumns:
         return {self._names[column]: _plain(cell) for column, cell in (document.kept or {}).items()}
 
     def are_copies(
-        self, names: list[str], data: list[str], reading: Reading, tagger: Tagger
+        self, names: list[str], data: list[str], reading: ReadOptions, tagger: Tagger
     ) -> bool:
         """Whether an earlier output's further columns are the input's, which nobody added."""
         others = tuple(name.removeprefix(PREFIX) for name in names if name not in self.names)
@@ -47,9 +45,7 @@ class KeptColumns:
         if data[0] == "-" or not (Path(data[0]).is_file() or Path(data[0]).is_dir()):
             return False  # A pipe can be read only once.
         texts = tuple(tagger.card["text_columns"])
-        request = Request(
-            ReadOptions(**asdict(reading)), "ignored", trained_on=texts, keep_columns=others
-        )
+        request = Request(reading, "ignored", trained_on=texts, keep_columns=others)
         try:
             with open_rows(data[0], request) as documents:
                 for document in islice(documents, 1):

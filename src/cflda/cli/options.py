@@ -5,8 +5,6 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from cflda.formats.options import FORMATS
-
 # Marks an option that names files or folders to read, which no output may replace.
 READ = "read"
 
@@ -142,73 +140,3 @@ class WordOptions:
     keep_case: Annotated[bool, option("Tell Apple from apple.", "--keep-case")] = False
     strip_accents: Annotated[bool, option("Read café as cafe.", "--strip-accents")] = False
     drop_numbers: Annotated[bool, option("Leave out numbers.", "--drop-numbers")] = False
-
-
-@dataclass(frozen=True)
-class Reading:
-    """How to read a data file. Whatever is left out is guessed."""
-
-    text_columns: Annotated[
-        list[str] | None,
-        option(
-            "The column of texts, by name or number. Repeat it to join several.",
-            "--text-column",
-            metavar="NAME",
-        ),
-    ] = None
-    label_columns: Annotated[
-        list[str] | None,
-        option(
-            "The column of labels. For several, repeat it, or give 'tag_*', 4-9 or 3-.",
-            "--label-column",
-            metavar="NAME",
-        ),
-    ] = None
-    id_column: Annotated[str | None, option("The column of ids.", metavar="NAME")] = None
-    label_separator: Annotated[
-        str | None, option("What separates the labels in a cell; '' for nothing.", metavar="TEXT")
-    ] = None
-    label_names: Annotated[
-        str | None,
-        option("Names for labels that DATA gives as numbers or URIs.", metavar="FILE"),
-        READ,
-    ] = None
-    corrections: Annotated[
-        list[str] | None,
-        option("Rows whose labels replace those in DATA. Can be repeated.", metavar="FILE"),
-        READ,
-    ] = None
-    relabel: Annotated[
-        str | None, option("Labels to rename, merge or drop: old,new a line.", metavar="FILE"), READ
-    ] = None
-    label_threshold: Annotated[
-        float | None, option("The least share of votes that gives a label.", metavar="X")
-    ] = None
-    header: Annotated[
-        bool, option("The first row is data.", " /--no-header", show_default=False)
-    ] = True
-    long_form: Annotated[
-        bool | None,
-        option("A document has a row for each of its labels.", "--long-form/--no-long-form"),
-    ] = None
-    format: Annotated[
-        str | None, option(f"DATA's format: {', '.join(FORMATS)}.", metavar="NAME")
-    ] = None
-    encoding: Annotated[str | None, option("DATA's encoding.", metavar="NAME")] = None
-    encoding_errors: Annotated[
-        str | None, option("Read on past bytes that aren't valid.", metavar="replace")
-    ] = None
-    delimiter: Annotated[str | None, option("What separates columns.", metavar="CHAR")] = None
-    quotes: Annotated[
-        bool, option("Quotation marks are only text.", " /--no-quotes", show_default=False)
-    ] = True
-    quote_char: Annotated[str | None, option("What cells are quoted with.", metavar="CHAR")] = None
-    records: Annotated[
-        str | None, option("JSON: the key, or dotted path, of the documents' list.", metavar="KEY")
-    ] = None
-    sheet: Annotated[str | None, option("A workbook's sheet.", metavar="NAME")] = None
-    n_labels: Annotated[
-        int | None,
-        option("ARFF: the first N attributes are labels; negative for the last.", metavar="N"),
-    ] = None
-    xml: Annotated[str | None, option("ARFF: Mulan's list of labels.", metavar="FILE"), READ] = None

@@ -19,7 +19,6 @@ from cflda.cli.options import (
     KeepColumns,
     Model,
     MovedEncoder,
-    Reading,
     Rule,
     SavedModel,
     Training,
@@ -28,6 +27,7 @@ from cflda.cli.options import (
     option,
     output_option,
 )
+from cflda.formats.options import ReadOptions
 from cflda.models.registry import DEFAULT_MODEL, MODEL_NAMES
 from cflda.service_defaults import MAX_BYTES, MAX_QUEUE
 
@@ -47,7 +47,7 @@ class Info:
     data: Data
     json: Json = False
     counting: WordOptions
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda info tickets.csv",
@@ -86,7 +86,7 @@ class Train:
     few: FewLabels
     training: Training
     counting: WordOptions
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda train tickets.csv -o tickets.cflda",
@@ -115,7 +115,7 @@ class Predict:
         option("At a bad row: stop, or report it in the output, go on, and exit with status 3."),
     ] = "stop"
     rule: Rule
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda predict tickets.cflda new-tickets.csv",
@@ -139,7 +139,7 @@ class Evaluate:
     data: Data
     json: Json = False
     rule: Rule
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda evaluate tickets.cflda tickets.csv",
@@ -166,7 +166,7 @@ class Explain:
     ] = None
     force: Force = False
     rule: Rule
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda explain tickets.cflda new-tickets.csv",
@@ -201,7 +201,7 @@ class Review:
             "Whether the model learned from DATA; it usually knows.", "--training/--no-training"
         ),
     ] = None
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda review tickets.cflda tickets.csv",
@@ -226,7 +226,7 @@ class Pick:
     ] = None
     keep: KeepColumns = None
     force: Force = False
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda pick tickets.cflda new-tickets.csv -n 3 -o to-label.csv",
@@ -313,7 +313,7 @@ class Compare:
     encoder: MovedEncoder = None
     training: Training
     counting: WordOptions
-    reading: Reading
+    reading: ReadOptions
 
     EXAMPLES = (
         "cflda compare tickets.csv --models l-lda,wl-lda-g,svm --train-share 0.8",

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from cflda.errors import DataError, InputError, input_error
 
@@ -16,30 +16,74 @@ AnyPath = str | os.PathLike[str]
 LabelUse = Literal["required", "optional", "ignored"]
 
 
-@dataclass(frozen=True)
+class Flag(NamedTuple):
+    """How the command offers a reading option."""
+
+    help: str
+    metavar: str | None = None
+    name: str | None = None  # if it isn't the field's
+    takes: Any = None  # the type on a command line, if it is narrower than the field's
+
+
+@dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """How to read a file. docs/formats.md gives each guess."""
 
-    format: str | None = None
-    encoding: str | None = None
-    delimiter: str | None = None
-    text_columns: tuple[str, ...] = ()  # by name or, failing that, by number from 1
-    label_columns: tuple[str, ...] = ()  # columns of names, or of 0 and 1
-    id_column: str | None = None
-    label_separator: str | None = None  # "" never splits a cell
-    n_labels: int | None = None  # ARFF: the first n attributes, or the last if negative
-    xml: AnyPath | None = None  # ARFF: Mulan's list of labels
-    header: bool = True
-    quotes: bool = True  # False takes a quotation mark for part of the text
-    long_form: bool | None = None  # whether a document has one row for each of its labels
-    sheet: str | None = None
-    label_names: AnyPath | Sequence[str] | Mapping[Any, str] | None = None
-    records: str | None = None  # JSON: the dotted path to the list of documents
-    quote_char: str | None = None
-    label_threshold: float | None = None  # the least share or weight that gives a label
-    encoding_errors: str | None = None  # "replace" reads on past bad bytes
-    corrections: Any = None  # a file, a frame or a list of them, whose labels replace the data's
-    relabel: AnyPath | Mapping[Any, str | None] | None = None
+    text_columns: Annotated[
+        tuple[str, ...],
+        Flag(
+            "The column of texts, by name or number. Repeat it to join several.",
+            "NAME",
+            "--text-column",
+            list[str],
+        ),
+    ] = ()
+    label_columns: Annotated[
+        tuple[str, ...],
+        Flag(
+            "The column of labels. For several, repeat it, or give 'tag_*', 4-9 or 3-.",
+            "NAME",
+            "--label-column",
+            list[str],
+        ),
+    ] = ()
+    id_column: Annotated[str | None, Flag("The column of ids.", "NAME")] = None
+    label_separator: Annotated[
+        str | None, Flag("What separates the labels in a cell; '' for nothing.", "TEXT")
+    ] = None
+    label_names: Annotated[
+        AnyPath | Sequence[str] | Mapping[Any, str] | None,
+        Flag("Names for labels that DATA gives as numbers or URIs.", "FILE", takes=str),
+    ] = None
+    corrections: Annotated[
+        Any,  # a file, a frame or a list of them
+        Flag("Rows whose labels replace those in DATA. Can be repeated.", "FILE", takes=list[str]),
+    ] = None
+    relabel: Annotated[
+        AnyPath | Mapping[Any, str | None] | None,
+        Flag("Labels to rename, merge or drop: old,new a line.", "FILE", takes=str),
+    ] = None
+    label_threshold: Annotated[
+        float | None, Flag("The least share of votes that gives a label.", "X")
+    ] = None
+    header: Annotated[bool, Flag("The first row is data.", name=" /--no-header")] = True
+    long_form: Annotated[bool | None, Flag("A document has a row for each of its labels.")] = None
+    format: Annotated[str | None, Flag(f"DATA's format: {', '.join(FORMATS)}.", "NAME")] = None
+    encoding: Annotated[str | None, Flag("DATA's encoding.", "NAME")] = None
+    encoding_errors: Annotated[
+        str | None, Flag("Read on past bytes that aren't valid.", "replace")
+    ] = None
+    delimiter: Annotated[str | None, Flag("What separates columns.", "CHAR")] = None
+    quotes: Annotated[bool, Flag("Quotation marks are only text.", name=" /--no-quotes")] = True
+    quote_char: Annotated[str | None, Flag("What cells are quoted with.", "CHAR")] = None
+    records: Annotated[
+        str | None, Flag("JSON: the key, or dotted path, of the documents' list.", "KEY")
+    ] = None
+    sheet: Annotated[str | None, Flag("A workbook's sheet.", "NAME")] = None
+    n_labels: Annotated[
+        int | None, Flag("ARFF: the first N attributes are labels; negative for the last.", "N")
+    ] = None
+    xml: Annotated[AnyPath | None, Flag("ARFF: Mulan's list of labels.", "FILE", takes=str)] = None
 
     def __post_init__(self) -> None:
         for name in ("text_columns", "label_columns"):

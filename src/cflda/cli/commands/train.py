@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from cflda.cli.inputs import counting_of, outputs_of, read_corpus
-from cflda.cli.options import Reading
 from cflda.cli.output.files import Kind
 from cflda.cli.output.messages import listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
@@ -17,6 +16,7 @@ from cflda.display.as_json import json_line
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.notes import counted
+from cflda.formats.options import ReadOptions
 from cflda.storage.archive import is_model_file
 from cflda.tagging.descriptions import read_descriptions
 from cflda.tagging.inputs import empty_corpus, plain_texts
@@ -77,7 +77,7 @@ def run(options: Train) -> None:
         _tell(held_out, precision, has_names=bool(few.encoder or few.descriptions))
 
 
-def _texts(file: str, reading: Reading, corpus: Corpus) -> list[str]:
+def _texts(file: str, reading: ReadOptions, corpus: Corpus) -> list[str]:
     """The reading options are for DATA, or for these files if there is none."""
     options = asdict(reading) if not corpus.X.shape[0] else {}
     return plain_texts(DataFile(file, **options), corpus.text_columns)
