@@ -7,8 +7,6 @@ from collections.abc import Collection, Iterable
 from numbers import Integral, Real
 from typing import Any
 
-import numpy as np
-
 from cflda.errors import InputError, input_error
 
 # What scikit-learn and pandas call the same things.
@@ -58,6 +56,8 @@ def check_choice(name: str, value: Any, choices: Collection[str | None]) -> None
 
 def check_flag(name: str, value: Any) -> None:
     """Raise `InputError` unless a parameter is True or False."""
+    import numpy as np  # The command's help imports this module, and needn't wait for it.
+
     if not isinstance(value, bool | np.bool_):
         raise InputError(f"{name} must be True or False, not {value!r}.")
 

@@ -4,12 +4,14 @@ from bisect import insort
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import Any
 
 from cflda.cli.kept import KeepingFile
 from cflda.errors import DataError
 from cflda.formats.documents import Document, Documents
 from cflda.formats.limits import MAX_TOKENS
+from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.tagger import Tagged, Tagger
 
 # No shorter text has too many tokens, even where each character starts several.
@@ -36,8 +38,8 @@ class PairedFile(KeepingFile):
         self._ahead: list[DataError] = []  # found while guessing the layout, before their turn
         self._n_leading, self._is_open = 0, False
 
-    def pairs(self, **rule: Any) -> Iterator[tuple[Document, Tagged]]:
-        for tagged in self._tagger.stream(self, **rule):
+    def pairs(self, cutoff: Cutoff) -> Iterator[tuple[Document, Tagged]]:
+        for tagged in self._tagger.stream(self, **asdict(cutoff)):
             document = self._rows.popleft()
             assert isinstance(document, Document)
             yield document, tagged

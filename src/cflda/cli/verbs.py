@@ -1,35 +1,35 @@
 """Each verb's help and options. The module of its name in `commands` runs it, given one of these.
 
-A field is an option, or a dataclass of further options. `READ` marks those that name inputs.
+A field is an option, or a dataclass of further options.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import MISSING, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from typer import Argument, BadParameter
+from typer import BadParameter
 
 from cflda.cli.options import (
-    READ,
-    Data,
     FewLabels,
-    Force,
-    Html,
-    Json,
-    KeepColumns,
-    Model,
-    MovedEncoder,
-    Rule,
     SavedModel,
     Training,
     WordOptions,
-    Words,
-    option,
+    argument,
+    data_argument,
+    force_flag,
+    html_option,
+    json_flag,
+    keep_option,
+    model_argument,
+    moved_encoder_option,
     output_option,
+    words_option,
 )
 from cflda.formats.options import ReadOptions
 from cflda.models.registry import DEFAULT_MODEL, MODEL_NAMES
+from cflda.option import flag, option
 from cflda.service_defaults import MAX_BYTES, MAX_QUEUE
+from cflda.tagging.cutoff import Cutoff
 
 SPLITS, TRAIN_SHARE = 10, 0.66
 # The paper's Tables 4 and 5, and the model that `train` would use.
@@ -44,8 +44,8 @@ COMPARED = list(
 class Info:
     """Show how a file is read: its sizes, labels and first documents. Or what a model is."""
 
-    data: Data
-    json: Json = False
+    data: list[str] = data_argument()
+    json: bool = json_flag()
     counting: WordOptions
     reading: ReadOptions
 
@@ -60,29 +60,21 @@ class Info:
 class Train:
     """Learn from labelled documents or a list of labels, and save the model."""
 
-    data: Annotated[
-        list[str] | None,
-        Argument(metavar="DATA", help="Labelled documents: a file, several, or -."),
-        READ,
-    ] = None
-    output: Annotated[str, output_option("Where to save the model.", "MODEL")]
-    model: Annotated[
-        str, option(f"One of {', '.join(MODEL_NAMES)}.", "-m", "--model", metavar="NAME")
-    ] = DEFAULT_MODEL
-    trainer: Annotated[
-        str | None,
-        option(
-            "The way to train, such as stack or few-examples.",
-            metavar="NAME",
-            show_default="chosen",
-        ),
-    ] = None
-    precision: Annotated[
-        float | None,
-        option("Set the thresholds to give this precision, such as 0.95.", metavar="P"),
-    ] = None
-    json: Json = False
-    force: Force = False
+    data: list[str] | None = argument(
+        "Labelled documents: a file, several, or -.", "DATA", default=None
+    )
+    output: str = output_option("Where to save the model.", "MODEL", default=MISSING)
+    model: str = option(
+        f"One of {', '.join(MODEL_NAMES)}.", "NAME", "-m", "--model", default=DEFAULT_MODEL
+    )
+    trainer: str | None = option(
+        "The way to train, such as stack or few-examples.", "NAME", show_default="chosen"
+    )
+    precision: float | None = option(
+        "Set the thresholds to give this precision, such as 0.95.", "P"
+    )
+    json: bool = json_flag()
+    force: bool = force_flag()
     few: FewLabels
     training: Training
     counting: WordOptions
@@ -104,17 +96,17 @@ class Predict:
     """Tag documents: one line each, with id, labels and scores."""
 
     model: SavedModel
-    data: Data
-    output: Annotated[str, output_option("Write here, as CSV if the name ends in .csv.")] = "-"
-    csv: Annotated[bool, option("Write CSV.", "--csv")] = False
-    json: Annotated[bool, option("Write JSON Lines, which is the default.", "--json")] = False
-    keep: KeepColumns = None
-    force: Force = False
-    on_error: Annotated[
-        Literal["stop", "report"],
-        option("At a bad row: stop, or report it in the output, go on, and exit with status 3."),
-    ] = "stop"
-    rule: Rule
+    data: list[str] = data_argument()
+    output: str = output_option("Write here, as CSV if the name ends in .csv.")
+    csv: bool = flag("Write CSV.")
+    json: bool = flag("Write JSON Lines, which is the default.")
+    keep: list[str] | None = keep_option()
+    force: bool = force_flag()
+    on_error: Literal["stop", "report"] = option(
+        "At a bad row: stop, or report it in the output, go on, and exit with status 3.",
+        default="stop",
+    )
+    cutoff: Cutoff
     reading: ReadOptions
 
     EXAMPLES = (
@@ -136,9 +128,9 @@ class Evaluate:
     """
 
     model: SavedModel
-    data: Data
-    json: Json = False
-    rule: Rule
+    data: list[str] = data_argument()
+    json: bool = json_flag()
+    cutoff: Cutoff
     reading: ReadOptions
 
     EXAMPLES = (
@@ -152,20 +144,15 @@ class Explain:
     """Show the words for and against each predicted label."""
 
     model: SavedModel
-    data: Data
-    html: Html = None
-    json: Annotated[bool, option("Write JSON Lines, for scripts.", "--json")] = False
-    ids: Annotated[
-        list[str] | None, option("Only this document. Can be repeated.", "--id", metavar="ID")
-    ] = None
-    limit: Annotated[int | None, option("Only the first N documents.", metavar="N", min=1)] = None
-    words: Words = 6
-    why_not: Annotated[
-        list[str] | None,
-        option("Say why this label isn't given. Can be repeated.", metavar="LABEL"),
-    ] = None
-    force: Force = False
-    rule: Rule
+    data: list[str] = data_argument()
+    html: str | None = html_option()
+    json: bool = flag("Write JSON Lines, for scripts.")
+    ids: list[str] | None = option("Only this document. Can be repeated.", "ID", "--id")
+    limit: int | None = option("Only the first N documents.", "N", min=1)
+    words: int = words_option(default=6)
+    why_not: list[str] | None = option("Say why this label isn't given. Can be repeated.", "LABEL")
+    force: bool = force_flag()
+    cutoff: Cutoff
     reading: ReadOptions
 
     EXAMPLES = (
@@ -187,20 +174,15 @@ class Review:
     """
 
     model: SavedModel
-    data: Data
-    limit: Annotated[
-        int | None, option("The length of each list: 10 here, or else 100.", metavar="N", min=1)
-    ] = None
-    html: Html = None
-    csv: Annotated[str | None, option("Write a table to correct.", metavar="FILE")] = None
-    json: Json = False
-    force: Force = False
-    training: Annotated[
-        bool | None,
-        option(
-            "Whether the model learned from DATA; it usually knows.", "--training/--no-training"
-        ),
-    ] = None
+    data: list[str] = data_argument()
+    limit: int | None = option("The length of each list: 10 here, or else 100.", "N", min=1)
+    html: str | None = html_option()
+    csv: str | None = option("Write a table to correct.", "FILE")
+    json: bool = json_flag()
+    force: bool = force_flag()
+    training: bool | None = flag(
+        "Whether the model learned from DATA; it usually knows.", default=None
+    )
     reading: ReadOptions
 
     EXAMPLES = (
@@ -217,15 +199,13 @@ class Pick:
     """
 
     model: SavedModel
-    pool: Annotated[list[str], Argument(metavar="POOL", help="Unlabelled texts."), READ]
-    n: Annotated[int, option("How many to pick.", "-n", metavar="N", min=1)] = 100
-    output: Annotated[str, output_option("Write here, as tasks if the name ends in .json.")] = "-"
-    tasks: Annotated[bool, option("Write Label Studio's tasks.", "--label-studio")] = False
-    labelling_config: Annotated[
-        str | None, option("Also write Label Studio's labelling config.", metavar="FILE")
-    ] = None
-    keep: KeepColumns = None
-    force: Force = False
+    pool: list[str] = argument("Unlabelled texts.", "POOL")
+    n: int = option("How many to pick.", "N", "-n", default=100, min=1)
+    output: str = output_option("Write here, as tasks if the name ends in .json.")
+    tasks: bool = flag("Write Label Studio's tasks.", "--label-studio")
+    labelling_config: str | None = option("Also write Label Studio's labelling config.", "FILE")
+    keep: list[str] | None = keep_option()
+    force: bool = force_flag()
     reading: ReadOptions
 
     EXAMPLES = (
@@ -242,16 +222,15 @@ class Serve:
     """
 
     model: SavedModel
-    host: Annotated[str, option("The address to listen on.", metavar="ADDRESS")] = "127.0.0.1"
-    port: Annotated[int, option("0 takes any free one.", metavar="N", min=0, max=65535)] = 8000
-    allow_host: Annotated[
-        list[str] | None,
-        option("A name by which it is reached, such as a proxy's. Repeat it.", metavar="NAME"),
-    ] = None
-    max_bytes: Annotated[int, option("The largest request.", metavar="N", min=1)] = MAX_BYTES
-    max_queue: Annotated[
-        int, option("The most requests that may wait for a route.", metavar="N", min=1)
-    ] = MAX_QUEUE
+    host: str = option("The address to listen on.", "ADDRESS", default="127.0.0.1")
+    port: int = option("0 takes any free one.", "N", default=8000, min=0, max=65535)
+    allow_host: list[str] | None = option(
+        "A name by which it is reached, such as a proxy's. Repeat it.", "NAME"
+    )
+    max_bytes: int = option("The largest request.", "N", default=MAX_BYTES, min=1)
+    max_queue: int = option(
+        "The most requests that may wait for a route.", "N", default=MAX_QUEUE, min=1
+    )
 
     EXAMPLES = (
         "cflda serve tickets.cflda",
@@ -263,13 +242,10 @@ class Serve:
 class Topics:
     """List each label's top words."""
 
-    model: Model
-    words: Words = 10
-    label_topics: Annotated[
-        bool,
-        option("List Dependency-LDA's groups of labels instead.", "--label-topics"),
-    ] = False
-    json: Json = False
+    model: str = model_argument()
+    words: int = words_option(default=10)
+    label_topics: bool = flag("List Dependency-LDA's groups of labels instead.")
+    json: bool = json_flag()
 
     EXAMPLES = ("cflda topics tickets.cflda", "cflda topics tickets.cflda --words 20 --json")
 
@@ -278,39 +254,25 @@ class Topics:
 class Compare:
     """Compare saved models on the same documents, or kinds of model on random splits of them."""
 
-    data: Data
-    models: Annotated[
-        list[str] | None,
-        option(
-            f"Model files, or names, separated by commas. By default {', '.join(COMPARED)}.",
-            *("-m", "--model", "--models"),
-            metavar="NAMES",
-        ),
-    ] = None
-    splits: Annotated[int, option("Random splits to average.", metavar="N", min=1)] = SPLITS
-    train_share: Annotated[
-        float, option("The share of documents to train on.", metavar="X", min=0, max=1)
-    ] = TRAIN_SHARE
-    proportional: Annotated[
-        bool,
-        option(
-            "Ignore the models' thresholds, and give each label as often as in training.",
-            "--proportional",
-        ),
-    ] = False
-    plot: Annotated[
-        str | None, option("Draw the scores in a .png, .svg or .pdf file.", metavar="FILE")
-    ] = None
-    fail_if_worse: Annotated[
-        bool,
-        option("Exit with status 4 if a later file is worse than the first.", "--fail-if-worse"),
-    ] = False
-    csv: Annotated[
-        str | None, option("Write the documents that the files tag differently.", metavar="FILE")
-    ] = None
-    json: Json = False
-    force: Force = False
-    encoder: MovedEncoder = None
+    data: list[str] = data_argument()
+    models: list[str] | None = option(
+        f"Model files, or names, separated by commas. By default {', '.join(COMPARED)}.",
+        "NAMES",
+        *("-m", "--model", "--models"),
+    )
+    splits: int = option("Random splits to average.", "N", default=SPLITS, min=1)
+    train_share: float = option(
+        "The share of documents to train on.", "X", default=TRAIN_SHARE, min=0, max=1
+    )
+    proportional: bool = flag(
+        "Ignore the models' thresholds, and give each label as often as in training."
+    )
+    plot: str | None = option("Draw the scores in a .png, .svg or .pdf file.", "FILE")
+    fail_if_worse: bool = flag("Exit with status 4 if a later file is worse than the first.")
+    csv: str | None = option("Write the documents that the files tag differently.", "FILE")
+    json: bool = json_flag()
+    force: bool = force_flag()
+    encoder: str | None = moved_encoder_option()
     training: Training
     counting: WordOptions
     reading: ReadOptions
@@ -342,3 +304,13 @@ class Compare:
         """Those of the names that are model files."""
         others = [name for name in self.names if name not in MODEL_NAMES]
         return [name for name in others if name.endswith(".cflda") or Path(name).is_file()]
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyInit:
+    """Write a small study that works, to start from."""
+
+    folder: str = option("Where to write it.", "FOLDER", default=".", positional=True)
+    force: bool = force_flag()
+
+    EXAMPLES = ("cflda study init my-study",)

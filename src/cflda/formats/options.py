@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from cflda.errors import DataError, InputError, input_error
+from cflda.option import flag, input_file, option
 
 _LABELLING = ("annif", "argilla", "doccano", "fasttext", "label-studio", "prodigy", "spacy")
 TOOLS = (*_LABELLING, "ris", "medline")
@@ -16,74 +17,55 @@ AnyPath = str | os.PathLike[str]
 LabelUse = Literal["required", "optional", "ignored"]
 
 
-class Flag(NamedTuple):
-    """How the command offers a reading option."""
-
-    help: str
-    metavar: str | None = None
-    name: str | None = None  # if it isn't the field's
-    takes: Any = None  # the type on a command line, if it is narrower than the field's
-
-
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
     """How to read a file. docs/formats.md gives each guess."""
 
-    text_columns: Annotated[
-        tuple[str, ...],
-        Flag(
-            "The column of texts, by name or number. Repeat it to join several.",
-            "NAME",
-            "--text-column",
-            list[str],
-        ),
-    ] = ()
-    label_columns: Annotated[
-        tuple[str, ...],
-        Flag(
-            "The column of labels. For several, repeat it, or give 'tag_*', 4-9 or 3-.",
-            "NAME",
-            "--label-column",
-            list[str],
-        ),
-    ] = ()
-    id_column: Annotated[str | None, Flag("The column of ids.", "NAME")] = None
-    label_separator: Annotated[
-        str | None, Flag("What separates the labels in a cell; '' for nothing.", "TEXT")
-    ] = None
-    label_names: Annotated[
-        AnyPath | Sequence[str] | Mapping[Any, str] | None,
-        Flag("Names for labels that DATA gives as numbers or URIs.", "FILE", takes=str),
-    ] = None
-    corrections: Annotated[
-        Any,  # a file, a frame or a list of them
-        Flag("Rows whose labels replace those in DATA. Can be repeated.", "FILE", takes=list[str]),
-    ] = None
-    relabel: Annotated[
-        AnyPath | Mapping[Any, str | None] | None,
-        Flag("Labels to rename, merge or drop: old,new a line.", "FILE", takes=str),
-    ] = None
-    label_threshold: Annotated[
-        float | None, Flag("The least share of votes that gives a label.", "X")
-    ] = None
-    header: Annotated[bool, Flag("The first row is data.", name=" /--no-header")] = True
-    long_form: Annotated[bool | None, Flag("A document has a row for each of its labels.")] = None
-    format: Annotated[str | None, Flag(f"DATA's format: {', '.join(FORMATS)}.", "NAME")] = None
-    encoding: Annotated[str | None, Flag("DATA's encoding.", "NAME")] = None
-    encoding_errors: Annotated[
-        str | None, Flag("Read on past bytes that aren't valid.", "replace")
-    ] = None
-    delimiter: Annotated[str | None, Flag("What separates columns.", "CHAR")] = None
-    quotes: Annotated[bool, Flag("Quotation marks are only text.", name=" /--no-quotes")] = True
-    quote_char: Annotated[str | None, Flag("What cells are quoted with.", "CHAR")] = None
-    records: Annotated[
-        str | None, Flag("JSON: the key, or dotted path, of the documents' list.", "KEY")
-    ] = None
-    sheet: Annotated[str | None, Flag("A workbook's sheet.", "NAME")] = None
-    n_labels: Annotated[
-        int | None, Flag("ARFF: the first N attributes are labels; negative for the last.", "N")
-    ] = None
-    xml: Annotated[AnyPath | None, Flag("ARFF: Mulan's list of labels.", "FILE", takes=str)] = None
+    # By name or, failing that, by number from 1.
+    text_columns: tuple[str, ...] = option(
+        "The column of texts, by name or number. Repeat it to join several.",
+        "NAME",
+        "--text-column",
+        default=(),
+        kind=list[str],
+    )
+    # Columns of names, or of 0 and 1.
+    label_columns: tuple[str, ...] = option(
+        "The column of labels. For several, repeat it, or give 'tag_*', 4-9 or 3-.",
+        "NAME",
+        "--label-column",
+        default=(),
+        kind=list[str],
+    )
+    id_column: str | None = option("The column of ids.", "NAME")
+    label_separator: str | None = option(
+        "What separates the labels in a cell; '' for nothing.", "TEXT"
+    )
+    label_names: AnyPath | Sequence[str] | Mapping[Any, str] | None = input_file(
+        "Names for labels that DATA gives as numbers or URIs.", kind=str
+    )
+    # A file, a frame or a list of them.
+    corrections: Any = input_file(
+        "Rows whose labels replace those in DATA. Can be repeated.", kind=list[str]
+    )
+    relabel: AnyPath | Mapping[Any, str | None] | None = input_file(
+        "Labels to rename, merge or drop: old,new a line.", kind=str
+    )
+    label_threshold: float | None = option("The least share of votes that gives a label.", "X")
+    header: bool = flag("The first row is data.", default=True)
+    long_form: bool | None = flag("A document has a row for each of its labels.", default=None)
+    format: str | None = option(f"DATA's format: {', '.join(FORMATS)}.", "NAME")
+    encoding: str | None = option("DATA's encoding.", "NAME")
+    encoding_errors: str | None = option("Read on past bytes that aren't valid.", "replace")
+    delimiter: str | None = option("What separates columns.", "CHAR")
+    quotes: bool = flag("Quotation marks are only text.", default=True)
+    quote_char: str | None = option("What cells are quoted with.", "CHAR")
+    records: str | None = option("JSON: the key, or dotted path, of the documents' list.", "KEY")
+    sheet: str | None = option("A workbook's sheet.", "NAME")
+    n_labels: int | None = option(
+        "ARFF: the first N attributes are labels; negative for the last.", "N"
+    )
+    xml: AnyPath | None = input_file("ARFF: Mulan's list of labels.", kind=str)
 
     def __post_init__(self) -> None:
         for name in ("text_columns", "label_columns"):
@@ -131,10 +113,10 @@ _TYPES: dict[str, tuple[Any, str]] = {
 }
 
 
-def _name_or_number(option: str, value: Any) -> str:
+def _name_or_number(name: str, value: Any) -> str:
     if isinstance(value, str) or (isinstance(value, Integral) and int(value) >= 1):
         return str(value)
-    raise input_error(TypeError, f"{option} takes names, or numbers from 1, not {value!r:.60}.")
+    raise input_error(TypeError, f"{name} takes names, or numbers from 1, not {value!r:.60}.")
 
 
 class Request(NamedTuple):

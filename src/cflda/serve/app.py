@@ -24,14 +24,14 @@ from cflda.serve.gate import Gate, json_response, refusal
 from cflda.serve.host_guard import HostGuard, host_names
 from cflda.serve.metrics import Metrics
 from cflda.serve.served_model import Loaded, ServedModel
-from cflda.serve.work import Rule, Tags, Worker
+from cflda.serve.work import Tags, Worker
 from cflda.service_defaults import MAX_BYTES, MAX_QUEUE
+from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.explanation import Explanation
 from cflda.tagging.tagger import Tagger
 from cflda.version import __version__
 
 TOKEN = "CFLDA_TOKEN"
-WORDS_ON_THE_PAGE = 6
 QUICK_TAGS = 10_000  # writing more in the event loop would keep other routes waiting
 
 
@@ -89,7 +89,7 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
     async def tag(request: Request) -> Response:
         """Each text's labels and scores."""
         asked = schemas.from_json(schemas.TagRequest, await request.body())
-        tags = await worker.tags(model.current, asked.all_texts, Rule(asked.top_k, asked.threshold))
+        tags = await worker.tags(model.current, asked.all_texts, asked.cutoff)
         if sum(map(len, tags)) > QUICK_TAGS:
             return await asyncio.to_thread(_tags_answer, tags)
         return _tags_answer(tags)
@@ -98,17 +98,17 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
     async def explain(request: Request) -> Response:
         """Each text's labels, with the words for and against them."""
         asked = schemas.from_json(schemas.ExplainRequest, await request.body())
-        current, texts, rule = model.current, asked.all_texts, Rule(asked.top_k, asked.threshold)
-        tags = await worker.preview(current, texts, rule, is_counted=True)
+        current, texts, cutoff = model.current, asked.all_texts, asked.cutoff
+        tags = await worker.preview(current, texts, cutoff, is_counted=True)
         render = partial(_reasons, asked.words)
-        reasons = await worker.explanations(current, texts, tags, rule, asked.why_not, render)
+        reasons = await worker.explanations(current, texts, tags, cutoff, asked.why_not, render)
         return json_response({"results": [{"id": n} | each for n, each in enumerate(reasons, 1)]})
 
     @app.post("/annif", **schemas.described(schemas.TextForm, schemas.FORM, schemas.AnnifAnswer))
     async def suggest(request: Request) -> Response:
         """The best labels by their URIs, for Annif's `http` back end."""
         asked, current = schemas.from_form(await request.body()), model.current
-        [tags] = await worker.tags(current, [asked.text], Rule(asked.limit))
+        [tags] = await worker.tags(current, [asked.text], Cutoff(top_k=asked.limit))
         return _annif_answer(current, tags)
 
     @app.api_route("/", methods=["GET", "POST"], include_in_schema=False)
@@ -119,11 +119,11 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
             return render(None)
         texts = [schemas.from_form(await request.body()).text]
         # Half-typed texts aren't drift.
-        tags = await worker.preview(current, texts, Rule(), is_counted=False)
+        tags = await worker.preview(current, texts, Cutoff(), is_counted=False)
         nearest: Tags = {}
         if texts[0] and not tags[0]:  # Then say what the nearest label lacks.
-            [nearest] = await worker.preview(current, texts, Rule(top_k=1), is_counted=False)
-        [answer] = await worker.explanations(current, texts, tags, Rule(), list(nearest), render)
+            [nearest] = await worker.preview(current, texts, Cutoff(top_k=1), is_counted=False)
+        [answer] = await worker.explanations(current, texts, tags, Cutoff(), list(nearest), render)
         return answer
 
 
@@ -168,7 +168,7 @@ def _annif_answer(model: Loaded, tags: Tags) -> Response:
 
 def _page(tagger: Tagger, why: Explanation | None) -> Response:
     nonce, page = secrets.token_urlsafe(), io.StringIO()
-    why = why and why.shortened(WORDS_ON_THE_PAGE)
+    why = why and why.shortened()
     write_page(page, "try.html", [], why=why, model=tagger.name, nonce=nonce)
     return HTMLResponse(page.getvalue())
 

@@ -1,32 +1,55 @@
 """What requests and answers hold. They check the former, and describe both in OpenAPI."""
 
 import json
+from dataclasses import fields
 from typing import Annotated, Any, Self, TypeVar
 from urllib.parse import parse_qsl
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
 from starlette.exceptions import HTTPException
 
+from cflda.option import Option
+from cflda.tagging.cutoff import Cutoff
+
+LARGEST_COUNT = 10**6
 MOST_TAGGED, MOST_EXPLAINED = 1000, 100
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"
 Body = TypeVar("Body", bound=BaseModel)
 
 
-class TagRequest(BaseModel):
+def _request_fields(group: Any) -> dict[str, Any]:
+    """A dataclass of options, as pydantic takes a model's fields."""
+    found = {}
+    for field in fields(group):
+        option = Option.of(field)
+        bounds = {
+            "ge": option.settings.get("min"),
+            "le": LARGEST_COUNT if field.type == int | None else None,
+        }
+        found[field.name] = field.type, Field(field.default, description=option.help, **bounds)
+    return found
+
+
+_CutoffFields: Any = create_model("Cutoff", **_request_fields(Cutoff))
+
+
+class TagRequest(_CutoffFields):
     """Give `text` or `texts`. With no `top_k` or `threshold`, the model's own thresholds decide."""
 
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
     text: str | None = None
     texts: Annotated[list[str], Field(max_length=MOST_TAGGED)] | None = None
-    top_k: int | None = Field(None, ge=1, le=10**6, description="Give so many best labels.")
-    threshold: float | None = Field(None, description="Give the labels that score above this.")
 
     @model_validator(mode="after")
     def _has_texts_in_one_way(self) -> Self:
         if (self.text is None) == (self.texts is None):
             raise ValueError('give either "text" or "texts"')
         return self
+
+    @property
+    def cutoff(self) -> Cutoff:
+        return Cutoff(**self.model_dump(include=set(_CutoffFields.model_fields)))
 
     @property
     def all_texts(self) -> list[str]:
@@ -37,7 +60,7 @@ class ExplainRequest(TagRequest):
     """As for `/tag`, with the options of `cflda explain`."""
 
     texts: Annotated[list[str], Field(max_length=MOST_EXPLAINED)] | None = None
-    words: int = Field(6, ge=1, le=10**6, description="Words to list for each label.")
+    words: int = Field(6, ge=1, le=LARGEST_COUNT, description="Words to list for each label.")
     why_not: list[str] = Field([], max_length=100, description="Explain these, given or not.")
 
 
@@ -45,7 +68,7 @@ class TextForm(BaseModel):
     """A text, and the most labels to suggest. Other fields are ignored."""
 
     text: str
-    limit: int = Field(10, ge=1, le=10**6)
+    limit: int = Field(10, ge=1, le=LARGEST_COUNT)
 
 
 class Tags(BaseModel):
@@ -107,25 +130,25 @@ def described(body: type[BaseModel], media_type: str, answer: type[BaseModel]) -
 def from_json(kind: type[Body], body: bytes) -> Body:
     """Whatever its Content-Type says, since curl calls everything a form."""
     try:
-        fields = json.loads(body)
+        values = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise HTTPException(400, f"The body is not valid JSON: {error}.") from None
-    if not isinstance(fields, dict):
+    if not isinstance(values, dict):
         raise HTTPException(422, 'The body must be an object, such as {"text": "..."}.')
-    return _checked(kind, fields)
+    return _checked(kind, values)
 
 
 def from_form(body: bytes) -> TextForm:
     try:
-        fields = parse_qsl(body.decode(), True, errors="strict", max_num_fields=100)
+        values = parse_qsl(body.decode(), True, errors="strict", max_num_fields=100)
     except ValueError:
         raise HTTPException(400, "The body is not a form of a few fields, in UTF-8.") from None
-    return _checked(TextForm, dict(fields))
+    return _checked(TextForm, dict(values))
 
 
-def _checked(kind: type[Body], fields: dict[str, Any]) -> Body:
+def _checked(kind: type[Body], values: dict[str, Any]) -> Body:
     try:
-        return kind.model_validate(fields)
+        return kind.model_validate(values)
     except ValidationError as error:
         first = error.errors(include_input=False, include_url=False)[0]
         place = ".".join(map(str, first["loc"]))[:100] or "The body"

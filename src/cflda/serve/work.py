@@ -5,6 +5,7 @@ that was cancelled ends.
 """
 
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from dataclasses import asdict
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,6 +15,7 @@ from cflda.errors import DataError
 from cflda.serve.batching import Batcher
 from cflda.serve.metrics import Metrics
 from cflda.serve.served_model import Loaded
+from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.explanation import Explanation
 from cflda.tagging.tagger import Tagger
 
@@ -31,18 +33,11 @@ Tags = dict[str, float]
 Result = TypeVar("Result")
 
 
-class Rule(NamedTuple):
-    """What a request puts in place of the model's own thresholds, if anything."""
-
-    top_k: int | None = None
-    threshold: float | None = None
-
-
 class _Options(NamedTuple):
     """Requests that agree in these can share a call."""
 
     tagger: Tagger
-    rule: Rule
+    cutoff: Cutoff
     why_not: tuple[str, ...] = ()
     is_counted: bool = False
 
@@ -55,26 +50,26 @@ class Worker:
         self._tagging = Batcher(self._tag, QUICK_SECONDS)
         self._previewing, self._explaining = Batcher(self._tag), Batcher(self._explain)
 
-    async def tags(self, model: Loaded, texts: list[str], rule: Rule) -> list[Tags]:
+    async def tags(self, model: Loaded, texts: list[str], cutoff: Cutoff) -> list[Tags]:
         """Each text's tags, which the metrics count."""
-        return await _tags_in_steps(self._tagging, model, texts, rule, is_counted=True)
+        return await _tags_in_steps(self._tagging, model, texts, cutoff, is_counted=True)
 
     async def preview(
-        self, model: Loaded, texts: list[str], rule: Rule, *, is_counted: bool
+        self, model: Loaded, texts: list[str], cutoff: Cutoff, *, is_counted: bool
     ) -> list[Tags]:
         """The tags of texts that are to be explained. They tell how much work that will be."""
         for number, text in enumerate(texts, 1):
             if len(text) > LONGEST_EXPLAINED:
                 cause = f"is over the limit of {LONGEST_EXPLAINED:,} characters for an explanation"
                 raise HTTPException(413, f"Text {number} {cause}. Send a part of it.")
-        return await _tags_in_steps(self._previewing, model, texts, rule, is_counted=is_counted)
+        return await _tags_in_steps(self._previewing, model, texts, cutoff, is_counted=is_counted)
 
     async def explanations(
         self,
         model: Loaded,
         texts: list[str],
         tags: list[Tags],
-        rule: Rule,
+        cutoff: Cutoff,
         why_not: Sequence[str],
         render: Callable[[Explanation], Result],
     ) -> list[Result]:
@@ -93,14 +88,14 @@ class Worker:
             length * (1 + n_labels / LABELS_THAT_DOUBLE) / EXPLAINING_STEP
             for length, n_labels in sizes
         ]
-        options = _Options(model.tagger, rule, tuple(dict.fromkeys(why_not)))
+        options = _Options(model.tagger, cutoff, tuple(dict.fromkeys(why_not)))
         steps = _in_steps(self._explaining, texts, shares, options, partial(_each, render))
         return [result async for step in steps for result in step]
 
     def _tag(self, texts: list[str], options: _Options) -> list[Tags]:
-        tagger, rule = options.tagger, options.rule
-        tags = tagger.tag(texts, top_k=rule.top_k, threshold=rule.threshold)
-        if options.is_counted and rule == Rule():
+        tagger, cutoff = options.tagger, options.cutoff
+        tags = tagger.tag(texts, **asdict(cutoff))
+        if options.is_counted and cutoff == Cutoff():
             self._metrics.tagged(tags, "model")
         elif options.is_counted:
             # Only the model's own thresholds show drift: `top_k` gives tags to any text.
@@ -109,17 +104,16 @@ class Worker:
         return tags
 
     def _explain(self, texts: list[str], options: _Options) -> list[Explanation]:
-        tagger, (top_k, threshold), why_not, _ = options
-        return tagger.explain(texts, top_k=top_k, threshold=threshold, why_not=why_not)
+        return options.tagger.explain(texts, why_not=options.why_not, **asdict(options.cutoff))
 
 
 async def _tags_in_steps(
-    batcher: Batcher, model: Loaded, texts: list[str], rule: Rule, *, is_counted: bool
+    batcher: Batcher, model: Loaded, texts: list[str], cutoff: Cutoff, *, is_counted: bool
 ) -> list[Tags]:
     n_labels = len(model.card["labels"])
-    most_tags = 0 if rule == Rule() else min(rule.top_k or n_labels, n_labels)
+    most_tags = 0 if cutoff == Cutoff() else min(cutoff.top_k or n_labels, n_labels)
     shares = [(max(len(text), SHORTEST) + most_tags) / TAGGING_STEP for text in texts]
-    options = _Options(model.tagger, rule, is_counted=is_counted)
+    options = _Options(model.tagger, cutoff, is_counted=is_counted)
     tags: list[Tags] = []
     n_tags = 0
     async for step in _in_steps(batcher, texts, shares, options, list):

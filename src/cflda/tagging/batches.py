@@ -16,7 +16,8 @@ from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import LOG, Alert, counted, listed, note
 from cflda.formats.source import Named
 from cflda.models.stacking.decision_rule import Scored
-from cflda.tagging.tags import Cutoff, name_tags
+from cflda.tagging.cutoff import Cutoff
+from cflda.tagging.tags import name_tags
 
 MAX_BATCH = 1000
 MAX_SCORES = 2_000_000

@@ -14,7 +14,8 @@ from cflda.models.stacking.decision_rule import Scored
 from cflda.state import Upgradable
 from cflda.tagging.batches import Batch
 from cflda.tagging.credit import Token, named_credits
-from cflda.tagging.tags import Cutoff, best_named
+from cflda.tagging.cutoff import Cutoff
+from cflda.tagging.tags import best_named
 
 
 class Span(NamedTuple):

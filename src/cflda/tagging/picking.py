@@ -23,8 +23,9 @@ from cflda.formats.documents import Document
 from cflda.formats.notes import LOG
 from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.batches import Batch
+from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.inputs import Texts, text_batches
-from cflda.tagging.tags import Cutoff, name_tags
+from cflda.tagging.tags import name_tags
 
 CANDIDATES_A_PICK, MOST_CANDIDATES = 15, 20_000
 CLEAR_LEAD = 0.8  # of the best label's probability over the next

@@ -1,27 +1,12 @@
 """From a model's scores to each document's named tags."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from cflda.checks import check_number
 from cflda.metrics import cutoffs
 from cflda.models.stacking.decision_rule import Scored
-
-
-@dataclass(frozen=True)
-class Cutoff:
-    """What a caller puts in place of the model's decision rule, if anything."""
-
-    top_k: int | None = None
-    threshold: float | None = None
-
-    def __post_init__(self) -> None:
-        if self.top_k is not None:
-            check_number("top_k", self.top_k, whole=True, least=1)
-        if self.threshold is not None:
-            check_number("threshold", self.threshold)
+from cflda.tagging.cutoff import Cutoff
 
 
 def name_tags(labels: list[str], scored: Scored, cutoff: Cutoff) -> list[dict[str, float]]:
@@ -47,4 +32,5 @@ def name_tags(labels: list[str], scored: Scored, cutoff: Cutoff) -> list[dict[st
 def best_named(scores: np.ndarray, names: Sequence[str], n: int | None = None) -> dict[str, float]:
     """The names of the `n` highest positive scores, best first."""
     best = np.argsort(-scores, kind="stable")[:n]
-    return {names[index]: float(scores[index]) for index in best if scores[index] > 0}
+    best = best[scores[best] > 0]
+    return dict(zip([names[index] for index in best.tolist()], scores[best].tolist(), strict=True))

@@ -15,7 +15,7 @@ def run(options: Evaluate) -> None:
     """Print each label's scores, and the averages."""
     tagger = load_tagger(options.model)
     with watched_file(options.data, options.reading, "Tagging") as file:
-        result = tagger.evaluate(file, **asdict(options.rule))
+        result = tagger.evaluate(file, **asdict(options.cutoff))
     if unseen := result.unseen_labels:
         say(
             f"Note: the model has never seen {counted(len(unseen), 'label')}, "

@@ -36,7 +36,7 @@ def run(options: Explain) -> None:
             ids=options.ids or [],
             limit=options.limit,
             why_not=options.why_not or [],
-            **asdict(options.rule),
+            **asdict(options.cutoff),
         )
         # A file that can't be read stops the command before the page begins.
         explained = _shortened(chain(list(islice(rest, 1)), rest), options.words)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -49,7 +48,7 @@ def run(options: Predict) -> None:
         paired = partial(PairedFile, tagger=tagger, report=report, keep_columns=kept.columns)
         shown = not stream.isatty()
         with watched_file(data, reading, "Tagging", show_progress=shown, kind=paired) as file:
-            for document, tagged in file.pairs(**asdict(options.rule)):
+            for document, tagged in file.pairs(options.cutoff):
                 writer.write(
                     tags_object(tagged.id, names.tags(tagged.tags)) | kept.values(document)
                 )

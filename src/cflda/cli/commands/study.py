@@ -8,25 +8,26 @@ from typing import NoReturn
 
 from cflda.cli.output.files import Kind, Outputs
 from cflda.cli.output.messages import say
+from cflda.cli.verbs import StudyInit
 from cflda.errors import InputError
 from cflda.study.launch import run_standalone
 from cflda.study.project import ROOT
 
 
-def start_study(folder: str, *, force: bool) -> None:
+def start_study(options: StudyInit) -> None:
     """Write a small working study."""
     starter = files("cflda.study").joinpath("starter")
     sources = [starter / "study.yaml", starter / "mine.py", ROOT / "examples" / "tickets.csv"]
-    outputs, texts = Outputs(map(str, sources), force=force), []
+    outputs, texts = Outputs(map(str, sources), force=options.force), []
     for source in sources:
         text = source.read_text("utf-8")
         kind = Kind("a study's first file", partial(_holds, text), streams=False)
-        texts.append((outputs.claim(str(Path(folder, source.name)), kind), text))
+        texts.append((outputs.claim(str(Path(options.folder, source.name)), kind), text))
     for output, text in texts:
         with output.open() as stream:
             stream.write(text)
     say(f"Wrote {', '.join(source.name for source in sources)}.")
-    say(f"Run it with: cflda study run {Path(folder, 'study.yaml')}")
+    say(f"Run it with: cflda study run {Path(options.folder, 'study.yaml')}")
 
 
 def _holds(text: str, path: Path) -> bool:

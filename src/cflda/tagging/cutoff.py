@@ -1,0 +1,20 @@
+"""The options that say which labels are given, for the library, the command and the service."""
+
+from dataclasses import dataclass
+
+from cflda.checks import check_number
+from cflda.option import option
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """What a caller puts in place of the model's decision rule, if anything."""
+
+    top_k: int | None = option("Give each document this many best labels.", "K", min=1)
+    threshold: float | None = option("Give only the labels that score above this.", "X")
+
+    def __post_init__(self) -> None:
+        if self.top_k is not None:
+            check_number("top_k", self.top_k, whole=True, least=1)
+        if self.threshold is not None:
+            check_number("threshold", self.threshold)
