@@ -20,14 +20,17 @@ class TfidfState(EstimatorState):
     unit_length: Annotated[bool, "unit_length_"]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class TfidfClassifier(MultiLabelClassifier):
     """Base of the discriminative models. `word_weight_` is 0 for each word that they ignore."""
 
     takes_tfidf = True
 
-    tfidf: bool
-    selector: str | None
-    selected_share: float
+    tfidf: bool = True
+    selector: str | None = None
+    selected_share: float = 0.2
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
 
     def _fit_features(self, X: csr_matrix, Y: csr_matrix) -> csr_matrix:
         check_flag("tfidf", self.tfidf)

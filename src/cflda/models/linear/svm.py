@@ -30,6 +30,7 @@ class SvmState(TfidfState):
     n_passes: Annotated[int, "n_iter_"]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LinearSVM(TfidfClassifier):
     """One linear support vector machine for each label, on TF-IDF of unit length.
 
@@ -72,28 +73,10 @@ class LinearSVM(TfidfClassifier):
 
     State = SvmState
 
-    def __init__(
-        self,
-        *,
-        cost: float | str = "auto",
-        loss: str = "hinge",
-        tfidf: bool = True,
-        selector: str | None = None,
-        selected_share: float = 0.2,
-        tol: float = 0.05,
-        max_iter: int = 1000,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.cost = cost
-        self.loss = loss
-        self.tfidf = tfidf
-        self.selector = selector
-        self.selected_share = selected_share
-        self.tol = tol
-        self.max_iter = max_iter
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    cost: float | str = "auto"
+    loss: str = "hinge"
+    tol: float = 0.05
+    max_iter: int = 1000
 
     def bounded(self, score: float) -> float:
         return squeezed(score)

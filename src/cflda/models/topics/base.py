@@ -30,11 +30,7 @@ from cflda.models.topics.tables import (
     label_scale,
     word_table,
 )
-from cflda.models.topics.training import (
-    TrainingSet,
-    as_documents,
-    train_gibbs,
-)
+from cflda.models.topics.training import TrainingSet, as_documents, train_gibbs
 from cflda.native.threads import for_row_blocks
 from cflda.state import check_array
 
@@ -61,24 +57,27 @@ class TopicState(EstimatorState):
     threshold: Annotated[float, "threshold_"]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelClassifier):
     """Base of the topic models. A weighted model is the plain one with a weight vector."""
 
     State: ClassVar[type[EstimatorState]] = TopicState
     telling_words = TopicWords
 
-    weighting: Weighting
-    weight_scale: float
-    weight_smoothing: float
-    weight_stage: str
-    label_word_prior: float
-    inference: str
-    estimate: str
-    threshold: str | float
-    n_sweeps: int | None
-    n_chains: int
-    n_test_sweeps: int | None
-    n_test_chains: int
+    weighting: Weighting = None
+    weight_scale: float = 2.0
+    weight_smoothing: float = 0.01
+    weight_stage: str = "both"
+    inference: str = "auto"
+    estimate: str = "averaged"
+    label_word_prior: float = 0.01
+    threshold: str | float = "auto"
+    n_sweeps: int | None = None
+    n_chains: int = 8
+    n_test_sweeps: int | None = None
+    n_test_chains: int = 16
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """θ: documents × labels, with rows that sum to 1."""

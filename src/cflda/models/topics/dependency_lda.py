@@ -6,7 +6,6 @@ from typing import Annotated, Any
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from cflda.features.weights import Weighting
 from cflda.models.topics.base import Sweeps, TopicModel, TopicState
 from cflda.models.topics.dependency_settings import table_3_settings
 from cflda.models.topics.kernels.documents import LabelPrior
@@ -23,6 +22,7 @@ from cflda.native.random import derive_key
 from cflda.native.threads import map_threads
 
 SWEEPS = Sweeps(training=16, testing=32)
+_BY_TABLE_3 = ("n_topics", "topic_label_prior", "test_topic_prior_sum")  # if they are None
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class DependencyState(TopicState):
     topic_sets: Annotated[np.ndarray, "topic_sets_"]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class DependencyLDA(TopicModel):
     """L-LDA under a second topic model, whose topics are groups of labels that occur together.
 
@@ -75,56 +76,16 @@ class DependencyLDA(TopicModel):
 
     State = DependencyState
 
-    def __init__(
-        self,
-        *,
-        weighting: Weighting = None,
-        weight_scale: float = 3.0,
-        weight_smoothing: float = 0.01,
-        weight_stage: str = "both",
-        inference: str = "auto",
-        estimate: str = "averaged",
-        n_topics: int | None = None,
-        prior_strength: float = 50.0,
-        label_word_prior: float = 0.01,
-        topic_label_prior: float | None = None,
-        doc_topic_prior: float = 0.01,
-        test_prior_strength: float = 100.0,
-        test_label_prior_sum: float = 1.0,
-        test_topic_prior_sum: float | None = None,
-        threshold: str | float = "auto",
-        n_sweeps: int | None = None,
-        n_chains: int = 8,
-        n_topic_sweeps: int = 64,
-        n_topic_chains: int = 2,
-        n_test_sweeps: int | None = None,
-        n_test_chains: int = 16,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.weighting = weighting
-        self.weight_scale = weight_scale
-        self.weight_smoothing = weight_smoothing
-        self.weight_stage = weight_stage
-        self.inference = inference
-        self.estimate = estimate
-        self.n_topics = n_topics
-        self.prior_strength = prior_strength
-        self.label_word_prior = label_word_prior
-        self.topic_label_prior = topic_label_prior
-        self.doc_topic_prior = doc_topic_prior
-        self.test_prior_strength = test_prior_strength
-        self.test_label_prior_sum = test_label_prior_sum
-        self.test_topic_prior_sum = test_topic_prior_sum
-        self.threshold = threshold
-        self.n_sweeps = n_sweeps
-        self.n_chains = n_chains
-        self.n_topic_sweeps = n_topic_sweeps
-        self.n_topic_chains = n_topic_chains
-        self.n_test_sweeps = n_test_sweeps
-        self.n_test_chains = n_test_chains
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    weight_scale: float = 3.0
+    n_topics: int | None = None
+    prior_strength: float = 50.0
+    topic_label_prior: float | None = None
+    doc_topic_prior: float = 0.01
+    test_prior_strength: float = 100.0
+    test_label_prior_sum: float = 1.0
+    test_topic_prior_sum: float | None = None
+    n_topic_sweeps: int = 64
+    n_topic_chains: int = 2
 
     @property
     def topic_label_(self) -> np.ndarray:
@@ -168,20 +129,12 @@ class DependencyLDA(TopicModel):
 
     def _defaults(self) -> dict[str, Any]:
         row = table_3_settings(len(self.classes_))
-        varying = ("n_topics", "topic_label_prior", "test_topic_prior_sum")
-        return super()._defaults() | {name: getattr(row, name) for name in varying}
+        return super()._defaults() | {name: getattr(row, name) for name in _BY_TABLE_3}
 
     def _check_params(self) -> None:
         super()._check_params()
         check_repeats("n_topic_sweeps", self.n_topic_sweeps)
         check_repeats("n_topic_chains", self.n_topic_chains)
         check_repeats("n_topics", self._setting("n_topics"))
-        for name in (
-            "prior_strength",
-            "doc_topic_prior",
-            "test_prior_strength",
-            "test_label_prior_sum",
-        ):
-            check_prior(name, getattr(self, name))
-        for name in ("topic_label_prior", "test_topic_prior_sum"):
-            check_prior(name, self._setting(name))
+        for name in ("prior_strength", "topic_label_prior", "doc_topic_prior", *TEST_PRIORS):
+            check_prior(name, self._setting(name) if name in _BY_TABLE_3 else getattr(self, name))

@@ -1,5 +1,6 @@
 """L-LDA (Ramage et al., 2009) and its weighted forms, WL-LDA_G and WL-LDA_V."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,6 @@ from scipy.sparse import csr_matrix
 
 from cflda.checks import check_choice
 from cflda.errors import InputError
-from cflda.features.weights import Weighting
 from cflda.models.topics.base import Infer, Sweeps, TopicModel, check_prior
 from cflda.models.topics.kernels.documents import Documents, LabelPrior, WordTable
 from cflda.models.topics.kernels.variational_inference import infer_documents
@@ -18,6 +18,7 @@ GIBBS_SWEEPS = Sweeps(training=64, testing=8)
 VARIATIONAL_SWEEPS = Sweeps(training=8, testing=32)
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class LabeledLDA(TopicModel):
     """A topic model with one topic for each label.
 
@@ -79,42 +80,8 @@ class LabeledLDA(TopicModel):
     [[0, 1]]
     """
 
-    def __init__(
-        self,
-        *,
-        weighting: Weighting = None,
-        weight_scale: float = 2.0,
-        weight_smoothing: float = 0.01,
-        weight_stage: str = "both",
-        algorithm: str = "gibbs",
-        inference: str = "auto",
-        estimate: str = "averaged",
-        doc_label_prior: float | None = None,
-        label_word_prior: float = 0.01,
-        threshold: str | float = "auto",
-        n_sweeps: int | None = None,
-        n_chains: int = 8,
-        n_test_sweeps: int | None = None,
-        n_test_chains: int = 16,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.weighting = weighting
-        self.weight_scale = weight_scale
-        self.weight_smoothing = weight_smoothing
-        self.weight_stage = weight_stage
-        self.algorithm = algorithm
-        self.inference = inference
-        self.estimate = estimate
-        self.doc_label_prior = doc_label_prior
-        self.label_word_prior = label_word_prior
-        self.threshold = threshold
-        self.n_sweeps = n_sweeps
-        self.n_chains = n_chains
-        self.n_test_sweeps = n_test_sweeps
-        self.n_test_chains = n_test_chains
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    algorithm: str = "gibbs"
+    doc_label_prior: float | None = None
 
     def _train(self, training: TrainingSet, Y: csr_matrix) -> csr_matrix:
         alpha, beta = self._alpha(), self.label_word_prior

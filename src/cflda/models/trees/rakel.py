@@ -37,6 +37,7 @@ class RakelState(TfidfState):
     node_vote: Annotated[np.ndarray, "node_vote_"]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class RAkEL(TfidfClassifier):
     """An ensemble of C4.5 trees, each of which predicts a small random set of labels together.
 
@@ -71,24 +72,8 @@ class RAkEL(TfidfClassifier):
 
     State = RakelState
 
-    def __init__(
-        self,
-        *,
-        label_set_size: int = 3,
-        n_label_sets: int | None = None,
-        tfidf: bool = True,
-        selector: str | None = None,
-        selected_share: float = 0.2,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.label_set_size = label_set_size
-        self.n_label_sets = n_label_sets
-        self.tfidf = tfidf
-        self.selector = selector
-        self.selected_share = selected_share
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    label_set_size: int = 3
+    n_label_sets: int | None = None
 
     def margins(self, scores: np.ndarray) -> np.ndarray:
         """Shares of the vote, less a half. A quarter of a vote more makes a tie positive."""
