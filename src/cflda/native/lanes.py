@@ -7,7 +7,9 @@ indexed as if flat, and are not checked.
 """
 
 import operator
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import Any, NamedTuple
 
 from llvmlite import ir
 from numba import types
@@ -43,36 +45,79 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
-def shuffle(builder: Any, first: Any, second: Any, order: list[int]) -> Any:
-    return builder.shuffle_vector(first, second, ir.VectorType(_INDEX, len(order))(order))
+class Call(NamedTuple):
+    """A call of an operation in a kernel that is being compiled."""
+
+    context: Any
+    builder: Any
+    signature: Any
+    args: Any
+
+    @property
+    def result_type(self) -> Any:
+        return self.context.get_value_type(self.signature.return_type)
+
+    def cast(self, position: int, kind: types.Type) -> Any:
+        """The argument at `position`, as a number of this type."""
+        given = self.signature.args[position]
+        return self.context.cast(self.builder, self.args[position], given, kind)
+
+    def data(self, position: int) -> Any:
+        """A pointer to the values of the array at `position`."""
+        array = self.context.make_array(self.signature.args[position])
+        return array(self.context, self.builder, self.args[position]).data
+
+    def pointer(self, width: int) -> Any:
+        """To `width` values, where the first two arguments are an array and an index."""
+        index = self.cast(1, types.intp)
+        first = self.builder.gep(self.data(0), [index])
+        element = self.context.get_data_type(self.signature.args[0].dtype)
+        return self.builder.bitcast(first, ir.VectorType(element, width).as_pointer())
+
+    def as_lanes(self, position: int, lanes: Lanes) -> Any:
+        """The argument at `position` as these lanes, over which a number is spread."""
+        value, kind = self.args[position], self.signature.args[position]
+        vector_type = self.context.get_value_type(lanes)
+        if isinstance(kind, Lanes):
+            return value if kind == lanes else self.builder.zext(value, vector_type)
+        scalar = self.cast(position, lanes.dtype)
+        first = self.builder.insert_element(vector_type(ir.Undefined), scalar, _INDEX(0))
+        return self.shuffle(first, first, [0] * lanes.width)
+
+    def operands(self, start: int = 0) -> list[Any]:
+        """The arguments from `start` on, as lanes of one type."""
+        lanes = _common(*self.signature.args[start:])
+        return [self.as_lanes(position, lanes) for position in range(start, len(self.args))]
+
+    def shuffle(self, first: Any, second: Any, order: Iterable[int]) -> Any:
+        places = list(order)
+        return self.builder.shuffle_vector(
+            first, second, ir.VectorType(_INDEX, len(places))(places)
+        )
 
 
-def _as_lanes(context: Any, builder: Any, value: Any, kind: types.Type, lanes: Lanes) -> Any:
-    vector_type = context.get_value_type(lanes)
-    if isinstance(kind, Lanes):
-        return value if kind == lanes else builder.zext(value, vector_type)
-    scalar = context.cast(builder, value, kind, lanes.dtype)
-    first = builder.insert_element(vector_type(ir.Undefined), scalar, _INDEX(0))
-    return shuffle(builder, first, first, [0] * lanes.width)
+def operation(returns: Callable[..., Any], *, prefer_literal: bool = False) -> Any:
+    """Let kernels call a function that emits instructions, from a `Call` and its arguments.
+
+    `returns` gives the result's type from the arguments' types, or None if they won't do.
+    """
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return emit(Call(context, builder, signature, args), *args)
+
+        @wraps(emit)
+        def infer(_: Any, *kinds: Any) -> Any:
+            result = returns(*kinds)
+            return None if result is None else (result(*kinds), lower)
+
+        return intrinsic(prefer_literal=prefer_literal)(infer)
+
+    return define
 
 
 def _common(*kinds: types.Type) -> Lanes:
     return next(kind for kind in kinds if isinstance(kind, Lanes) and kind.dtype != types.boolean)
-
-
-def _operands(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
-    lanes = _common(*kinds)
-    pairs = zip(values, kinds, strict=True)
-    return [_as_lanes(context, builder, value, kind, lanes) for value, kind in pairs]
-
-
-def _pointer(context: Any, builder: Any, signature: Any, args: Any, width: int) -> Any:
-    array = signature.args[0]
-    index = context.cast(builder, args[1], signature.args[1], types.intp)
-    first = builder.gep(context.make_array(array)(context, builder, args[0]).data, [index])
-    return builder.bitcast(
-        first, ir.VectorType(context.get_data_type(array.dtype), width).as_pointer()
-    )
 
 
 def _element(kind: types.Type) -> types.Type:
@@ -84,230 +129,160 @@ def _is_storage(array: types.Type) -> bool:
     return isinstance(array, types.Array) and array.layout == "C" and array.dtype in stored
 
 
-@intrinsic(prefer_literal=True)
-def load(_: Any, array: Any, index: Any, width: Any) -> Any:
+def _lanes_of(number: Any, width: Any) -> Lanes | None:
+    is_constant = isinstance(width, types.IntegerLiteral)
+    return Lanes(_element(number), width.literal_value) if is_constant else None
+
+
+def _stored(array: Any, index: Any, lanes: Any) -> Any:
+    return types.void if _is_storage(array) and _element(array.dtype) == lanes.dtype else None
+
+
+def _loaded(array: Any, index: Any, width: Any) -> Lanes | None:
+    return _lanes_of(array.dtype, width) if _is_storage(array) else None
+
+
+@operation(_loaded, prefer_literal=True)
+def load(call: Call, array: Any, index: Any, width: Any) -> Any:
     """`array[index : index + width]`. The width is a constant."""
-    if not (_is_storage(array) and isinstance(width, types.IntegerLiteral)):
-        return None
-    lanes = Lanes(_element(array.dtype), width.literal_value)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        value = builder.load(_pointer(context, builder, signature, args, lanes.width), align=1)
-        narrow = array.dtype == types.uint16
-        return builder.zext(value, context.get_value_type(lanes)) if narrow else value
-
-    return lanes(array, index, width), emit
+    value = call.builder.load(call.pointer(call.result_type.count), align=1)
+    is_narrow = call.signature.args[0].dtype == types.uint16
+    return call.builder.zext(value, call.result_type) if is_narrow else value
 
 
-@intrinsic
-def store(_: Any, array: Any, index: Any, lanes: Any) -> Any:
+@operation(_stored)
+def store(call: Call, array: Any, index: Any, lanes: Any) -> None:
     """`array[index : index + width] = lanes`."""
-    if not (_is_storage(array) and _element(array.dtype) == lanes.dtype):
-        return None
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        value = args[2]
-        if array.dtype == types.uint16:
-            value = builder.trunc(value, ir.VectorType(ir.IntType(16), lanes.width))
-        builder.store(value, _pointer(context, builder, signature, args, lanes.width), align=1)
-
-    return types.void(array, index, lanes), emit
+    if call.signature.args[0].dtype == types.uint16:
+        lanes = call.builder.trunc(lanes, ir.VectorType(ir.IntType(16), lanes.type.count))
+    call.builder.store(lanes, call.pointer(lanes.type.count), align=1)
 
 
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
+@operation(lambda array, index: types.void)
+def prefetch(call: Call, array: Any, index: Any) -> None:
     """Start fetching `array[index]` into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        address = builder.bitcast(_pointer(context, builder, signature, args, 1), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
-
-    return types.void(array, index), emit
+    address = call.builder.bitcast(call.pointer(1), cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+    function = cgutils.get_or_insert_function(call.builder.module, kind, "llvm.prefetch.p0")
+    call.builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
 
 
-@intrinsic(prefer_literal=True)
-def spread(_: Any, value: Any, width: Any) -> Any:
+@operation(_lanes_of, prefer_literal=True)
+def spread(call: Call, value: Any, width: Any) -> Any:
     """`width` copies of a number: float32 for a float, uint32 for an integer."""
-    if not isinstance(width, types.IntegerLiteral):
-        return None
-    lanes = Lanes(_element(value), width.literal_value)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _as_lanes(context, builder, args[0], value, lanes)
-
-    return lanes(value, width), emit
+    return call.as_lanes(0, call.signature.return_type)
 
 
-@intrinsic
-def lane_numbers(_: Any, like: Any) -> Any:
+@operation(lambda like: Lanes(types.uint32, like.width))
+def lane_numbers(call: Call, like: Any) -> Any:
     """0, 1, 2 and so on, as wide as `like`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return ir.VectorType(_INDEX, like.width)(list(range(like.width)))
-
-    return Lanes(types.uint32, like.width)(like), emit
+    return call.result_type(list(range(like.type.count)))
 
 
-@intrinsic
-def to_float(_: Any, lanes: Any) -> Any:
+@operation(lambda lanes: Lanes(types.float32, lanes.width))
+def to_float(call: Call, lanes: Any) -> Any:
     """Convert integers below 2**31."""
-    result = Lanes(types.float32, lanes.width)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.sitofp(args[0], context.get_value_type(result))
-
-    return result(lanes), emit
+    return call.builder.sitofp(lanes, call.result_type)
 
 
-@intrinsic
-def where(_: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+@operation(lambda mask, chosen, otherwise: _common(chosen, otherwise))
+def where(call: Call, mask: Any, chosen: Any, otherwise: Any) -> Any:
     """As `np.where`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(args[0], *_operands(context, builder, signature.args[1:], args[1:]))
-
-    return _common(chosen, otherwise)(mask, chosen, otherwise), emit
+    return call.builder.select(mask, *call.operands(start=1))
 
 
-@intrinsic
-def maximum(_: Any, left: Any, right: Any) -> Any:
+@operation(_common)
+def maximum(call: Call, left: Any, right: Any) -> Any:
     """The larger float of each lane; `right` where `left` is NaN."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first, second = _operands(context, builder, signature.args, args)
-        return builder.select(builder.fcmp_ordered(">", first, second), first, second)
-
-    return _common(left, right)(left, right), emit
+    left, right = call.operands()
+    return call.builder.select(call.builder.fcmp_ordered(">", left, right), left, right)
 
 
-@intrinsic
-def minimum(_: Any, left: Any, right: Any) -> Any:
+@operation(_common)
+def minimum(call: Call, left: Any, right: Any) -> Any:
     """The smaller integer of each lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first, second = _operands(context, builder, signature.args, args)
-        return builder.select(builder.icmp_unsigned("<", first, second), first, second)
-
-    return _common(left, right)(left, right), emit
+    left, right = call.operands()
+    return call.builder.select(call.builder.icmp_unsigned("<", left, right), left, right)
 
 
-@intrinsic
-def multiply_add(_: Any, left: Any, right: Any, addend: Any) -> Any:
+@operation(_common)
+def multiply_add(call: Call, left: Any, right: Any, addend: Any) -> Any:
     """`left * right + addend`, in one instruction where the CPU has it."""
-    lanes = _common(left, right, addend)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector = context.get_value_type(lanes)
-        fused = cgutils.get_or_insert_function(
-            builder.module, ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{lanes.width}f32"
-        )
-        return builder.call(fused, _operands(context, builder, signature.args, args))
-
-    return lanes(left, right, addend), emit
+    vector = call.result_type
+    kind, name = ir.FunctionType(vector, [vector] * 3), f"llvm.fmuladd.v{vector.count}f32"
+    fused = cgutils.get_or_insert_function(call.builder.module, kind, name)
+    return call.builder.call(fused, call.operands())
 
 
-@intrinsic
-def total(_: Any, lanes: Any) -> Any:
+@operation(lambda lanes: lanes.dtype)
+def total(call: Call, lanes: Any) -> Any:
     """The sum over the lanes, added in the same order on every CPU."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        add = builder.fadd if lanes.dtype == types.float32 else builder.add
-        value, width = args[0], lanes.width
-        while width > 1:
-            width //= 2
-            low = shuffle(builder, value, value, list(range(width)))
-            value = add(low, shuffle(builder, value, value, list(range(width, 2 * width))))
-        return builder.extract_element(value, _INDEX(0))
-
-    return lanes.dtype(lanes), emit
+    add = call.builder.fadd if call.signature.return_type == types.float32 else call.builder.add
+    while lanes.type.count > 1:
+        lanes = add(*_halves(call, lanes))
+    return call.builder.extract_element(lanes, _INDEX(0))
 
 
-@intrinsic
-def four_totals(_: Any, first: Any, second: Any, third: Any, fourth: Any) -> Any:
+@operation(lambda *vectors: Lanes(types.float32, 4))
+def four_totals(call: Call, first: Any, second: Any, third: Any, fourth: Any) -> Any:
     """The `total` of each of four vectors of eight floats, as four lanes."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def add(left: Any, right: Any, order: list[int], distance: int) -> Any:
-            partners = shuffle(builder, left, right, [lane + distance for lane in order])
-            return builder.fadd(shuffle(builder, left, right, order), partners)
+    def add(left: Any, right: Any, order: list[int], distance: int) -> Any:
+        partners = call.shuffle(left, right, [lane + distance for lane in order])
+        return call.builder.fadd(call.shuffle(left, right, order), partners)
 
-        fours = [add(args[i], args[i + 2], [0, 1, 2, 3, 8, 9, 10, 11], 4) for i in (0, 1)]
-        twos = add(fours[0], fours[1], [0, 1, 8, 9, 4, 5, 12, 13], 2)
-        return add(twos, twos, [0, 2, 4, 6], 1)
-
-    return Lanes(types.float32, 4)(first, second, third, fourth), emit
+    fours = [add(*two, [0, 1, 2, 3, 8, 9, 10, 11], 4) for two in [(first, third), (second, fourth)]]
+    twos = add(fours[0], fours[1], [0, 1, 8, 9, 4, 5, 12, 13], 2)
+    return add(twos, twos, [0, 2, 4, 6], 1)
 
 
-@intrinsic
-def join(_: Any, low: Any, high: Any) -> Any:
+@operation(lambda low, high: Lanes(low.dtype, 2 * low.width))
+def join(call: Call, low: Any, high: Any) -> Any:
     """The lanes of `low`, then those of `high`."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return shuffle(builder, args[0], args[1], list(range(2 * low.width)))
-
-    return Lanes(low.dtype, 2 * low.width)(low, high), emit
+    return call.shuffle(low, high, range(2 * low.type.count))
 
 
-@intrinsic
-def fold(_: Any, lanes: Any) -> Any:
+@operation(lambda lanes: Lanes(types.float32, lanes.width // 2))
+def fold(call: Call, lanes: Any) -> Any:
     """The first half of the lanes plus the second half."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        order = list(range(lanes.width))
-        parts = (order[: lanes.width // 2], order[lanes.width // 2 :])
-        return builder.fadd(*(shuffle(builder, args[0], args[0], part) for part in parts))
-
-    return Lanes(types.float32, lanes.width // 2)(lanes), emit
+    return call.builder.fadd(*_halves(call, lanes))
 
 
-@intrinsic
-def sign_bits(_: Any, lanes: Any) -> Any:
+def _halves(call: Call, lanes: Any) -> list[Any]:
+    half = lanes.type.count // 2
+    return [call.shuffle(lanes, lanes, range(start, start + half)) for start in (0, half)]
+
+
+@operation(lambda lanes: Lanes(types.uint32, lanes.width))
+def sign_bits(call: Call, lanes: Any) -> Any:
     """1 for each negative float, and else 0. To count with, it is cheaper than a comparison."""
-    result = Lanes(types.uint32, lanes.width)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = context.get_value_type(result)
-        return builder.lshr(builder.bitcast(args[0], kind), kind([31] * lanes.width))
-
-    return result(lanes), emit
+    kind = call.result_type
+    return call.builder.lshr(call.builder.bitcast(lanes, kind), kind([31] * kind.count))
 
 
-@intrinsic
-def as_bits(_: Any, mask: Any) -> Any:
+@operation(lambda mask: types.uint64)
+def as_bits(call: Call, mask: Any) -> Any:
     """A comparison of up to 64 lanes as an integer, with the first lane in its lowest bit."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(args[0], ir.IntType(mask.width)), ir.IntType(64))
-
-    return types.uint64(mask), emit
+    bits = call.builder.bitcast(mask, ir.IntType(mask.type.count))
+    return call.builder.zext(bits, call.result_type)
 
 
-@intrinsic
-def running_total(_: Any, lanes: Any) -> Any:
+@operation(lambda lanes: lanes)
+def running_total(call: Call, lanes: Any) -> Any:
     """As `np.cumsum` over float lanes."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        value, width, step = args[0], lanes.width, 1
-        while step < width:
-            # Each run of `step` lanes is summed; every second run now adds the one before it.
-            order = [i // step * step - 1 if i & step else width + i for i in range(width)]
-            value = builder.fadd(value, shuffle(builder, value, value.type(None), order))
-            step *= 2
-        return value
-
-    return lanes(lanes), emit
+    width, step = lanes.type.count, 1
+    while step < width:
+        # Each run of `step` lanes is summed; every second run now adds the one before it.
+        order = [i // step * step - 1 if i & step else width + i for i in range(width)]
+        lanes = call.builder.fadd(lanes, call.shuffle(lanes, lanes.type(None), order))
+        step *= 2
+    return lanes
 
 
-@intrinsic
-def last(_: Any, lanes: Any) -> Any:
+@operation(lambda lanes: lanes.dtype)
+def last(call: Call, lanes: Any) -> Any:
     """The last lane's value."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.extract_element(args[0], _INDEX(lanes.width - 1))
-
-    return lanes.dtype(lanes), emit
+    return call.builder.extract_element(lanes, _INDEX(lanes.type.count - 1))
 
 
 # Each operator's LLVM instruction on floats and on integers, and each comparison's predicate.
@@ -322,10 +297,10 @@ _ARITHMETIC = {
 _COMPARISONS = {operator.lt: "<", operator.eq: "=="}
 
 
-def _define(operation: Any, on_floats: str, on_integers: str) -> None:
-    compares = operation in _COMPARISONS
+def _define(function: Any, on_floats: str, on_integers: str) -> None:
+    compares = function in _COMPARISONS
 
-    @type_callable(operation)
+    @type_callable(function)
     def infer(_: Any) -> Any:
         def result(left: Any, right: Any) -> Lanes | None:
             if not (isinstance(left, Lanes) or isinstance(right, Lanes)):
@@ -338,14 +313,14 @@ def _define(operation: Any, on_floats: str, on_integers: str) -> None:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         is_float = _common(*signature.args).dtype == types.float32
         instruction = on_floats if is_float else on_integers
-        operands = _operands(context, builder, signature.args, args)
+        operands = Call(context, builder, signature, args).operands()
         if compares:
             compare = builder.fcmp_ordered if is_float else builder.icmp_unsigned
             return compare(instruction, *operands)
         return getattr(builder, instruction)(*operands)
 
     for kinds in [(Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)]:
-        lower_builtin(operation, *kinds)(emit)
+        lower_builtin(function, *kinds)(emit)
 
 
 for _operations, _instructions in _ARITHMETIC.items():

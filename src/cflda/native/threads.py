@@ -57,14 +57,14 @@ def map_threads(
 def for_row_blocks(
     function: Callable[[int, int], object], work_before: np.ndarray, n_jobs: int | None
 ) -> None:
-    """Call `function(start, stop)` on blocks of rows that hold about equal work.
+    """Call `function(start, stop)` on blocks of rows that hold about equal work."""
+    n_blocks = min(effective_n_jobs(n_jobs) * BLOCKS_PER_THREAD, len(work_before) - 1)
+    edges = block_edges(work_before, n_blocks)
+    costs = np.diff(work_before[edges])
+    map_threads(lambda block: function(*block), pairwise(edges), n_jobs, costs)
 
-    `work_before` is a running total from 0, as a CSR matrix's `indptr` is of its non-zeros.
-    """
-    n_rows = len(work_before) - 1
-    n_blocks = min(effective_n_jobs(n_jobs) * BLOCKS_PER_THREAD, n_rows)
+
+def block_edges(work_before: np.ndarray, n_blocks: int) -> list[int]:
+    """`work_before` is a running total from 0, as a CSR matrix's `indptr` is of its non-zeros."""
     cuts = np.searchsorted(work_before, np.linspace(0, work_before[-1], n_blocks + 1)[1:-1])
-    edges = sorted({0, *cuts.tolist(), n_rows})
-    map_threads(
-        lambda block: function(*block), pairwise(edges), n_jobs, np.diff(work_before[edges])
-    )
+    return sorted({0, *cuts.tolist(), len(work_before) - 1})

@@ -11,8 +11,8 @@ import numpy as np
 from llvmlite import ir
 from numba import types
 
-from cflda.native.jit import inlined, intrinsic
-from cflda.native.lanes import WIDTH, Lanes, load, shuffle, sign_bits, spread, where
+from cflda.native.jit import inlined
+from cflda.native.lanes import WIDTH, Call, Lanes, load, operation, sign_bits, spread, where
 
 CHAINS = 16
 TILE = CHAINS * WIDTH
@@ -32,73 +32,60 @@ def _place(builder: Any, places: Any, index: int) -> Any:
     return builder.zext(place, ir.IntType(64))
 
 
-@intrinsic
-def add_at(_: Any, array: Any, places: Any, amount: Any, floor: Any, copy: Any, shift: Any) -> Any:
+@operation(lambda *kinds: types.void)
+def add_at(
+    call: Call, array: Any, places: Any, amount: Any, floor: Any, copy: Any, shift: Any
+) -> None:
     """For each chain, `array[places[chain]]` gains `amount`, but doesn't fall below `floor`.
 
     `copy[places[16 + chain]]` becomes the result plus `shift`. Each of the last three may be None.
     """
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        def operand(i: int) -> Any:
-            kind = signature.args[i]
-            if isinstance(kind, types.Array):
-                return context.make_array(kind)(context, builder, args[i]).data
-            absent = isinstance(kind, types.NoneType)
-            return None if absent else context.cast(builder, args[i], kind, types.float32)
+    def operand(position: int) -> Any:
+        kind = call.signature.args[position]
+        if isinstance(kind, types.Array):
+            return call.data(position)
+        return None if isinstance(kind, types.NoneType) else call.cast(position, types.float32)
 
-        array, places, amount, floor, copy, shift = map(operand, range(6))
-        for chain in range(CHAINS):
-            entry = builder.gep(array, [_place(builder, places, chain)])
-            value = builder.fadd(builder.load(entry), amount)
-            if floor is not None:
-                value = builder.select(builder.fcmp_ordered(">", value, floor), value, floor)
-            builder.store(value, entry)
-            if copy is not None:
-                twin = builder.gep(copy, [_place(builder, places, CHAINS + chain)])
-                builder.store(value if shift is None else builder.fadd(value, shift), twin)
-
-    return types.void(array, places, amount, floor, copy, shift), emit
+    builder = call.builder
+    array, places, amount, floor, copy, shift = map(operand, range(6))
+    for chain in range(CHAINS):
+        entry = builder.gep(array, [_place(builder, places, chain)])
+        value = builder.fadd(builder.load(entry), amount)
+        if floor is not None:
+            value = builder.select(builder.fcmp_ordered(">", value, floor), value, floor)
+        builder.store(value, entry)
+        if copy is not None:
+            twin = builder.gep(copy, [_place(builder, places, CHAINS + chain)])
+            builder.store(value if shift is None else builder.fadd(value, shift), twin)
 
 
-@intrinsic
-def fetch(_: Any, array: Any, starts: Any, offset: Any) -> Any:
+@operation(lambda array, starts, offset: Lanes(types.float32, TILE))
+def fetch(call: Call, array: Any, starts: Any, offset: Any) -> Any:
     """Eight floats from `array[offset + starts[chain]]` for each chain, in `columns`' order."""
+    builder, data, places = call.builder, call.data(0), call.data(1)
+    data = builder.gep(data, [call.cast(2, types.intp)])
+    row = ir.VectorType(ir.FloatType(), WIDTH).as_pointer()
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data, places = (
-            context.make_array(signature.args[i])(context, builder, args[i]).data for i in (0, 1)
-        )
-        data = builder.gep(data, [context.cast(builder, args[2], offset, types.intp)])
-        row = ir.VectorType(ir.FloatType(), WIDTH).as_pointer()
+    def load_row(chain: int) -> Any:
+        start = _place(builder, places, chain)
+        return builder.load(builder.bitcast(builder.gep(data, [start]), row), align=1)
 
-        def load_row(chain: int) -> Any:
-            start = _place(builder, places, chain)
-            return builder.load(builder.bitcast(builder.gep(data, [start]), row), align=1)
-
-        rows = [load_row(chain + half) for chain in range(WIDTH) for half in (0, WIDTH)]
-        while len(rows) > 1:
-            order = list(range(2 * rows[0].type.count))
-            rows = [shuffle(builder, rows[i], rows[i + 1], order) for i in range(0, len(rows), 2)]
-        return rows[0]
-
-    return Lanes(types.float32, TILE)(array, starts, offset), emit
+    rows = [load_row(chain + half) for chain in range(WIDTH) for half in (0, WIDTH)]
+    while len(rows) > 1:
+        order = range(2 * rows[0].type.count)
+        rows = [call.shuffle(rows[i], rows[i + 1], order) for i in range(0, len(rows), 2)]
+    return rows[0]
 
 
-@intrinsic
-def columns(_: Any, tile: Any) -> Any:
+@operation(lambda tile: types.UniTuple(Lanes(types.float32, CHAINS), WIDTH))
+def columns(call: Call, tile: Any) -> Any:
     """A tuple of eight vectors, each with a chain in each lane, from what `fetch` gave."""
-    result = types.UniTuple(Lanes(types.float32, CHAINS), WIDTH)
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        starts = range(0, TILE, CHAINS)
-        rows = [shuffle(builder, args[0], args[0], list(range(at, at + CHAINS))) for at in starts]
-        for pairs, lanes, distance in _ROUNDS:
-            orders = [[i + on + half for half in (0, WIDTH) for i in lanes] for on in (0, distance)]
-            rows = [shuffle(builder, rows[a], rows[b], order) for a, b in pairs for order in orders]
-        return context.make_tuple(builder, result, rows[::2] + rows[1::2])
-
-    return result(tile), emit
+    rows = [call.shuffle(tile, tile, range(at, at + CHAINS)) for at in range(0, TILE, CHAINS)]
+    for pairs, lanes, distance in _ROUNDS:
+        orders = [[i + on + half for half in (0, WIDTH) for i in lanes] for on in (0, distance)]
+        rows = [call.shuffle(rows[a], rows[b], order) for a, b in pairs for order in orders]
+    return call.context.make_tuple(call.builder, call.signature.return_type, rows[::2] + rows[1::2])
 
 
 @inlined()

@@ -1,6 +1,7 @@
 """Sparse linear SVMs that tell a label's documents from the others that shortlisted it."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -10,7 +11,7 @@ from cflda.features.tfidf import COUNTINGS, inverse_document_frequency, recounte
 from cflda.models.credit import WordCredit
 from cflda.models.shortlist.descent import shortlist_margins, train_labels
 from cflda.models.shortlist.shortlister import arrays
-from cflda.native.threads import map_threads
+from cflda.native.threads import block_edges, map_threads
 from cflda.state import check_array, check_sparse, stored
 
 # Chosen once, for all corpora, on documents held out of training parts.
@@ -51,14 +52,11 @@ class ShortlistSvm:
         rarity[X.shape[1] :] *= STEM_WEIGHT
         documents = arrays(weigh_words(counts, rarity, unit_length=True).astype(np.float32))
         settings = (float(cost), TOLERANCE, MOST_PASSES, LEAST_WEIGHT)
-        cuts = pairs.indptr.searchsorted(np.linspace(0, pairs.nnz, BLOCKS + 1)[1:-1])
-        edges = sorted({0, *cuts.tolist(), pairs.shape[0]})
 
-        def train_block(number: int) -> tuple[np.ndarray, ...]:
-            labels = edges[number], edges[number + 1]
+        def train_block(labels: tuple[int, int]) -> tuple[np.ndarray, ...]:
             return train_labels(documents, len(rarity), arrays(pairs), *labels, settings, seed)
 
-        blocks = map_threads(train_block, range(len(edges) - 1), n_jobs)
+        blocks = map_threads(train_block, pairwise(block_edges(pairs.indptr, BLOCKS)), n_jobs)
         sizes, columns, values, intercepts = map(np.concatenate, zip(*blocks, strict=True))
         by_label = (values, columns, np.append(0, sizes.cumsum()))
         weights = csr_matrix(by_label, (pairs.shape[0], len(rarity))).T.tocsr()
