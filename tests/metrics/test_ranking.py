@@ -25,8 +25,8 @@ def test_the_measures_agree_with_scikit_learn(seed, monkeypatch):
     true[1] = seed % 3 == 0
     ours, varies = Ranking(true, scores), true.any(axis=0) & ~true.all(axis=0)
     precision = metrics.label_ranking_average_precision_score(true, scores)
-    assert ours.average_precision() == pytest.approx(precision)
-    assert ours.ranking_loss() == pytest.approx(metrics.label_ranking_loss(true, scores))
+    assert ours.average_precisions().mean() == pytest.approx(precision)
+    assert ours.ranking_losses().mean() == pytest.approx(metrics.label_ranking_loss(true, scores))
     areas = [metrics.roc_auc_score(true[:, c], scores[:, c]) for c in np.flatnonzero(varies)]
     assert ours.macro_auc() == pytest.approx(np.mean(areas))
 

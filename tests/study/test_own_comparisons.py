@@ -18,9 +18,9 @@ from cflda.study.plan.study import Study
 from cflda.study.steps.bootstrap import gain
 from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.measures import Outcome, Truth
-from cflda.study.steps.prepare_texts import prepare_texts
+from cflda.study.steps.prepare_texts import Files, prepare_texts
 from cflda.study.steps.split import split, stratified_folds
-from cflda.study.steps.store import read_corpus, read_splits, write_corpus
+from cflda.study.steps.store import Data, read_corpus, read_splits, write_corpus
 from cflda.study.steps.train import Fold
 from cflda.study.steps.train_searched import choose
 
@@ -145,7 +145,7 @@ def test_folds_get_the_t_tests_correction_for_their_overlap():
 def test_a_search_finds_the_best_value_and_never_sees_a_test_document(theirs, measure, reference):
     X = csr_matrix(np.column_stack([np.arange(1, 204), CORPUS.Y.toarray()]))
     train, test = stratified_folds(CORPUS.Y, 4, 0)[0]
-    fold = Fold.of(Corpus(X, CORPUS.Y, [], CORPUS.labels), (train, test), "counts", 0, None)
+    fold = Fold.of(Data("a", Corpus(X, CORPUS.Y, [], CORPUS.labels)), 0, (train, test))
     search = Search({"noise": [2, 0.1, 1]}, measure, reference, "native")
     assert choose(fold, "theirs:Spy", {}, search) == {"noise": 0.1}
     assert set(sys.modules["theirs"].SEEN) == set(train + 1)
@@ -211,13 +211,13 @@ def test_a_mistake_is_named(config, message):
 
 
 def test_the_tagger_as_a_method_is_the_tagger_on_the_same_texts(tmp_path):
-    prepare_texts({"sample": 90}, 0, [TICKETS], [], tmp_path / "corpus.npz")
+    prepare_texts(Files({"sample": 90}, 0, [TICKETS], []), tmp_path / "corpus.npz")
     corpus, whole = read_corpus(tmp_path / "corpus.npz"), cflda.load_corpus(TICKETS)
     rows = [whole.texts.index(text) for text in corpus.texts]
     assert (whole.Y[rows] != corpus.Y).nnz == 0
 
     train, test = stratified_folds(corpus.Y, 3, 0)[0]
-    scores, given = Fold.of(corpus, (train, test), "counts", 4, None).score("tagger", {})
+    scores, given = Fold.of(Data("a", corpus, seed=4), 0, (train, test)).score("tagger", {})
     texts, names = np.array(corpus.texts, object), np.array(corpus.labels)
     labels = [names[row].tolist() for row in corpus.Y[train].toarray() > 0]
     tags = cflda.Tagger(random_state=4).fit(texts[train], labels).tag(texts[test])

@@ -11,21 +11,21 @@ from support.report_folder import PUBLISHED, read_csv, write_csv
 import cflda
 from cflda.metrics.cutoffs import proportional
 from cflda.study.plan.config import DEFAULT_CONFIG, ROOT, ConfigError, overlaid, read_config
+from cflda.study.plan.protocols import FITTED, Protocol
 from cflda.study.plan.study import Study
 from cflda.study.reconstruction.choose import choose
-from cflda.study.reconstruction.fits import Data, Method
-from cflda.study.reconstruction.protocols import FITTED, Protocol
+from cflda.study.reconstruction.fits import Method, protocol_split
 from cflda.study.reconstruction.search import search
 from cflda.study.reconstruction.smoothing import smoothing_rows
 from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.split import draw_split
-from cflda.study.steps.store import write_corpus
+from cflda.study.steps.store import Data, write_corpus
 
 CONFIG = read_config(DEFAULT_CONFIG)
 PLAN = Study(CONFIG).reconstruction
 # On much shorter documents, expected counts and the sampler disagree about Dep-LDA at β = 1.
 CORPUS = generate_corpus(documents=900, words=1500, labels=16, cardinality=2, length=80, seed=3)
-DATA = Data("generated", CORPUS, "counts", seed=5)
+DATA = Data("generated", CORPUS, seed=5)
 
 
 def test_the_search_is_told_no_figure_of_the_other_five_methods(tmp_path):
@@ -65,7 +65,7 @@ def test_it_finds_a_protocol_that_was_planted_in_generated_data(tmp_path, plante
     choices = {"training": ["random-66", planted.training], "beta": [0.01, 1]}
     choices["topic_label_prior"] = ["each"]
     methods = [PLAN.method(name) for name in FITTED]
-    search(corpus, methods, choices, planted._asdict(), 2, "counts", 7, found)
+    search(Data.read(corpus, seed=7), methods, choices, planted._asdict(), 2, found)
     choose([found], {}, "made", kept)
     assert set(map(tuple, json.loads(kept.read_text()).values())) == {planted}
     rows = list(csv.DictReader(found.read_text().splitlines()))
@@ -75,11 +75,14 @@ def test_it_finds_a_protocol_that_was_planted_in_generated_data(tmp_path, plante
 def test_each_kind_of_training_part():
     sizes = {"random-66": 594, "random-34": 306, "documents-100": 100, "documents-1000": 594}
     for training, size in sizes.items():
-        train, test = DATA.split(training, 1)
+        train, test = protocol_split(DATA, training, 1)
         assert (len(train), sorted([*train, *test])) == (size, list(range(900)))
-    assert np.array_equal(DATA.split("random-66", 1)[0], draw_split(900, 0.66, 5, 1)[0])
-    assert DATA.split("first-66", 0)[0].tolist() == DATA.split("first-66", 9)[0].tolist()
-    assert DATA.split("first-66", 0)[0].tolist() == list(range(594))
+    assert np.array_equal(protocol_split(DATA, "random-66", 1)[0], draw_split(900, 0.66, 5, 1)[0])
+    assert (
+        protocol_split(DATA, "first-66", 0)[0].tolist()
+        == protocol_split(DATA, "first-66", 9)[0].tolist()
+    )
+    assert protocol_split(DATA, "first-66", 0)[0].tolist() == list(range(594))
 
 
 def test_a_protocol_reaches_only_the_parameters_that_a_method_has():
@@ -96,6 +99,7 @@ def test_a_protocol_reaches_only_the_parameters_that_a_method_has():
 
 SETTINGS = {"beta": [0.3], "sampler_beta": [0.3], "sampler_splits": 1}
 SPLIT = draw_split(900, 0.66, 5, 0)
+ON_SPLIT = DATA._replace(splits=[SPLIT])
 
 
 def library_f1(**params):
@@ -106,7 +110,7 @@ def library_f1(**params):
 
 
 def test_a_smoothed_score_is_what_the_library_gives():
-    [row] = smoothing_rows(DATA, Method(*PLAN.method("l-lda")), SETTINGS, SPLIT, 0)
+    [row] = smoothing_rows(ON_SPLIT, Method(*PLAN.method("l-lda")), SETTINGS, 0)
     expected = [library_f1(inference="expected"), library_f1()]
     assert [float(row[4]), float(row[8])] == pytest.approx(expected, abs=1e-6)
 
@@ -115,7 +119,7 @@ def test_the_flat_weight_has_the_mean_of_the_papers_over_the_training_tokens():
     X, Y = CORPUS.X[SPLIT[0]].toarray(), CORPUS.Y[SPLIT[0]].toarray()
     frequency = ((X.T > 0) @ (Y > 0)).sum(axis=1)
     mean = np.average(2 * np.log(16 / frequency.clip(1)) + 0.01, weights=X.sum(axis=0))
-    [row] = smoothing_rows(DATA, Method(*PLAN.method("l-lda-flat")), SETTINGS, SPLIT, 0)
+    [row] = smoothing_rows(ON_SPLIT, Method(*PLAN.method("l-lda-flat")), SETTINGS, 0)
     expected = library_f1(inference="expected", weighting=np.full(1500, mean))
     assert float(row[4]) == pytest.approx(expected, abs=1e-6)
 
@@ -123,7 +127,8 @@ def test_the_flat_weight_has_the_mean_of_the_papers_over_the_training_tokens():
 def test_the_scores_that_choose_beta_see_no_test_document():
     method, (train, test) = Method(*PLAN.method("wl-lda-g")), SPLIT
     [whole], [other] = (
-        smoothing_rows(DATA, method, SETTINGS, (train, part), 0) for part in (test, test[:50])
+        smoothing_rows(DATA._replace(splits=[(train, part)]), method, SETTINGS, 0)
+        for part in (test, test[:50])
     )
     assert whole[6:8] == other[6:8]
     assert whole[4:6] != other[4:6]

@@ -9,7 +9,7 @@ from support.workflow import read_rows
 
 import cflda
 from cflda.metrics.cutoffs import global_cut, proportional
-from cflda.study.steps.store import read_split
+from cflda.study.steps.store import read_splits
 
 pytestmark = pytest.mark.xdist_group("finished-study")
 
@@ -50,7 +50,7 @@ def test_every_cell_has_its_cutoffs_on_every_split(finished):
 )
 def test_a_score_is_what_the_library_gives(finished, cell, model, params):
     corpus = cflda.load_corpus(finished / "data/mine.arff")
-    train, test = read_split(finished / "results/splits/mine.npz", 1)
+    train, test = read_splits(finished / "results/splits/mine.npz")[1]
     estimator = cflda.make_model(model, random_state=2018 + 1, **params)
     estimator.fit(corpus.X[train], corpus.Y[train])
     if model == "svm":
@@ -75,7 +75,7 @@ def test_a_reading_is_what_the_library_gives(finished, samples, log_base, min_do
     (row,) = [row for row in rows if list(row.values())[:7] == key]
 
     corpus = cflda.load_corpus(finished / "data/mine.arff")
-    train, test = read_split(finished / "results/splits/mine.npz", 1)
+    train, test = read_splits(finished / "results/splits/mine.npz")[1]
     common = corpus.X[train].getnnz(axis=0) >= min_documents
     assert min_documents == 1 or not common.all()
     X, truth = corpus.X.multiply(common).tocsr(), corpus.Y[test].toarray()

@@ -16,7 +16,7 @@ from cflda.study.jobs.supervisor import WATCHED_VARIABLE, missing_data, reply
 from cflda.study.plan.own_code import code_folders, look_in
 from cflda.study.plan.study import Study
 from cflda.study.plan.runs import AVERAGED
-from cflda.study.reconstruction.protocols import METHODS, SMOOTHED
+from cflda.study.plan.protocols import METHODS, SMOOTHED
 
 try:
     for path in workflow.configfiles:
@@ -39,6 +39,10 @@ RESULTS = STUDY.results
 INVOCATION = Invocation(RESULTS)
 MEASURES_CODE = "".join(map(own_code_hash, filter(None, STUDY.measures.values())))
 DISPLAYS = []  # on a terminal, the one of progress
+
+# Each is followed by the job's stage, the step as module:function, and its flags.
+JOB = "python -m cflda.study.jobs.job"
+FORKED_JOB = "python -m cflda.study.jobs.forks cflda.study.jobs.job"
 
 LOGS = f"{RESULTS}/logs"
 DOWNLOAD = f"{RESULTS}/downloads/{{file}}"
@@ -134,8 +138,7 @@ def data_files(role, dataset=None):
 
 
 def prepare_step(wildcards):
-    is_plain = STUDY.holds_plain_counts(wildcards.dataset)
-    return "cflda.study.steps." + ("prepare" if is_plain else "prepare_texts")
+    return "prepare" if STUDY.holds_plain_counts(wildcards.dataset) else "prepare_texts"
 
 
 def compared_runs(wildcards):

@@ -18,5 +18,6 @@ rule download:
     message:
         "Fetching {wildcards.file}"
     shell:
-        "python -m cflda.study.steps.download --urls {params.urls:q} --checksum {params.checksum}"
+        "{JOB} download cflda.study.steps.download:download"
+        " --urls {params.urls:q} --checksum {params.checksum}"
         " --output {output:q} 2> {log:q}"

@@ -20,11 +20,11 @@ rule prepare:
         seed=config["seed"],
         step=prepare_step,
         test=lambda wildcards: [] if STUDY.holds_plain_counts(wildcards.dataset) else ["--test"],
-        code=lambda wildcards: code_hash(prepare_step(wildcards)),
+        code=lambda wildcards: code_hash("cflda.study.steps." + prepare_step(wildcards)),
     message:
         "Preparing {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks {params.step}"
+        "{FORKED_JOB} prepare cflda.study.steps.{params.step}:{params.step}"
         " --data {input.data:q} {params.test} {input.test:q} --xml {input.xml:q}"
         " --options {params.options:q} --seed {params.seed} --output {output:q} 2> {log:q}"
 
@@ -51,7 +51,7 @@ rule split:
     message:
         "Splitting {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.steps.split"
+        "{FORKED_JOB} split cflda.study.steps.split:split"
         " --corpus {input.corpus:q} {params.options}"
         " --output {output:q} 2> {log:q}"
 
@@ -76,6 +76,6 @@ rule class_frequency:
     message:
         "Counting class frequencies in {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.steps.frequency"
+        "{FORKED_JOB} class-frequency cflda.study.steps.frequency:count_frequencies"
         " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --output {output:q} 2> {log:q}"

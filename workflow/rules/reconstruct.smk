@@ -23,7 +23,7 @@ rule smoothing:
     message:
         "Varying the smoothing of {wildcards.paper_method} on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.reconstruction.smoothing"
+        "{FORKED_JOB} smoothing cflda.study.reconstruction.smoothing:smoothing"
         " --corpus {input.corpus:q} --splits {input.splits:q} --method {params.method:q}"
         " --settings {params.settings:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -48,7 +48,7 @@ rule search_protocols:
         methods=lambda w: as_json([*map(RECONSTRUCTION.method, RECONSTRUCTION.searched(w.dataset))]),
         choices=lambda _: as_json(RECONSTRUCTION.settings["protocols"]),
         planted=lambda wildcards: as_json(RECONSTRUCTION.planted(wildcards.dataset)),
-        options=lambda _: "--splits {} --seed {}".format(
+        options=lambda _: "--n-splits {} --seed {}".format(
             min(RECONSTRUCTION.settings["search_splits"], config["splits"]), config["seed"]
         ),
         kind=kind_of_values,
@@ -56,7 +56,7 @@ rule search_protocols:
     message:
         "Trying every protocol on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.reconstruction.search"
+        "{FORKED_JOB} protocols cflda.study.reconstruction.search:search"
         " --corpus {input.corpus:q} --methods {params.methods:q} --choices {params.choices:q}"
         " --planted {params.planted:q} --values {params.kind} {params.options}"
         " --output {output:q} 2> {log:q}"
@@ -82,7 +82,7 @@ rule choose_protocols:
     message:
         "Choosing the protocols for {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.reconstruction.choose"
+        "{FORKED_JOB} protocols cflda.study.reconstruction.choose:choose"
         " --searches {input:q} --published {params.published:q} --dataset {wildcards.dataset}"
         " --output {output:q} 2> {log:q}"
 
@@ -104,12 +104,12 @@ rule confirm_protocols:
         turn=1,
     params:
         method=lambda wildcards: as_json(RECONSTRUCTION.method(wildcards.paper_method)),
-        options="--splits {splits} --seed {seed}".format(**config),
+        options="--n-splits {splits} --seed {seed}".format(**config),
         kind=kind_of_values,
         code=lambda wildcards: RECONSTRUCTION.code("confirm", wildcards.paper_method),
     message:
         "Running {wildcards.paper_method} under the kept protocols of {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.reconstruction.confirm"
+        "{FORKED_JOB} protocols cflda.study.reconstruction.confirm:confirm"
         " --corpus {input.corpus:q} --kept {input.kept:q} --method {params.method:q}"
         " --values {params.kind} {params.options} --output {output:q} 2> {log:q}"

@@ -1,6 +1,6 @@
 from importlib.resources import files
 
-from cflda.study.release.parts import read_rows
+from cflda.study.steps.rows import read_rows
 
 REPORT_FILES = [f"{REPORT}/{name}" for name in ("README.md", "index.html", "summary.txt")]
 # The article is about the paper, so it needs readings on some of its data sets.
@@ -67,7 +67,7 @@ rule weight_evidence:
     message:
         "Examining the word weights of {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.report.evidence.word_weights"
+        "{FORKED_JOB} evidence cflda.study.report.evidence.word_weights:measure"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -94,7 +94,7 @@ rule trace_evidence:
     message:
         "Tracing the chains on {wildcards.dataset}"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.report.evidence.traces"
+        "{FORKED_JOB} evidence cflda.study.report.evidence.traces:measure"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -119,7 +119,7 @@ rule fault_evidence:
     message:
         "Examining the labels of rcv1subset1"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.report.evidence.label_fault"
+        "{FORKED_JOB} evidence cflda.study.report.evidence.label_fault:measure"
         " --corpus {input.corpus:q}"
         " {params.options} --output {output:q} 2> {log:q}"
 
@@ -144,7 +144,7 @@ rule gather_evidence:
     message:
         "Gathering the evidence"
     shell:
-        "python -m cflda.study.jobs.forks cflda.study.report.evidence.gather"
+        "{FORKED_JOB} evidence cflda.study.report.evidence.gather:gather"
         " --parts {input:q} --output {output:q}"
         " 2> {log:q}"
 

@@ -1,6 +1,6 @@
 """How sure a difference between two methods is, over the documents that both were tested on."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 
 import numpy as np
 from scipy.sparse import csr_matrix, hstack
@@ -40,7 +40,9 @@ def paired_bootstrap(
     ours, theirs = (hstack([truth.multiply(x), truth + x], "csr") for x in (a, b))
     observed = (f1(np.ones((1, n)) @ ours) - f1(np.ones((1, n)) @ theirs))[:, 0]
     random, resampled, swapped = np.random.default_rng(seed), [], []
-    for size in _blocks(resamples, max(n, ours.shape[1])):
+    most = max(CELLS_PER_BLOCK // max(n, ours.shape[1]), 1)
+    for start in range(0, resamples, most):
+        size = min(most, resamples - start)
         times = random.multinomial(n, np.full(n, 1 / n), size)
         resampled.append(f1(times @ ours) - f1(times @ theirs))
         moved = (random.random((size, n)) < 0.5) @ (theirs - ours)
@@ -52,18 +54,11 @@ def paired_bootstrap(
     return found
 
 
-def mean_bootstrap(differences: np.ndarray, seed: int, resamples: int = RESAMPLES) -> Difference:
-    """For a measure that is a mean over the documents, from each document's difference."""
-    n, random = len(differences), np.random.default_rng(seed)
-    means = [
-        differences[random.integers(n, size=(size, n))].mean(axis=1)
-        for size in _blocks(resamples, n)
-    ]
-    return _difference(differences.mean(), np.hstack(means))
-
-
 def any_bootstrap(
-    difference: Callable[[np.ndarray], float], n_documents: int, seed: int, resamples: int
+    difference: Callable[[np.ndarray], float],
+    n_documents: int,
+    seed: int,
+    resamples: int = RESAMPLES,
 ) -> Difference:
     """For any other measure, which `difference` works out afresh on the documents that it gets."""
     random = np.random.default_rng(seed)
@@ -80,8 +75,3 @@ def _difference(observed: float, resampled: np.ndarray) -> Difference:
 
 def _p(null: np.ndarray, observed: float) -> float:
     return (1 + np.sum(np.abs(null) >= abs(observed) - 1e-12)) / (1 + len(null))
-
-
-def _blocks(total: int, cells_each: int) -> Iterator[int]:
-    size = max(CELLS_PER_BLOCK // cells_each, 1)
-    return (min(size, total - start) for start in range(0, total, size))

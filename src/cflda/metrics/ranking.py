@@ -20,8 +20,8 @@ class Ranking:
     """Where each true label stands among its document's labels, and among its label's documents.
 
     >>> ranking = Ranking([[1, 0], [0, 1]], [[0.9, 0.1], [0.6, 0.4]])
-    >>> ranking.average_precision(), ranking.ranking_loss(), ranking.macro_auc(), ranking.ceiling()
-    (0.75, 0.5, 1.0, 1.0)
+    >>> ranking.average_precisions(), ranking.ranking_losses(), ranking.macro_auc()
+    (array([1. , 0.5]), array([0., 1.]), 1.0)
     """
 
     def __init__(self, true: ArrayLike, scores: ArrayLike) -> None:
@@ -38,24 +38,13 @@ class Ranking:
             self._rank[block] = np.count_nonzero(no_lower, axis=1)
             self._true_rank[block] = np.count_nonzero(no_lower & self._true[rows], axis=1)
 
-    def average_precision(self) -> float:
-        """The share of true labels at or above a true label, as a mean by document.
-
-        A document with no label scores 1.
-        """
-        return float(self.average_precisions().mean())
-
     def average_precisions(self) -> np.ndarray:
-        """Each document's."""
+        """Each document's mean share of true labels at or above a true label; with no label, 1."""
         sums = self._by_document(self._true_rank / self._rank)
         return np.where(self._n_true > 0, sums / self._n_true.clip(1), 1)
 
-    def ranking_loss(self) -> float:
-        """The share of a document's pairs of a true and a false label that aren't in order."""
-        return float(self.ranking_losses().mean())
-
     def ranking_losses(self) -> np.ndarray:
-        """Each document's."""
+        """Each document's share of pairs of a true and a false label that aren't in order."""
         n_pairs = self._n_true * (self._true.shape[1] - self._n_true)
         return self._by_document(self._rank - self._true_rank) / n_pairs.clip(1)
 

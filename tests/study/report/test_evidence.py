@@ -11,7 +11,7 @@ from cflda.study.report.evidence import label_fault, traces, word_weights
 from cflda.study.report.evidence.gather import gather
 from cflda.study.report.render import render
 from cflda.study.report.writer import Writer
-from cflda.study.steps.store import write_arrays, write_corpus
+from cflda.study.steps.store import Data, write_arrays, write_corpus
 
 
 def corpus_of(X, Y):
@@ -102,8 +102,8 @@ def test_a_planted_label_shift_goes_from_the_corpus_to_the_page(tmp_path):
     write_arrays(splits, train=[np.arange(0, 240, 2)], test=[np.arange(1, 240, 2)])
 
     parts = [tmp_path / "fault.json", tmp_path / "weights.json"]
-    label_fault.measure(corpus, 120, 0, parts[0])
-    word_weights.measure(corpus, splits, "tfidf", 0, parts[1])
+    label_fault.measure(Data.read(corpus), 120, parts[0])
+    word_weights.measure(Data.read(corpus, splits, "tfidf"), parts[1])
     gather(parts, tmp_path / "evidence")
     write_study(tmp_path, datasets=["rcv1subset1"], runs=[("svm", "", "")], splits=1)
     render(tmp_path, PUBLISHED, tmp_path, figures=True)

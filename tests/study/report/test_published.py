@@ -6,7 +6,7 @@ import pytest
 from support.report_folder import CUTOFFS, PUBLISHED, WEIGHTED, read_csv, write_csv, write_study
 
 from cflda import DependencyLDA, LabeledLDA
-from cflda.study.reconstruction.protocols import F1S, FITTED, METHODS, SMOOTHED
+from cflda.study.plan.protocols import F1S, FITTED, METHODS, SMOOTHED
 from cflda.study.report.findings import protocols, smoothing
 from cflda.study.report.study import read_study
 from cflda.study.report.writer import Writer

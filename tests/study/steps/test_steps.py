@@ -46,7 +46,7 @@ def files(tmp_path):
     paths = [tmp_path / f"{name}.npz" for name in ("corpus", "splits", "frequencies")]
     store.write_corpus(paths[0], CORPUS)
     split(paths[0], 3, 0.66, 0, paths[1])
-    count_frequencies(*paths)
+    count_frequencies(store.Data.read(*paths[:2]), paths[2])
     return paths
 
 
@@ -91,22 +91,23 @@ def test_splits_are_distinct_partitions_whatever_their_number(files):
 
 def test_class_frequency_sees_only_training_documents(files):
     X, Y = CORPUS.X.toarray(), CORPUS.Y.toarray()
-    rows, _ = store.read_split(files[1], 2)
+    rows, _ = store.read_splits(files[1])[2]
     expected = [Y[rows][X[rows, word] > 0].any(axis=0).sum() for word in range(60)]
-    assert store.read_frequencies(files[2])[2].tolist() == expected
+    assert np.load(files[2])["frequency"][2].tolist() == expected
     assert expected != [Y[X[:, word] > 0].any(axis=0).sum() for word in range(60)]
 
 
 def test_training_takes_its_weights_from_the_class_frequency_file(files, tmp_path):
     def scores(frequencies):
-        train(*files[:2], "wl-lda-g", [{"threshold": 0.5}], "counts", 0, output, frequencies)
+        data = store.Data.read(*files[:2], frequencies=frequencies)
+        train(data, "wl-lda-g", [{"threshold": 0.5}], output)
         with np.load(output) as stored:
             return stored["scores_0"]
 
     output = tmp_path / "run.npz"
     counted = scores(files[2])
     np.testing.assert_array_equal(counted, scores(None))
-    store.write_arrays(files[2], frequency=store.read_frequencies(files[2]).clip(max=1))
+    store.write_arrays(files[2], frequency=np.load(files[2])["frequency"].clip(max=1))
     assert not np.allclose(counted, scores(files[2]))
 
 
@@ -114,7 +115,7 @@ def test_tfidf_values_reach_the_svm_as_given_and_topic_models_as_tokens():
     corpus = Corpus(CORPUS.X * 0.25, CORPUS.Y, CORPUS.vocabulary, CORPUS.labels)
     for name, X, params in [("svm", corpus.X, {"tfidf": False}), ("l-lda", corpus.X.sign(), {})]:
         model = cflda.make_model(name, random_state=3, **params).fit(X[PART[0]], corpus.Y[PART[0]])
-        scores, decisions = Fold.of(corpus, PART, "tfidf", 3, None).score(name, {})
+        scores, decisions = Fold.of(store.Data("a", corpus, [PART], "tfidf", 3), 0).score(name, {})
         np.testing.assert_allclose(scores, model.label_scores(X[PART[1]]), rtol=1e-6)
         np.testing.assert_array_equal(decisions, model.predict(X[PART[1]]))
 

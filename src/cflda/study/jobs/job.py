@@ -1,4 +1,7 @@
-"""Running a step's function as a job: flags in, a short error or a record of its time out."""
+"""Running a step's function as a job: flags in, a short error or a record of its time out.
+
+python -m cflda.study.jobs.job STAGE MODULE:FUNCTION [FLAGS]
+"""
 
 import argparse
 import gc
@@ -9,9 +12,10 @@ import resource
 import sys
 import time
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, get_args, get_origin
 
 import psutil
@@ -24,9 +28,9 @@ from cflda.models.registry import NAMED_MODELS, make_model
 RECORDS_VARIABLE = "CFLDA_JOB_RECORDS"
 
 
-def run_job(stage: str, step: Callable[..., None]) -> None:
+def run_job(stage: str, step: Callable[..., None], flags: list[str]) -> None:
     """Call `step` with one command-line flag for each of its parameters."""
-    arguments = vars(_parser(step).parse_args())
+    arguments = vars(_parser(step).parse_args(flags))
     record: dict[str, Any] = {"stage": stage, "output": str(arguments["output"])}
     loading: list[float] = []
     try:
@@ -34,7 +38,7 @@ def run_job(stage: str, step: Callable[..., None]) -> None:
             if arguments.get("model") in NAMED_MODELS:
                 stack.enter_context(_load_model(arguments["model"], loading.append))
             began = time.perf_counter()
-            step(**arguments)
+            _call(step, arguments)
     except CfldaError as error:
         _leave(record | {"error": str(error), "in_data": isinstance(error, DataError)})
         sys.exit(str(error))
@@ -66,9 +70,28 @@ def _load_model(name: str, on_exit: Callable[[float], None]) -> AbstractContextM
     return install_timer("numba:compiler_lock", on_exit)
 
 
+def _maker(kind: Any) -> Callable[..., Any] | None:
+    """A named tuple has no flag, but those of its method `read`, or else of its fields."""
+    return getattr(kind, "read", kind) if hasattr(kind, "_fields") else None
+
+
+def _flagged(function: Callable[..., Any]) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(function).parameters.values():
+        maker = _maker(parameter.annotation)
+        yield from _flagged(maker) if maker else [parameter]
+
+
+def _call(function: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    values = {}
+    for name, parameter in inspect.signature(function).parameters.items():
+        maker = _maker(parameter.annotation)
+        values[name] = _call(maker, arguments) if maker else arguments[name]
+    return function(**values)
+
+
 def _parser(step: Callable[..., None]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=step.__doc__)
-    for name, parameter in inspect.signature(step).parameters.items():
+    for parameter in _flagged(step):
         kind = parameter.annotation
         options: dict[str, Any] = {"required": parameter.default is parameter.empty}
         if kind == list[Path]:
@@ -79,7 +102,7 @@ def _parser(step: Callable[..., None]) -> argparse.ArgumentParser:
             options["type"] = json.loads if get_origin(kind) in (dict, list) else kind
         if not options["required"]:
             options["default"] = parameter.default
-        parser.add_argument(f"--{name.replace('_', '-')}", **options)
+        parser.add_argument(f"--{parameter.name.replace('_', '-')}", **options)
     return parser
 
 
@@ -96,3 +119,7 @@ def _peak_mb() -> float:
         own = int(status.split("VmHWM:")[1].split()[0]) if "VmHWM:" in status else 0
         return max(own, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss) / 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024**2
+
+
+if __name__ == "__main__":
+    run_job(sys.argv[1], resolve_name(sys.argv[2]), sys.argv[3:])

@@ -9,17 +9,12 @@ from typing import Any
 Record = dict[str, Any]
 
 EXCLUSIVE = ("download", "check", "compile")  # these hold every core
-SHARED: tuple[str, ...] = (
-    "prepare",
-    "split",
-    "class-frequency",
-    "train",
-    "readings",
-    "evaluate",
-    "evidence",
+# In the order of the report's table.
+STAGES = (
+    *EXCLUSIVE,
+    *("prepare", "split", "class-frequency"),
+    *("train", "readings", "evaluate", "evidence", "smoothing", "protocols"),
 )
-SHARED += ("smoothing", "protocols")
-STAGES = (*EXCLUSIVE, *SHARED)
 INVOCATION = "invocation"
 
 

@@ -15,8 +15,8 @@ from cflda.checks import suggestion
 from cflda.errors import CfldaError
 from cflda.models.registry import NAMED_MODELS
 from cflda.study.plan.own_code import is_reference
+from cflda.study.plan.tagger import TAGGER
 from cflda.study.project import ROOT
-from cflda.study.steps.text_tagger import TAGGER
 
 DEFAULT_CONFIG = ROOT / "config" / "config.yaml"
 SCHEMA = ROOT / "workflow" / "schemas" / "config.schema.yaml"
@@ -168,11 +168,8 @@ def _references(config: Config) -> Iterator[tuple[str, str, Iterable[str]]]:
         if section := config.get(key):
             yield f"{key}.datasets", "data set", section["datasets"]
             yield f"{key}.methods", "method", section["methods"]
-    yield (
-        "reconstruction.datasets",
-        "data set",
-        config.get("reconstruction", {}).get("datasets", []),
-    )
+    if reconstruction := config.get("reconstruction"):
+        yield "reconstruction.datasets", "data set", reconstruction["datasets"]
     if verify := config.get("verify"):
         yield "verify", "data set", [*verify["every_method"], *verify["one_method"]]
         yield "verify.readings", "data set", verify.get("readings", {})

@@ -25,7 +25,6 @@ NEUTRAL = frozenset(
         "cflda.errors",
         "cflda.legacy.modules",
         "cflda.models.registry",
-        "cflda.study.jobs.job",
     }
 )
 _LOOKUP_BY_NAME = re.compile(r"\b(globals|vars|eval|exec|import_module)\(|sys\.modules|__getattr__")

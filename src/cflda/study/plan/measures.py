@@ -6,6 +6,8 @@ F1_METRICS = ("micro_f1", "macro_f1", "macro_f1_mulan", "rare_macro_f1", "freque
 RANKING_METRICS = ("average_precision", "ranking_loss", "macro_auc")
 METRICS = (*F1_METRICS, *RANKING_METRICS)  # every study stores these; others only if it names them
 LOSSES = ("ranking_loss", "hamming_loss")  # less is better; in any other measure, more
+# The columns of scores.csv that tell its rows apart.
+KEYS = ("dataset", "method", "variant", "eta", "split", "cutoff")
 
 TITLES = {
     "micro_f1": "Micro-F1",

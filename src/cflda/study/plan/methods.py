@@ -7,15 +7,15 @@ import cflda
 from cflda.errors import CfldaError
 from cflda.models.registry import NAMED_MODELS, make_model
 from cflda.study.plan.config import Config, ConfigError, check_names, typed, typed_params
-from cflda.study.plan.measures import METRICS, TITLES, canonical, is_ours
+from cflda.study.plan.measures import KEYS, METRICS, TITLES, canonical, is_ours
+from cflda.study.plan.protocols import METHODS
 from cflda.study.plan.search import Search
-from cflda.study.reconstruction.protocols import METHODS
-from cflda.study.steps.text_tagger import TAGGER
+from cflda.study.plan.tagger import TAGGER
 
 # Seeds come from the config's `seed`, and threads from the rule.
 RESERVED_PARAMS = ("random_state", "n_jobs")
 # The columns of scores.csv that aren't measures.
-NO_MEASURES = ("dataset", "method", "variant", "eta", "split", "cutoff", "headline", "chosen")
+NO_MEASURES = (*KEYS, "headline", "chosen")
 
 
 def further_measures(config: Config) -> dict[str, str | None]:

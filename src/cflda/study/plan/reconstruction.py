@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from cflda.study.plan.config import Config, ConfigError
 from cflda.study.plan.fingerprint import code_hash
+from cflda.study.plan.protocols import FITTED, FLAT, Protocol
 from cflda.study.plan.runs import Run
-from cflda.study.reconstruction.protocols import FITTED, FLAT, Protocol
 
 _WEIGHTED = {flat: weighted for weighted, flat in FLAT.items()}
 

@@ -8,7 +8,7 @@ from cflda.study.plan.config import Config
 from cflda.study.plan.fingerprint import code_hash, own_code_hash
 from cflda.study.plan.own_code import is_reference
 from cflda.study.plan.search import Search
-from cflda.study.steps.text_tagger import TAGGER
+from cflda.study.plan.tagger import TAGGER
 
 AVERAGED, NATURAL = "averaged", "e"
 # The weight's effect is drawn against these numbers of samples. One pass of inference has them all.

@@ -21,10 +21,10 @@ from cflda.study.plan.config import (
 from cflda.study.plan.fingerprint import data_hash, own_code_hash
 from cflda.study.plan.measures import F1_METRICS, canonical
 from cflda.study.plan.methods import check_method, default_params, further_measures, search_of
+from cflda.study.plan.protocols import METHODS
 from cflda.study.plan.reconstruction import Reconstruction
 from cflda.study.plan.runs import ReadingRun, Run
-from cflda.study.reconstruction.protocols import METHODS
-from cflda.study.steps.text_tagger import TAGGER
+from cflda.study.plan.tagger import TAGGER
 
 PREPARE_KEYS: tuple[str, ...] = ("generate", "move_labels_right_from", "drop_empty", "sample")
 TEXT_KEYS: tuple[str, ...] = ("test", "stop_words", "keep_case", "strip_accents", "drop_numbers")

@@ -1,13 +1,11 @@
 """Keeping the protocols that are nearest to the figures of L-LDA and Dependency-LDA."""
 
-import csv
 import json
 from pathlib import Path
 from typing import Any
 
 from cflda.atomic import write_text
-from cflda.study.jobs.job import run_job
-from cflda.study.reconstruction.protocols import (
+from cflda.study.plan.protocols import (
     ALL_SETS,
     OWN_SET,
     PLANTED,
@@ -15,6 +13,7 @@ from cflda.study.reconstruction.protocols import (
     nearest,
     searched_figures,
 )
+from cflda.study.steps.rows import read_rows
 
 
 def choose(searches: list[Path], published: dict[str, Any], dataset: str, output: Path) -> None:
@@ -22,7 +21,7 @@ def choose(searches: list[Path], published: dict[str, Any], dataset: str, output
 
     `published` has rows of the two methods' figures for each of the paper's sets.
     """
-    rows = [row for path in searches for row in csv.DictReader(path.read_text().splitlines())]
+    rows = read_rows(*searches)
     searched = searched_figures(rows)
     targets = {
         name: mean_figures(
@@ -36,7 +35,3 @@ def choose(searches: list[Path], published: dict[str, Any], dataset: str, output
         OWN_SET: nearest(searched, {dataset: targets[dataset]}),
     }
     write_text(output, json.dumps(kept) + "\n")
-
-
-if __name__ == "__main__":
-    run_job("protocols", choose)

@@ -6,13 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cflda.features.corpus import Corpus
 from cflda.metrics.f1 import macro_f1, micro_f1
 from cflda.models.topics.dependency_settings import table_3_settings
-from cflda.study.reconstruction.protocols import BASELINES, Protocol
+from cflda.study.plan.protocols import BASELINES, Protocol
 from cflda.study.steps.measures import Truth
 from cflda.study.steps.split import draw_split
-from cflda.study.steps.store import Split
+from cflda.study.steps.store import Data, Split
 from cflda.study.steps.train import Fold
 
 PAPER_SHARE = 0.66
@@ -38,26 +37,18 @@ class Method(NamedTuple):
         return params
 
 
-class Data(NamedTuple):
-    """A data set of the study, with what its values are and the study's seed."""
+def fold_and_truth(data: Data, split: Split, index: int) -> tuple[Fold, Truth]:
+    return Fold.of(data, index, split), Truth.of(data.corpus.Y, split)
 
-    name: str
-    corpus: Corpus
-    values: str
-    seed: int
 
-    def fold(self, split: Split, index: int) -> tuple[Fold, Truth]:
-        fold = Fold.of(self.corpus, split, self.values, self.seed + index, None)
-        return fold, Truth.of(self.corpus.Y, split)
-
-    def split(self, training: str, index: int) -> Split:
-        """A set with too few documents for documents-N keeps the paper's share."""
-        n_documents, (kind, _, number) = self.corpus.X.shape[0], training.partition("-")
-        share = int(number) / (n_documents if kind == "documents" else 100)
-        if kind == "first":
-            rows = np.arange(n_documents)
-            return rows[: round(share * n_documents)], rows[round(share * n_documents) :]
-        return draw_split(n_documents, share if share < 1 else PAPER_SHARE, self.seed, index)
+def protocol_split(data: Data, training: str, index: int) -> Split:
+    """A set with too few documents for documents-N keeps the paper's share."""
+    n_documents, (kind, _, number) = data.corpus.X.shape[0], training.partition("-")
+    share = int(number) / (n_documents if kind == "documents" else 100)
+    if kind == "first":
+        rows = np.arange(n_documents)
+        return rows[: round(share * n_documents)], rows[round(share * n_documents) :]
+    return draw_split(n_documents, share if share < 1 else PAPER_SHARE, data.seed, index)
 
 
 def f1s(truth: Truth, given: np.ndarray) -> tuple[float, float]:
@@ -74,7 +65,7 @@ def protocol_rows(
         sharing[protocol.training, repr(params)].append((params, stage, protocol))
     for index in splits:
         for (training, _), alike in sharing.items():
-            fold, truth = data.fold(data.split(training, index), index)
+            fold, truth = fold_and_truth(data, protocol_split(data, training, index), index)
             scores, decisions = fold.score(method.model, alike[0][0])
             label_sets = truth.label_sets(scores) | {"native": decisions}
             for _, stage, protocol in alike:

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from cflda.study.jobs.job import run_job
-from cflda.study.reconstruction.fits import EXPECTED, Data, Method, Row, protocol_rows
-from cflda.study.reconstruction.protocols import (
+from cflda.study.plan.protocols import (
     FITTED,
     PLANTED,
     PROTOCOL_COLUMNS,
@@ -14,18 +12,17 @@ from cflda.study.reconstruction.protocols import (
     Protocol,
     combinations,
 )
-from cflda.study.steps.evaluate import write_csv
-from cflda.study.steps.store import read_corpus
+from cflda.study.reconstruction.fits import EXPECTED, Method, Row, protocol_rows
+from cflda.study.steps.rows import write_csv
+from cflda.study.steps.store import Data
 
 
 def search(
-    corpus: Path,
+    data: Data,
     methods: list[Any],
     choices: dict[str, Any],
     planted: dict[str, Any],
-    splits: int,
-    values: str,
-    seed: int,
+    n_splits: int,
     output: Path,
 ) -> None:
     """Each of `methods` is [name, model, params].
@@ -33,11 +30,11 @@ def search(
     A generated corpus has no published figures. It gets some from the `planted` protocol, as a
     paper would: from the real samplers, on splits that the search doesn't have.
     """
-    data, runs = Data(corpus.stem, read_corpus(corpus), values, seed), [Method(*m) for m in methods]
-    rows = list(search_rows(data, runs, choices, range(splits)))
-    elsewhere = data._replace(seed=seed + splits)
+    runs = [Method(*method) for method in methods]
+    rows = list(search_rows(data, runs, choices, range(n_splits)))
+    elsewhere = data._replace(seed=data.seed + n_splits)
     for run in runs if planted else []:
-        rows += protocol_rows(elsewhere, run, [(PLANTED, Protocol(**planted))], range(splits))
+        rows += protocol_rows(elsewhere, run, [(PLANTED, Protocol(**planted))], range(n_splits))
     write_csv(output, PROTOCOL_COLUMNS, rows)
 
 
@@ -49,7 +46,3 @@ def search_rows(
         if method.name in FITTED:
             cheap = method._replace(params=method.params | EXPECTED)
             yield from protocol_rows(data, cheap, stages, splits)
-
-
-if __name__ == "__main__":
-    run_job("protocols", search)

@@ -10,38 +10,26 @@ from scipy.sparse import csr_matrix
 from cflda.features.weights import word_weights
 from cflda.metrics.cutoffs import proportional
 from cflda.models.registry import make_model
-from cflda.study.jobs.job import run_job
-from cflda.study.reconstruction.fits import EXPECTED, Data, Method, Row, f1s
-from cflda.study.reconstruction.protocols import FLAT, SMOOTHING_COLUMNS
-from cflda.study.steps.evaluate import write_csv
+from cflda.study.plan.protocols import FLAT, SMOOTHING_COLUMNS
+from cflda.study.reconstruction.fits import EXPECTED, Method, Row, f1s, fold_and_truth
 from cflda.study.steps.measures import Truth
-from cflda.study.steps.store import Split, read_corpus, read_splits
+from cflda.study.steps.rows import write_csv
+from cflda.study.steps.store import Data, Split
 
 # Quarters of the training part are held out in turn, until so many documents have been.
 QUARTERS, ENOUGH_HELD_OUT = 4, 600
 
 
-def smoothing(
-    corpus: Path,
-    splits: Path,
-    method: list[Any],
-    settings: dict[str, Any],
-    values: str,
-    seed: int,
-    output: Path,
-) -> None:
+def smoothing(data: Data, method: list[Any], settings: dict[str, Any], output: Path) -> None:
     """`method` is [name, model, params], and `settings` the config's `smoothing`."""
-    data = Data(corpus.stem, read_corpus(corpus), values, seed)
-    rows = [
-        row
-        for index, split in enumerate(read_splits(splits))
-        for row in smoothing_rows(data, Method(*method), settings, split, index)
-    ]
+    rows: list[Row] = []
+    for index in range(len(data.splits)):
+        rows += smoothing_rows(data, Method(*method), settings, index)
     write_csv(output, SMOOTHING_COLUMNS, rows)
 
 
 def smoothing_rows(
-    data: Data, method: Method, settings: dict[str, Any], split: Split, index: int
+    data: Data, method: Method, settings: dict[str, Any], index: int
 ) -> Iterator[Row]:
     """F1 by expected counts: on the test part, and within the training part, which chooses β.
 
@@ -49,8 +37,9 @@ def smoothing_rows(
     """
     is_flat = method.name in FLAT.values()
     params = method.params | EXPECTED | ({"weighting": _flat_weight(method)} if is_flat else {})
-    fold, truth = data.fold(split, index)
-    inner = [data.fold(part, index) for part in ([] if is_flat else _held_out(split[0], fold.seed))]
+    fold, truth = fold_and_truth(data, data.splits[index], index)
+    held_out_splits = [] if is_flat else _held_out(data.splits[index][0], fold.seed)
+    inner = [fold_and_truth(data, split, index) for split in held_out_splits]
     for beta in settings["beta"]:
         params["label_word_prior"] = beta
         estimator, X_test = fold.fit(method.model, params)
@@ -86,7 +75,3 @@ def _flat_weight(method: Method) -> Any:
         return np.full(X.shape[1], (X @ weights).sum() / X.sum())
 
     return flat
-
-
-if __name__ == "__main__":
-    run_job("smoothing", smoothing)

@@ -1,6 +1,5 @@
 """Joining the stored files of studies that ran different data sets or methods."""
 
-import csv
 import json
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from cflda.atomic import write_text
 from cflda.study.plan.config import Config
 from cflda.study.report import csv_files
 from cflda.study.steps.collect import CHECKED, sha256
-from cflda.study.steps.evaluate import write_records
+from cflda.study.steps.rows import read_rows, write_records
 
 Provenance = dict[str, Any]
 
@@ -23,14 +22,6 @@ def read_provenance(folder: Path) -> Provenance:
     """With the keys that publishing and verifying need."""
     required = ("scores_sha256", "mean_weights", "seed", "splits", "train_share")
     return csv_files.read_provenance(folder, required)
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    """A table's rows as text. A file that isn't there has none."""
-    if not path.exists():
-        return []
-    with path.open(encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def published_datasets(folder: Path) -> list[str]:

@@ -1,26 +1,26 @@
 """Training a part of the study afresh, by the workflow's own steps but with none of its results."""
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
 
-from cflda.study.plan.runs import AVERAGED, NATURAL, Fit, ReadingRun, Run
+from cflda.study.plan.protocols import F1S, METHODS, SMOOTHED, SMOOTHING_METRICS, Protocol
+from cflda.study.plan.runs import AVERAGED, NATURAL, Fit, Run
 from cflda.study.plan.study import Cell, Study
-from cflda.study.reconstruction.fits import Data, Method, Row, protocol_rows
-from cflda.study.reconstruction.protocols import F1S, METHODS, SMOOTHED, SMOOTHING_METRICS, Protocol
+from cflda.study.reconstruction.fits import Method, Row, protocol_rows
 from cflda.study.reconstruction.search import search_rows
 from cflda.study.reconstruction.smoothing import smoothing_rows
-from cflda.study.steps.collect import read_mean_weight
+from cflda.study.steps.collect import TABLES, read_mean_weight
 from cflda.study.steps.download import DownloadError, copy_checked, download
 from cflda.study.steps.frequency import count_frequencies
 from cflda.study.steps.measures import Truth
 from cflda.study.steps.prepare import prepare
-from cflda.study.steps.prepare_texts import prepare_texts
+from cflda.study.steps.prepare_texts import Files, prepare_texts
 from cflda.study.steps.split import split
-from cflda.study.steps.store import read_corpus, read_frequencies, read_split
+from cflda.study.steps.store import Data
 from cflda.study.steps.train import Fold
 from cflda.study.steps.train_readings import score_reading
 from cflda.study.steps.train_searched import choose
@@ -42,45 +42,28 @@ def retrain(
     study: Study, wanted: Wanted, readings: Wanted, reconstructed: Reconstructed, n_jobs: int = -1
 ) -> Retrained:
     """Train these main runs, and all readings of those. A method with only variants takes turns."""
-    with tempfile.TemporaryDirectory() as scratch, Parallel(n_jobs) as parallel:
-        folders = {dataset: Path(scratch, "sets", dataset) for dataset in wanted}
-        files = {dataset: _fetch(study, dataset, Path(scratch)) for dataset in wanted}
-        weights = parallel(
-            delayed(_prepare)(study, dataset, files[dataset], folder)
-            for dataset, folder in folders.items()
-        )
-        tasks = []
-        for dataset, pairs in wanted.items():
-            for method, index in pairs:
-                cells = [c for c in study.cells[dataset] if c.method == method and not c.eta]
-                cells = [cell for cell in cells if not cell.variant] or cells
-                if cells:
-                    tasks.append((dataset, cells[index % len(cells)], index))
-        results = parallel(
-            delayed(_train)(study.config, dataset, folders[dataset], cell, index)
-            for dataset, cell, index in tasks
-        )
-        read = parallel(
-            delayed(_read)(study.config, dataset, folders[dataset], method, job, index)
-            for dataset, pairs in readings.items()
-            for method, index in pairs
-            if (job := study.readings[dataset].get(method))
-        )
-        smoothed = parallel(
-            delayed(_smooth)(study, dataset, folders[dataset], method, index)
-            for dataset, index in reconstructed
-            for method in SMOOTHED
-        )
-        searched = parallel(
-            delayed(_search)(study, dataset, folders[dataset], method, kept, index)
-            for (dataset, index), kept in reconstructed.items()
-            for method in METHODS
-        )
-    found = {"scores": results, "readings": read, "smoothing": smoothed, "protocols": searched}
-    tables = {
-        name: {key: row for part in parts for key, row in part.items()}
-        for name, parts in found.items()
-    }
+    # For each table: a data set, the function that makes some of its rows, and its arguments.
+    jobs: dict[str, list[tuple[Any, ...]]] = {name: [] for name in TABLES}
+    for dataset, pairs in wanted.items():
+        for method, index in pairs:
+            cells = [c for c in study.cells[dataset] if c.method == method and not c.eta]
+            if cells := [cell for cell in cells if not cell.variant] or cells:
+                jobs["scores"].append((dataset, _train, cells[index % len(cells)], index))
+        for method, index in readings[dataset]:
+            if method in study.readings[dataset]:
+                jobs["readings"].append((dataset, _read, method, index))
+    for (dataset, index), kept in reconstructed.items():
+        jobs["smoothing"] += [(dataset, _smooth, method, index) for method in SMOOTHED]
+        jobs["protocols"] += [(dataset, _search, method, kept, index) for method in METHODS]
+
+    with tempfile.TemporaryDirectory() as folder, Parallel(n_jobs) as parallel:
+        scratch = Path(folder)
+        files = {dataset: _fetch(study, dataset, scratch) for dataset in wanted}
+        weights = parallel(delayed(_prepare)(study, scratch, name, files[name]) for name in wanted)
+        tables = {}
+        for name, calls in jobs.items():
+            parts = parallel(delayed(_on_data)(study, scratch, *call) for call in calls)
+            tables[name] = {key: row for part in parts for key, row in part.items()}
     return Retrained(dict(zip(wanted, weights, strict=True)), tables)
 
 
@@ -100,67 +83,67 @@ def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, list[Path]]:
     return files
 
 
-def _prepare(study: Study, dataset: str, files: dict[str, list[Path]], folder: Path) -> float:
+def _prepare(study: Study, scratch: Path, dataset: str, files: dict[str, list[Path]]) -> float:
     config, options = study.config, study.preparation(dataset)
-    corpus, splits, frequencies = _paths(folder)
+    corpus, splits, frequencies = _paths(scratch, dataset)
     xml = next(iter(files["xml"]), None)
     if study.holds_plain_counts(dataset):
         prepare(options, config["seed"], corpus, next(iter(files["data"]), None), xml)
     else:
-        prepare_texts(options, config["seed"], files["data"], files["test"], corpus, xml)
+        prepare_texts(Files(options, config["seed"], files["data"], files["test"], xml), corpus)
     sizes = config["splits"], config["train_share"]
     split(corpus, *sizes, config["seed"], splits, config.get("folds", 0))
-    count_frequencies(corpus, splits, frequencies)
+    count_frequencies(Data.read(corpus, splits), frequencies)
     return read_mean_weight(frequencies)
 
 
-def _train(config: dict[str, Any], dataset: str, folder: Path, cell: Cell, index: int) -> Figures:
-    fold, truth = _fold(config, dataset, folder, cell.run, index)
+def _on_data(
+    study: Study, scratch: Path, dataset: str, job: Callable[..., Figures], *arguments: Any
+) -> Figures:
+    corpus, splits, frequencies = _paths(scratch, dataset)
+    values = study.datasets[dataset].get("values", "counts")
+    data = Data.read(corpus, splits, values, study.config["seed"], frequencies)
+    return job(study, data, *arguments)
+
+
+def _train(study: Study, data: Data, cell: Cell, index: int) -> Figures:
+    fold, truth = _fold(data, cell.run, index)
     model, params, search = cell.run.model, cell.run.grid[0], cell.run.search
     chosen = choose(fold, model, params, search) if search else {}
     scores, decisions = fold.score(model, params | chosen)
-    key = (dataset, cell.method, cell.variant, cell.eta, str(index))
+    key = (data.name, cell.method, cell.variant, cell.eta, str(index))
     native = decisions if cell.headline == "native" else None
     return {(*key, cutoff): row for cutoff, row in truth.measure(scores, native)}
 
 
-def _read(
-    config: dict[str, Any], dataset: str, folder: Path, method: str, job: ReadingRun, index: int
-) -> Figures:
-    fold, truth = _fold(config, dataset, folder, job.run, index)
-    published = [AVERAGED, *map(str, config["readings"]["samples"])]
+def _read(study: Study, data: Data, method: str, index: int) -> Figures:
+    job = study.readings[data.name][method]
+    fold, truth = _fold(data, job.run, index)
+    published = [AVERAGED, *map(str, study.config["readings"]["samples"])]
     figures: Figures = {}
     for fit in [Fit(NATURAL, 1, [AVERAGED]), *job.fits]:
         results = score_reading(fold, job.run.model, job.run.grid[0], *fit)
         for samples, scores in zip(fit.samples, results, strict=True):
             if samples in published:
-                key = (dataset, method, samples, fit.log_base, str(fit.min_documents))
+                key = (data.name, method, samples, fit.log_base, str(fit.min_documents))
                 figures |= {
                     (*key, cutoff, str(index)): row for cutoff, row in truth.measure(scores)
                 }
     return figures
 
 
-def _smooth(study: Study, dataset: str, folder: Path, method: str, index: int) -> Figures:
-    plan, part = study.reconstruction, read_split(_paths(folder)[1], index)
-    data, run = _data(study, dataset, folder), Method(*plan.method(method))
-    rows = smoothing_rows(data, run, plan.settings["smoothing"], part, index)
+def _smooth(study: Study, data: Data, method: str, index: int) -> Figures:
+    plan = study.reconstruction
+    rows = smoothing_rows(data, Method(*plan.method(method)), plan.settings["smoothing"], index)
     return _by_key(rows, SMOOTHING_METRICS)
 
 
-def _search(
-    study: Study, dataset: str, folder: Path, method: str, kept: Kept, index: int
-) -> Figures:
+def _search(study: Study, data: Data, method: str, kept: Kept, index: int) -> Figures:
     plan = study.reconstruction
-    data, run = _data(study, dataset, folder), Method(*plan.method(method))
+    run = Method(*plan.method(method))
     splits = [index] if index < plan.settings["search_splits"] else []
     searched = search_rows(data, [run], plan.settings["protocols"], splits)
     return _by_key([*searched, *protocol_rows(data, run, kept.items(), [index])], F1S)
-
-
-def _data(study: Study, dataset: str, folder: Path) -> Data:
-    values = study.datasets[dataset].get("values", "counts")
-    return Data(dataset, read_corpus(_paths(folder)[0]), values, study.config["seed"])
 
 
 def _by_key(rows: Iterable[Row], metrics: tuple[str, ...]) -> Figures:
@@ -174,15 +157,11 @@ def _by_key(rows: Iterable[Row], metrics: tuple[str, ...]) -> Figures:
     }
 
 
-def _fold(
-    config: dict[str, Any], dataset: str, folder: Path, run: Run, index: int
-) -> tuple[Fold, Truth]:
-    corpus, splits, frequencies = _paths(folder)
-    data, part = read_corpus(corpus), read_split(splits, index)
-    frequency = read_frequencies(frequencies)[index] if run.takes_frequencies else None
-    values = config["datasets"][dataset].get("values", "counts")
-    return Fold.of(data, part, values, config["seed"] + index, frequency), Truth.of(data.Y, part)
+def _fold(data: Data, run: Run, index: int) -> tuple[Fold, Truth]:
+    if not run.takes_frequencies:
+        data = data._replace(frequencies=None)
+    return Fold.of(data, index), Truth.of(data.corpus.Y, data.splits[index])
 
 
-def _paths(folder: Path) -> tuple[Path, Path, Path]:
-    return folder / "corpus.npz", folder / "splits.npz", folder / "frequencies.npz"
+def _paths(scratch: Path, dataset: str) -> list[Path]:
+    return [scratch / kind / f"{dataset}.npz" for kind in ("corpora", "splits", "frequencies")]

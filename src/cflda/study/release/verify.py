@@ -8,20 +8,21 @@ from statistics import fmean
 
 from cflda.errors import CfldaError
 from cflda.study.plan.config import ROOT, Config, ConfigError
-from cflda.study.plan.study import Study
-from cflda.study.reconstruction.protocols import (
+from cflda.study.plan.protocols import (
     ALL_SETS,
     FITTED,
     OWN_SET,
     SMOOTHING_METRICS,
     protocol_of,
 )
+from cflda.study.plan.study import Study
 from cflda.study.release.differences import first_difference
-from cflda.study.release.parts import Provenance, published_datasets, read_provenance, read_rows
+from cflda.study.release.parts import Provenance, published_datasets, read_provenance
 from cflda.study.release.retrain import Figures, Kept, retrain
 from cflda.study.report.render import ARTICLE, ARTICLE_SOURCE, draw_figures, render, typeset
 from cflda.study.steps.collect import CHECKED, TABLES, sha256
 from cflda.study.steps.download import DownloadError
+from cflda.study.steps.rows import read_rows
 
 PUBLISHED = ROOT / "config" / "published.csv"
 COMPARED = (*SMOOTHING_METRICS, "average_precision", "ranking_loss", "macro_auc", "ceiling")

@@ -7,15 +7,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from cflda.study.plan.measures import LOSSES, needs_cutoff
-from cflda.study.report.scores import (
-    HEADLINE,
-    MACRO,
-    MICRO,
-    MULAN_MACRO,
-    Run,
-    Scores,
-    Series,
-)
+from cflda.study.report.scores import HEADLINE, MACRO, MICRO, MULAN_MACRO, Run, Scores, Series
 from cflda.study.report.significance import (
     LEVEL,
     Estimate,

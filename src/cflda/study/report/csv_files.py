@@ -4,7 +4,8 @@ import csv
 import io
 import json
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -53,6 +54,14 @@ def read_records(
             raise DataError(path, f"the row repeats line {first}", line)
         records.append(record)
     return records
+
+
+def grouped(records: Iterable[Record], *keys: str) -> dict[Any, list[Record]]:
+    """The records by their value of one key, or their values of several, as they first come."""
+    groups: dict[Any, list[Record]] = {}
+    for record in records:
+        groups.setdefault(itemgetter(*keys)(record), []).append(record)
+    return groups
 
 
 def number(text: str) -> float:

@@ -1,22 +1,11 @@
 """The topic models' scores under each reading of the paper, from readings.csv."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cflda.study.report.csv_files import optional_score, read_records
-from cflda.study.report.scores import (
-    CEILING,
-    MACRO,
-    MICRO,
-    RANKING,
-    RARE,
-    SELECTED,
-    Run,
-    Scores,
-    Series,
-)
+from cflda.study.report.scores import CEILING, MACRO, MICRO, RANKING, RARE, SELECTED, Scores
 
 AVERAGED, TRUE_COUNT = "averaged", "true-count"
 BASELINES = ("svm", "rakel", *SELECTED)
@@ -36,26 +25,19 @@ def read_readings(path: Path, headline: Scores) -> dict[Reading, Scores]:
     if not path.exists():
         return {}
     metrics = (MICRO, MACRO, RARE, *RANKING, CEILING)
-    key: dict[str, Callable[[str], Any]] = dict.fromkeys(
-        ("dataset", "method", *Reading._fields), str
-    )
+    key: dict[str, type] = dict.fromkeys(("dataset", "method", *Reading._fields), str)
     key["split"] = int
     rows = read_records(path, key | dict.fromkeys(metrics, optional_score), key=list(key))
-    found: dict[Reading, dict[tuple[str, Run, str], Series]] = defaultdict(
-        lambda: defaultdict(dict)
-    )
+    found = defaultdict(list)
     bases = {row["log_base"] for row in rows}
     weighted = {row["method"] for row in rows if row["log_base"] != Reading().log_base}
     for row in rows:
         reading = Reading(*(row[choice] for choice in Reading._fields))
         # A model without the weight is the same in every base.
         for base in [reading.log_base] if row["method"] in weighted else sorted(bases):
-            series = found[reading._replace(log_base=base)]
-            for metric in metrics:
-                if row[metric] is not None:
-                    series[row["dataset"], Run(row["method"]), metric][row["split"]] = row[metric]
+            found[reading._replace(log_base=base)].append(row)
     return {
-        reading: headline.only(BASELINES, adding=found[reading])
+        reading: headline.only(BASELINES, adding=Scores.of(found[reading], metrics))
         for reading in sorted(found, key=_order)
     }
 

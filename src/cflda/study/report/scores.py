@@ -1,13 +1,14 @@
 """Stored scores, ours or the paper's, looked up by data set, run and metric."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
+from itertools import product
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from cflda.study.plan.measures import METRICS, RANKING_METRICS
-from cflda.study.report.csv_files import flag, optional_number, optional_score, read_records
+from cflda.study.plan.measures import KEYS, METRICS, RANKING_METRICS
+from cflda.study.report.csv_files import Record, flag, optional_number, optional_score, read_records
 
 MICRO, MACRO, RARE = "micro_f1", "macro_f1", "rare_macro_f1"
 MULAN_MACRO = "macro_f1_mulan"
@@ -46,6 +47,17 @@ class Scores:
         self.headline_cutoffs = headline_cutoffs or {}
         self.n_splits = max(map(len, series.values()), default=0)
 
+    @classmethod
+    def of(cls, rows: Iterable[Record], metrics: Collection[str]) -> "Scores":
+        """The headline scores that these rows of main runs have. With no split, it is the first."""
+        series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
+        for row, metric in product(rows, metrics):
+            if row[metric] is not None:
+                series[row["dataset"], Run(row["method"]), metric][row.get("split", 0)] = row[
+                    metric
+                ]
+        return cls(series)
+
     def series(self, dataset: str, run: Run, metric: str) -> Series:
         """The score on each split. It is empty for what wasn't run."""
         return self._series.get((dataset, self.resolve(dataset, run), metric), {})
@@ -54,16 +66,14 @@ class Scores:
         series = self.series(dataset, run, metric)
         return fmean(series.values()) if series else None
 
-    def only(
-        self, methods: Collection[str], adding: dict[tuple[str, Run, str], Series]
-    ) -> "Scores":
+    def only(self, methods: Collection[str], adding: "Scores") -> "Scores":
         """These methods' headline scores, and some others."""
         kept = {
             (dataset, run, metric): series
             for (dataset, run, metric), series in self._series.items()
             if run.cutoff == HEADLINE and run.method in methods
         }
-        return Scores(kept | adding)
+        return Scores(kept | adding._series)
 
     def resolve(self, dataset: str, run: Run) -> Run:
         """A method with feature selection stands for its better selector, as in Table 6."""
@@ -78,14 +88,8 @@ class Scores:
 def read_scores(path: Path, further: Collection[str] = ()) -> Scores:
     """`further` names the measures that this study has beyond every study's."""
     metrics = (*METRICS, *further)
-    key: dict[str, Callable[[str], Any]] = {
-        "dataset": str,
-        "method": str,
-        "variant": str,
-        "eta": optional_number,
-        "split": int,
-        "cutoff": str,
-    }
+    key: dict[str, Callable[[str], Any]] = dict.fromkeys(KEYS, str)
+    key |= {"eta": optional_number, "split": int}
     columns = {**key, "headline": flag, **dict.fromkeys(METRICS, optional_score)}
     columns |= dict.fromkeys(further, optional_number)
     series: dict[tuple[str, Run, str], Series] = defaultdict(dict)

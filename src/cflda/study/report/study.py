@@ -1,5 +1,6 @@
 """Everything that the report is rendered from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -87,10 +88,13 @@ class Study:
             return f"{dataset} (generated)"
         return f"{dataset} †" if self.judged and not self.has_published(dataset) else dataset
 
+    def stored(self, name: str, columns: dict[str, Any], key: Sequence[str] = ()) -> list[Record]:
+        """The rows of a table or a measurement in the folder, or none if it wasn't made."""
+        path = self.folder / f"{name}.csv"
+        return read_records(path, columns, key=key) if path.exists() else []
+
     def evidence(self, name: str, columns: dict[str, Any]) -> list[Record]:
-        """The rows of a stored measurement, or none if it wasn't made."""
-        path = self.folder / "evidence" / f"{name}.csv"
-        return read_records(path, columns) if path.exists() else []
+        return self.stored(f"evidence/{name}", columns)
 
 
 def read_study(folder: Path, published: Path) -> Study:

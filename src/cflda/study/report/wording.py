@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from cflda.study.plan import measures
-from cflda.study.reconstruction.protocols import Protocol
+from cflda.study.plan.protocols import Protocol
 from cflda.study.report.scores import Run
 from cflda.study.report.significance import Verdict
 

@@ -1,1 +1,1 @@
-"""One module for each rule of the workflow. A rule runs it with `python -m`."""
+"""One module for each rule of the workflow. `jobs.job` calls its function for the rule."""

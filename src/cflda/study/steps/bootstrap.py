@@ -5,28 +5,21 @@ from typing import Any
 
 import numpy as np
 
-from cflda.metrics.bootstrap import Difference, any_bootstrap, mean_bootstrap, paired_bootstrap
-from cflda.study.jobs.job import run_job
+from cflda.metrics.bootstrap import Difference, any_bootstrap, paired_bootstrap
 from cflda.study.plan.measures import F1_METRICS, LOSSES
-from cflda.study.report.evidence.gather import write_part
 from cflda.study.steps.measures import Outcome, Truth
-from cflda.study.steps.store import read_corpus, read_split
+from cflda.study.steps.rows import write_part
+from cflda.study.steps.store import Data
 
 # For a measure that has to be worked out afresh on each resample.
 SLOW_RESAMPLES = 1000
 
 
 def bootstrap(
-    corpus: Path,
-    splits: Path,
-    runs: list[Path],
-    pairs: list[Any],
-    measures: dict[str, Any],
-    seed: int,
-    output: Path,
+    data: Data, runs: list[Path], pairs: list[Any], measures: dict[str, Any], output: Path
 ) -> None:
     """Test each [[run, cutoff], [run, cutoff], metrics], for `gather`."""
-    truth = Truth.of(read_corpus(corpus).Y, read_split(splits, 0))
+    truth = Truth.of(data.corpus.Y, data.splits[0])
     paths = {path.stem: path for path in runs}
 
     def outcome(run: str, cutoff: str) -> Outcome:
@@ -35,11 +28,11 @@ def bootstrap(
 
     rows = [
         {"better": a[0], "than": b[0], "metric": metric}
-        | gain(outcome(*a), outcome(*b), metric, measures.get(metric), seed)
+        | gain(outcome(*a), outcome(*b), metric, measures.get(metric), data.seed)
         for a, b, metrics in pairs
         for metric in metrics
     ]
-    write_part(output, corpus.stem, {"bootstrap": rows})
+    write_part(output, data.name, {"bootstrap": rows})
 
 
 def gain(a: Outcome, b: Outcome, metric: str, reference: str | None, seed: int) -> Difference:
@@ -52,14 +45,11 @@ def gain(a: Outcome, b: Outcome, metric: str, reference: str | None, seed: int) 
         found = paired_bootstrap(truth, first, second, seed=seed, empty=empty)
         return found["micro_f1" if metric == "micro_f1" else "macro_f1"]
     if (ours := a.by_document(metric)) is not None:
-        return mean_bootstrap(ours - b.by_document(metric), seed)
+        gains = ours - b.by_document(metric)
+        return any_bootstrap(lambda rows: gains[rows].mean(), len(gains), seed)
 
     def difference(rows: np.ndarray) -> float:
         first, second = (each.of_documents(rows).value(metric, reference) for each in (a, b))
         return first - second
 
     return any_bootstrap(difference, len(a.given), seed, SLOW_RESAMPLES)
-
-
-if __name__ == "__main__":
-    run_job("evidence", bootstrap)

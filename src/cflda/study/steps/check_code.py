@@ -6,42 +6,29 @@ from typing import Any
 import numpy as np
 
 from cflda.atomic import write_text
-from cflda.study.jobs.job import run_job
 from cflda.study.plan.own_code import is_reference
 from cflda.study.steps.own_models import own_weight, score_own
-from cflda.study.steps.prepare_texts import read_dataset
+from cflda.study.steps.prepare_texts import Files, read_dataset
 from cflda.study.steps.split import draw_split
+from cflda.study.steps.store import Data
 from cflda.study.steps.train import Fold
 
 MOST_DOCUMENTS, MOST_LABELS = 1000, 5
 
 
-def check_code(
-    runs: list[Any],
-    options: dict[str, Any],
-    seed: int,
-    data: list[Path],
-    test: list[Path],
-    output: Path,
-    xml: Path | None = None,
-) -> None:
+def check_code(files: Files, runs: list[Any], output: Path) -> None:
     """Call each weight of [name, model, grid], and fit each classifier on a few common labels."""
-    corpus, n_train = read_dataset(options, seed, data, test, xml)
-    n_train = n_train or corpus.X.shape[0]
-    fold = Fold.of(corpus, draw_split(n_train, 0.8, seed, 0), "counts", seed, None)
-    rows = np.random.RandomState(seed).permutation(fold.X.shape[0])[:MOST_DOCUMENTS]
+    corpus, n_train = read_dataset(files)
+    split = draw_split(n_train or corpus.X.shape[0], 0.8, files.seed, 0)
+    fold = Fold.of(Data("first", corpus, seed=files.seed), 0, split)
+    rows = np.random.RandomState(fold.seed).permutation(fold.X.shape[0])[:MOST_DOCUMENTS]
     labels = np.argsort(-fold.Y.getnnz(axis=0), kind="stable")[:MOST_LABELS]
     labelled = fold.Y.getnnz(axis=1) > 0
     for _, model, grid in runs:
         for params in grid:
             if is_reference(model):
-                score_own(
-                    model, params, seed, fold.X[rows], fold.Y[rows][:, labels], fold.X_test[:50]
-                )
+                X, Y = fold.X[rows], fold.Y[rows][:, labels]
+                score_own(model, params, fold.seed, X, Y, fold.X_test[:50])
             elif is_reference(params.get("weighting")):
                 own_weight(params["weighting"])(fold.X[labelled], fold.Y[labelled].astype(np.int32))
     write_text(output, "".join(f"{name}\n" for name, _, _ in runs))
-
-
-if __name__ == "__main__":
-    run_job("check", check_code)

@@ -1,6 +1,5 @@
 """Gathering what the report is made from: the scores, the data sets' sizes and the provenance."""
 
-import csv
 import json
 import platform
 import subprocess
@@ -14,9 +13,8 @@ import numpy as np
 import psutil
 
 from cflda.atomic import write_text
-from cflda.study.jobs.job import run_job
 from cflda.study.jobs.timing import read_records, summarise_times
-from cflda.study.reconstruction.protocols import (
+from cflda.study.plan.protocols import (
     PROTOCOL_COLUMNS,
     PROTOCOL_KEYS,
     SMOOTHING_COLUMNS,
@@ -24,7 +22,7 @@ from cflda.study.reconstruction.protocols import (
 )
 from cflda.study.steps import evaluate, evaluate_readings
 from cflda.study.steps.download import file_checksum
-from cflda.study.steps.evaluate import write_csv, write_records
+from cflda.study.steps.rows import read_rows, write_csv, write_records
 from cflda.study.steps.store import read_corpus
 
 PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "snakemake")
@@ -57,7 +55,7 @@ def collect(
     `study` has the config's own facts, and `timed` the outputs of the jobs whose time counts.
     """
     for name, parts in zip(TABLES, (evaluations, readings, smoothing, protocols), strict=True):
-        write_records(output.with_name(f"{name}.csv"), TABLES[name][1], _rows(parts))
+        write_records(output.with_name(f"{name}.csv"), TABLES[name][1], read_rows(*parts))
 
     generated = study["generated"]
     write_csv(
@@ -91,10 +89,6 @@ def read_mean_weight(frequencies: Path) -> float:
         return float(stored["mean_weight"])
 
 
-def _rows(tables: list[Path]) -> list[dict[str, str]]:
-    return [row for path in tables for row in csv.DictReader(path.read_text().splitlines())]
-
-
 def _statistics(path: Path) -> tuple[int, int, int, str]:
     corpus = read_corpus(path)
     documents, words = corpus.X.shape
@@ -113,7 +107,3 @@ def _cpu_name() -> str:
         if line.startswith("model name"):
             return line.partition(":")[2].strip()
     return platform.machine()
-
-
-if __name__ == "__main__":
-    run_job("collect", collect)

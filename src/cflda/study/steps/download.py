@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 
 from cflda.atomic import atomic_path
 from cflda.errors import CfldaError
-from cflda.study.jobs.job import run_job
 
 MIRROR_VARIABLE = "CFLDA_DATA_MIRROR"
 OWN_COPIES = "by-hand"
@@ -135,7 +134,3 @@ def file_checksum(path: Path, kind: str = "sha256") -> str:
     digest = hashlib.sha1(header) if kind == "git_blob" else hashlib.sha256()
     with path.open("rb") as file:
         return f"{kind}:{hashlib.file_digest(file, lambda: digest).hexdigest()}"
-
-
-if __name__ == "__main__":
-    run_job("download", download)

@@ -6,12 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from cflda.metrics.f1 import macro_f1, micro_f1
-from cflda.study.jobs.job import run_job
-from cflda.study.report.csv_files import Record
-from cflda.study.report.evidence.gather import write_part
-from cflda.study.steps.evaluate import write_csv
 from cflda.study.steps.measures import Truth
-from cflda.study.steps.store import read_corpus, read_splits, unstacked
+from cflda.study.steps.rows import Record, write_csv, write_part
+from cflda.study.steps.store import Data, unstacked
 
 KEYS = ("dataset", "method", "samples", "log_base", "min_documents", "cutoff", "split")
 METRICS = (
@@ -25,8 +22,7 @@ ONE_SAMPLE = "1_e_1"
 
 
 def evaluate_readings(
-    corpus: Path,
-    splits: Path,
+    data: Data,
     runs: list[Path],
     readings: list[Path],
     samples: list[str],
@@ -37,19 +33,18 @@ def evaluate_readings(
 
     Only `samples` make rows. The `evidence` has every number of samples, and the ties.
     """
-    Y, parts = read_corpus(corpus).Y, read_splits(splits)
-    truths = [Truth.of(Y, split) for split in parts]
+    truths = [Truth.of(data.corpus.Y, split) for split in data.splits]
     rows, curve, single = [], [], {}
     for run, others in zip(runs, readings, strict=True):
         for name, stored in _stored_scores(run, others):
-            scores = unstacked(stored, parts)
+            scores = unstacked(stored, data.splits)
             size, log_base, min_documents = name.split("_")
             if name == ONE_SAMPLE:
                 single[run.stem] = scores
             for index, truth in enumerate(truths):
                 for cutoff, figures in truth.measure(scores[index]):
                     if size in samples:
-                        key = (corpus.stem, run.stem, size, log_base, min_documents, cutoff, index)
+                        key = (data.name, run.stem, size, log_base, min_documents, cutoff, index)
                         rows.append((*key, *(f"{figures[metric]:.6f}" for metric in METRICS)))
                     if (log_base, min_documents, cutoff) == ("e", "1", "proportional"):
                         point = {"method": run.stem, "samples": size, "split": index}
@@ -61,7 +56,7 @@ def evaluate_readings(
         for index, truth in enumerate(truths)
         for row in break_ties(truth, single[plain][index], single[weighted][index])
     ]
-    write_part(evidence, corpus.stem, {"samples": curve, "ties": ties})
+    write_part(evidence, data.name, {"samples": curve, "ties": ties})
     write_csv(output, COLUMNS, rows)
 
 
@@ -88,7 +83,3 @@ def _stored_scores(run: Path, others: Path) -> Iterator[tuple[str, np.ndarray]]:
     with np.load(run) as headline, np.load(others) as stored:
         yield "averaged_e_1", headline["scores_0"]
         yield from stored.items()
-
-
-if __name__ == "__main__":
-    run_job("evaluate", evaluate_readings)

@@ -9,7 +9,6 @@ from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
 from cflda.features.counts import load_counts
 from cflda.formats.options import ReadOptions
-from cflda.study.jobs.job import run_job
 from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.repair import move_labels_right
 from cflda.study.steps.store import write_corpus
@@ -49,7 +48,3 @@ def adjusted(corpus: Corpus, options: dict[str, Any], seed: int) -> Corpus:
     corpus.X.eliminate_zeros()
     corpus.Y.eliminate_zeros()
     return corpus
-
-
-if __name__ == "__main__":
-    run_job("prepare", prepare)

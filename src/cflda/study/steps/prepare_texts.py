@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
 from cflda.features.tokenizer import Tokenizer, read_stop_words
 from cflda.formats.data_file import READ_OPTIONS, DataFile
-from cflda.study.jobs.job import run_job
 from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.prepare import adjusted
 from cflda.study.steps.store import write_corpus
@@ -22,25 +21,27 @@ from cflda.study.steps.store import write_corpus
 LONGEST_WORD = 100
 
 
-def prepare_texts(
-    options: dict[str, Any],
-    seed: int,
-    data: list[Path],
-    test: list[Path],
-    output: Path,
-    xml: Path | None = None,
-) -> None:
+class Files(NamedTuple):
+    """A data set's files, and how to prepare them. A generated set has none."""
+
+    options: dict[str, Any]
+    seed: int
+    data: list[Path]
+    test: list[Path]
+    xml: Path | None = None
+
+
+def prepare_texts(files: Files, output: Path) -> None:
     """Store the corpus. Its test documents, if they are fixed, come last."""
     logging.basicConfig(level=logging.INFO, format="%(message)s")
-    corpus, n_train = read_dataset(options, seed, data, test, xml)
+    corpus, n_train = read_dataset(files)
     words = [word[:LONGEST_WORD] for word in corpus.vocabulary]
     write_corpus(output, replace(corpus, vocabulary=words), n_train)
 
 
-def read_dataset(
-    options: dict[str, Any], seed: int, data: list[Path], test: list[Path], xml: Path | None
-) -> tuple[Corpus, int | None]:
+def read_dataset(files: Files) -> tuple[Corpus, int | None]:
     """The corpus and, if its split is fixed, how many of its first documents are for training."""
+    options, seed, data, test, xml = files
     if not data:
         return generate_corpus(**options["generate"], seed=seed), None
     corpus = _read(data, options, xml)
@@ -73,7 +74,3 @@ def _read(paths: list[Path], options: dict[str, Any], xml: Path | None) -> Corpu
     reading = {key: value for key, value in options.items() if key in READ_OPTIONS}
     with DataFile(paths, xml=xml, **reading).open("required") as documents:
         return collect(documents, Counting(tokenizer))
-
-
-if __name__ == "__main__":
-    run_job("prepare", prepare_texts)

@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.errors import DataError, InputError
-from cflda.study.jobs.job import run_job
 from cflda.study.steps.store import Split, read_corpus, read_n_train, stacked, write_arrays
 
 
@@ -48,7 +47,3 @@ def draw_split(n_documents: int, train_share: float, seed: int, index: int) -> S
     order = np.random.RandomState([seed, index]).permutation(n_documents).astype(np.int32)
     n_train = round(train_share * n_documents)
     return np.sort(order[:n_train]), np.sort(order[n_train:])
-
-
-if __name__ == "__main__":
-    run_job("split", split)

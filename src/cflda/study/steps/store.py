@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -80,15 +80,31 @@ def read_splits(path: StrPath) -> list[Split]:
         return [(train[train >= 0], test[test >= 0]) for train, test in parts]
 
 
-def read_split(path: StrPath, split: int) -> Split:
-    """The training rows and the test rows of one split."""
-    return read_splits(path)[split]
+class Data(NamedTuple):
+    """A prepared data set, with as much of its splits and the study's settings as a step needs."""
 
+    name: str
+    corpus: Corpus
+    splits: Sequence[Split] = ()
+    values: str = "counts"
+    seed: int = 0
+    frequencies: np.ndarray | None = None  # splits × words: class frequency in the training part
 
-def read_frequencies(path: StrPath) -> np.ndarray:
-    """Splits × words: each word's class frequency in the training part."""
-    with np.load(path) as stored:
-        return stored["frequency"]
+    @classmethod
+    def read(
+        cls,
+        corpus: Path,
+        splits: Path | None = None,
+        values: str = "counts",
+        seed: int = 0,
+        frequencies: Path | None = None,
+    ) -> "Data":
+        counted = None
+        if frequencies:
+            with np.load(frequencies) as stored:
+                counted = stored["frequency"]
+        parts = read_splits(splits) if splits else ()
+        return cls(corpus.stem, read_corpus(corpus), parts, values, seed, counted)
 
 
 def as_tokens(X: csr_matrix) -> csr_matrix:

@@ -7,9 +7,9 @@ from scipy.sparse import csr_matrix
 
 import cflda
 from cflda.errors import InputError
+from cflda.study.plan.tagger import TAGGER
 from cflda.study.steps.store import Split
 
-TAGGER = "tagger"  # its `model` in a config
 NEVER = -1e30  # the score of a label that no training document has
 
 

@@ -10,22 +10,13 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.errors import InputError
-from cflda.features.corpus import Corpus
 from cflda.features.weights import class_frequency_weight
 from cflda.models.registry import make_model
-from cflda.study.jobs.job import run_job
 from cflda.study.plan.own_code import is_reference
+from cflda.study.plan.tagger import TAGGER
 from cflda.study.steps.own_models import own_weight, score_own
-from cflda.study.steps.store import (
-    Split,
-    as_tokens,
-    read_corpus,
-    read_frequencies,
-    read_splits,
-    stacked,
-    write_arrays,
-)
-from cflda.study.steps.text_tagger import TAGGER, FoldTexts, score_texts
+from cflda.study.steps.store import Data, Split, as_tokens, stacked, write_arrays
+from cflda.study.steps.text_tagger import FoldTexts, score_texts
 
 
 class Fold(NamedTuple):
@@ -40,14 +31,18 @@ class Fold(NamedTuple):
     texts: FoldTexts | None = None
 
     @classmethod
-    def of(
-        cls, corpus: Corpus, split: Split, values: str, seed: int, frequency: np.ndarray | None
-    ) -> "Fold":
-        """With one vocabulary for all methods: the words of the labelled training documents."""
-        train, test = split
-        fold = cls(corpus.X[train], corpus.Y[train], corpus.X[test], values, seed, frequency)
-        texts = corpus.texts and FoldTexts.of(corpus.texts, split, corpus.labels)
-        return fold._replace(texts=texts or None).without_rare_words(1)
+    def of(cls, data: Data, index: int, split: Split | None = None) -> "Fold":
+        """The data's split with this number, or another `split` with that one's seed.
+
+        All methods get one vocabulary: the words of the labelled training documents.
+        """
+        frequency = None if split or data.frequencies is None else data.frequencies[index]
+        corpus, (train, test) = data.corpus, split or data.splits[index]
+        texts = FoldTexts.of(corpus.texts, (train, test), corpus.labels) if corpus.texts else None
+        matrices = corpus.X[train], corpus.Y[train], corpus.X[test]
+        return cls(*matrices, data.values, data.seed + index, frequency, texts).without_rare_words(
+            1
+        )
 
     def within_training(self, split: Split) -> "Fold":
         """A split of the training documents, which holds nothing of the test documents."""
@@ -92,16 +87,7 @@ class Fold(NamedTuple):
         return scores.astype(np.float32), estimator.margins(scores) > 0
 
 
-def train(
-    corpus: Path,
-    splits: Path,
-    model: str,
-    grid: list[dict[str, Any]],
-    values: str,
-    seed: int,
-    output: Path,
-    frequencies: Path | None = None,
-) -> None:
+def train(data: Data, model: str, grid: list[dict[str, Any]], output: Path) -> None:
     """For each set of parameters in `grid`, write the scores and the model's own decisions."""
 
     def results(fold: Fold) -> Iterator[tuple[str, np.ndarray]]:
@@ -109,31 +95,19 @@ def train(
             names = f"scores_{position}", f"decisions_{position}"
             yield from zip(names, fold.score(model, params), strict=True)
 
-    write_splits(results, corpus, splits, values, seed, output, frequencies)
+    write_splits(results, data, output)
 
 
 def write_splits(
-    results: Callable[[Fold], Iterator[tuple[str, np.ndarray]]],
-    corpus: Path,
-    splits: Path,
-    values: str,
-    seed: int,
-    output: Path,
-    frequencies: Path | None,
+    results: Callable[[Fold], Iterator[tuple[str, np.ndarray]]], data: Data, output: Path
 ) -> None:
     """Store each named result as an array of splits × test documents × labels."""
-    data, parts = read_corpus(corpus), read_splits(splits)
-    counted = read_frequencies(frequencies) if frequencies else [None] * len(parts)
     arrays: dict[str, Any] = defaultdict(list)
-    for k, (part, frequency) in enumerate(zip(parts, counted, strict=True)):
+    for k in range(len(data.splits)):
         print(f"{output.stem}, split {k}", file=sys.stderr, flush=True)
         try:
-            for name, array in results(Fold.of(data, part, values, seed + k, frequency)):
+            for name, array in results(Fold.of(data, k)):
                 arrays[name].append(array)
         except InputError as error:
-            raise InputError(f"{output.stem} on {corpus.stem}, split {k}: {error}") from None
+            raise InputError(f"{output.stem} on {data.name}, split {k}: {error}") from None
     write_arrays(output, compress=False, **{name: stacked(arrays[name]) for name in arrays})
-
-
-if __name__ == "__main__":
-    run_job("train", train)

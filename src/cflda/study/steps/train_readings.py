@@ -8,20 +8,12 @@ from typing import Any
 import numpy as np
 
 from cflda.models.registry import make_model
-from cflda.study.jobs.job import run_job
+from cflda.study.steps.store import Data
 from cflda.study.steps.train import Fold, write_splits
 
 
 def train_readings(
-    corpus: Path,
-    splits: Path,
-    model: str,
-    params: dict[str, Any],
-    fits: list[Any],
-    values: str,
-    seed: int,
-    output: Path,
-    frequencies: Path | None = None,
+    data: Data, model: str, params: dict[str, Any], fits: list[Any], output: Path
 ) -> None:
     """For each [log_base, min_documents, samples] of `fits`, write the scores by sample size."""
 
@@ -31,7 +23,7 @@ def train_readings(
             for size, array in zip(samples, scores, strict=True):
                 yield f"{size}_{log_base}_{min_documents}", array
 
-    write_splits(results, corpus, splits, values, seed, output, frequencies)
+    write_splits(results, data, output)
 
 
 def score_reading(
@@ -54,7 +46,3 @@ def score_reading(
     estimator, X_test = fold.fit(model, params | last_state)
     states = estimator.last_states(X_test)
     return [states[:size].mean(axis=0).astype(np.float32) for size in sizes]
-
-
-if __name__ == "__main__":
-    run_job("readings", train_readings)

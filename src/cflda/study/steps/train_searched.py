@@ -9,26 +9,18 @@ from typing import Any
 import numpy as np
 
 from cflda.errors import InputError
-from cflda.study.jobs.job import run_job
 from cflda.study.plan.measures import LOSSES
 from cflda.study.plan.search import Search
 from cflda.study.steps.measures import Truth
 from cflda.study.steps.split import stratified_folds
+from cflda.study.steps.store import Data
 from cflda.study.steps.train import Fold, write_splits
 
 INNER_FOLDS = 3
 
 
 def train_searched(
-    corpus: Path,
-    splits: Path,
-    model: str,
-    grid: list[dict[str, Any]],
-    search: list[Any],
-    values: str,
-    seed: int,
-    output: Path,
-    frequencies: Path | None = None,
+    data: Data, model: str, grid: list[dict[str, Any]], search: list[Any], output: Path
 ) -> None:
     """Write what `train` does, and what was chosen on each split."""
     [params] = grid
@@ -38,7 +30,7 @@ def train_searched(
         yield from zip(("scores_0", "decisions_0"), fold.score(model, params | chosen), strict=True)
         yield "chosen", np.array(json.dumps(chosen))
 
-    write_splits(results, corpus, splits, values, seed, output, frequencies)
+    write_splits(results, data, output)
 
 
 def choose(fold: Fold, model: str, params: dict[str, Any], search: Search) -> dict[str, Any]:
@@ -57,7 +49,3 @@ def choose(fold: Fold, model: str, params: dict[str, Any], search: Search) -> di
         return -mean if search.measure in LOSSES else mean
 
     return max(search.candidates, key=merit)
-
-
-if __name__ == "__main__":
-    run_job("train", train_searched)

@@ -8,9 +8,9 @@ from typing import Any
 from cflda.atomic import write_text
 from cflda.errors import InputError
 from cflda.models.registry import NAMED_MODELS
-from cflda.study.jobs.job import run_job
 from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.split import draw_split
+from cflda.study.steps.store import Data
 from cflda.study.steps.train import Fold
 
 
@@ -27,14 +27,10 @@ def warm_up(runs: list[Any], processes: int, output: Path) -> None:
 
 def _fit_all(runs: list[Any]) -> None:
     corpus = generate_corpus(documents=60, words=40, labels=5, cardinality=2, length=10, seed=0)
-    fold = Fold.of(corpus, draw_split(60, 0.9, seed=0, index=0), "counts", 0, None)
+    fold = Fold.of(Data("tiny", corpus), 0, draw_split(60, 0.9, seed=0, index=0))
     for name, model, grid in runs:
         try:
             for params in grid:
                 fold.score(model, params)
         except InputError as error:
             raise InputError(f"Error in the config, in the parameters of {name}: {error}") from None
-
-
-if __name__ == "__main__":
-    run_job("compile", warm_up)

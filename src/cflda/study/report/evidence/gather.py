@@ -2,18 +2,10 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from cflda.atomic import write_text
-from cflda.study.jobs.job import run_job
 from cflda.study.report.csv_files import Record, csv_text
-
-
-def write_part(path: Path, dataset: str, tables: Mapping[str, Iterable[Record]]) -> None:
-    """Store one data set's rows of each named table."""
-    named = {name: [{"dataset": dataset} | row for row in rows] for name, rows in tables.items()}
-    write_text(path, json.dumps(named))
 
 
 def gather(parts: list[Path], output: Path) -> None:
@@ -26,7 +18,3 @@ def gather(parts: list[Path], output: Path) -> None:
     for name, rows in tables.items():
         if rows:
             write_text(output / f"{name}.csv", csv_text(rows))
-
-
-if __name__ == "__main__":
-    run_job("evidence", gather)

@@ -7,10 +7,9 @@ import numpy as np
 from cflda.features.corpus import Corpus
 from cflda.metrics.f1 import micro_f1
 from cflda.models.linear.svm import LinearSVM
-from cflda.study.jobs.job import run_job
-from cflda.study.report.evidence.gather import write_part
 from cflda.study.steps.repair import move_labels_right
-from cflda.study.steps.store import read_corpus
+from cflda.study.steps.rows import write_part
+from cflda.study.steps.store import Data
 
 
 def compare_parts(corpus: Corpus, first_row: int, seed: int) -> dict[str, float]:
@@ -34,14 +33,9 @@ def compare_parts(corpus: Corpus, first_row: int, seed: int) -> dict[str, float]
     return facts
 
 
-def measure(corpus: Path, first_row: int, seed: int, output: Path) -> None:
+def measure(data: Data, first_row: int, output: Path) -> None:
     """Write the comparison before and after the repair, for `gather`."""
-    data = read_corpus(corpus)
-    before = compare_parts(data, first_row, seed)
-    after = compare_parts(move_labels_right(data, first_row), first_row, seed)
+    before = compare_parts(data.corpus, first_row, data.seed)
+    after = compare_parts(move_labels_right(data.corpus, first_row), first_row, data.seed)
     rows = [{"measure": key, "distributed": before[key], "repaired": after[key]} for key in before]
-    write_part(output, corpus.stem, {"rcv1subset1-fault": rows})
-
-
-if __name__ == "__main__":
-    run_job("evidence", measure)
+    write_part(output, data.name, {"rcv1subset1-fault": rows})

@@ -16,11 +16,10 @@ from cflda.models.topics.base import Sweeps
 from cflda.models.topics.dependency_lda import SWEEPS, DependencyLDA
 from cflda.models.topics.labeled_lda import GIBBS_SWEEPS, PAPER_PRIOR_SUM
 from cflda.models.topics.training import GibbsSampler, TrainingSet
-from cflda.study.jobs.job import run_job
 from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.definitions import TRACE_DOCUMENTS, TRACE_LENGTH, TRACED
-from cflda.study.report.evidence.gather import write_part
-from cflda.study.steps.store import as_tokens, read_corpus, read_split
+from cflda.study.steps.rows import write_part
+from cflda.study.steps.store import Data, as_tokens
 from cflda.study.steps.train import Fold
 
 
@@ -86,18 +85,13 @@ def _default_sweeps(model: Any) -> Sweeps:
     return SWEEPS if isinstance(model, DependencyLDA) else GIBBS_SWEEPS
 
 
-def measure(corpus: Path, splits: Path, values: str, seed: int, output: Path) -> None:
+def measure(data: Data, output: Path) -> None:
     """Write the traces on the first split, for `gather`."""
-    data, split = read_corpus(corpus), read_split(splits, 0)
-    fold, Y_test = Fold.of(data, split, values, seed, None), data.Y[split[1]]
-    if values == "tfidf":
+    fold, Y_test = Fold.of(data, 0), data.corpus.Y[data.splits[0][1]]
+    if data.values == "tfidf":
         fold = fold._replace(X=as_tokens(fold.X), X_test=as_tokens(fold.X_test))
     tables = {
         "traces": [row for method in TRACED for row in traces(fold, method)],
         "longer-training": [longer_training(fold, Y_test, method) for method in TRACED],
     }
-    write_part(output, corpus.stem, tables)
-
-
-if __name__ == "__main__":
-    run_job("evidence", measure)
+    write_part(output, data.name, tables)

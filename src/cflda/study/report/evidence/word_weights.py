@@ -10,7 +10,6 @@ from cflda.features.weights import class_frequency, class_frequency_weight, shar
 from cflda.metrics.cutoffs import proportional
 from cflda.metrics.f1 import macro_f1, micro_f1
 from cflda.models.topics.labeled_lda import LabeledLDA
-from cflda.study.jobs.job import run_job
 from cflda.study.report.csv_files import Record
 from cflda.study.report.evidence.definitions import (
     AS_PUBLISHED,
@@ -21,8 +20,8 @@ from cflda.study.report.evidence.definitions import (
     PROBE_SPLITS,
     RARE_WORD_DOCUMENTS,
 )
-from cflda.study.report.evidence.gather import write_part
-from cflda.study.steps.store import Split, as_tokens, read_corpus, read_splits
+from cflda.study.steps.rows import write_part
+from cflda.study.steps.store import Data, Split, as_tokens
 
 
 class Words:
@@ -115,14 +114,10 @@ def probes(corpus: Corpus, splits: list[Split], seed: int) -> Iterator[Record]:
             }
 
 
-def measure(corpus: Path, splits: Path, values: str, seed: int, output: Path) -> None:
+def measure(data: Data, output: Path) -> None:
     """Write both measurements of one data set, for `gather`."""
-    data, parts = read_corpus(corpus), read_splits(splits)
-    if values == "tfidf":
-        data = Corpus(as_tokens(data.X), data.Y, data.vocabulary, data.labels)
-    tables = {"word-weights": by_frequency(data, parts), "weight-probes": probes(data, parts, seed)}
-    write_part(output, corpus.stem, tables)
-
-
-if __name__ == "__main__":
-    run_job("evidence", measure)
+    corpus, splits = data.corpus, list(data.splits)
+    if data.values == "tfidf":
+        corpus = Corpus(as_tokens(corpus.X), corpus.Y, corpus.vocabulary, corpus.labels)
+    words, probed = by_frequency(corpus, splits), probes(corpus, splits, data.seed)
+    write_part(output, data.name, {"word-weights": words, "weight-probes": probed})

@@ -8,15 +8,17 @@ from matplotlib.ticker import MaxNLocator
 
 from cflda.study.plan.measures import F1_METRICS
 from cflda.study.report.comparisons import Family
-from cflda.study.report.figures.style import BAD, FAINT, GOOD, INK, key, legend, panels
+from cflda.study.report.figures.style import (
+    INK,
+    OUTCOME_LOOKS,
+    key,
+    legend,
+    panels,
+)
 from cflda.study.report.study import Study
 from cflda.study.report.wording import METRICS
 
-_OUTCOMES: dict[int, tuple[str, dict[str, Any]]] = {
-    1: ("Significantly better", {"color": GOOD, "marker": "o"}),
-    -1: ("Significantly worse", {"color": BAD, "marker": "s"}),
-    0: ("Not significant", {"color": FAINT, "marker": "o", "markerfacecolor": "white"}),
-}
+_OUTCOMES = {1: "Significantly better", -1: "Significantly worse", 0: "Not significant"}
 _PUBLISHED: dict[str, Any] = {"color": INK, "marker": "x", "markersize": 5}
 
 
@@ -34,7 +36,7 @@ def intervals(study: Study, family: Family, axis_label: str) -> Figure:
         panel.axvline(0, color=INK, linewidth=0.9, zorder=1.8)
         for cell in family.where(title=title, metric=metric).cells:
             row, estimate = datasets.index(cell.contrast.datasets[0]), cell.estimate
-            look = _OUTCOMES[cell.outcome][1]
+            look = OUTCOME_LOOKS[cell.outcome]
             if estimate.low is not None and estimate.high is not None:
                 panel.plot([estimate.low, estimate.high], [row, row], color=look["color"], lw=1.8)
             panel.plot(estimate.mean, row, **look)
@@ -48,9 +50,9 @@ def intervals(study: Study, family: Family, axis_label: str) -> Figure:
         panel.tick_params(axis="y", length=0)
         panel.spines["left"].set_visible(False)
 
-    keys = [key(label, **look) for label, look in _OUTCOMES.values()]
+    keys = [key(label, **OUTCOME_LOOKS[outcome]) for outcome, label in _OUTCOMES.items()]
     if not family.tested:
-        keys = [key("One split, so no interval", **_OUTCOMES[0][1])]
+        keys = [key("One split, so no interval", **OUTCOME_LOOKS[0])]
     if family.published_wins is not None:
         keys.append(key("The paper's figure", **_PUBLISHED))
     legend(figure, keys)

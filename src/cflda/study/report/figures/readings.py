@@ -12,6 +12,7 @@ from cflda.study.report.figures.style import (
     FAINT,
     GOOD,
     INK,
+    OUTCOME_LOOKS,
     RULE,
     WIDTH,
     colour,
@@ -26,11 +27,7 @@ from cflda.study.report.study import Study
 from cflda.study.report.wording import CHOICES, METRICS, run_title
 
 # By the sign of the significant cells for the weight, less those against it.
-_BALANCES: dict[int, tuple[str, dict[str, Any]]] = {
-    1: ("More cells for the weight", {"color": GOOD, "marker": "o"}),
-    0: ("Neither", {"color": FAINT, "marker": "o", "markerfacecolor": "white"}),
-    -1: ("More against", {"color": BAD, "marker": "s"}),
-}
+_BALANCES = {1: "More cells for the weight", 0: "Neither", -1: "More against"}
 _CELL: dict[str, Any] = {"color": "#b4bcc8", "marker": "_", "markersize": 5, "linestyle": "none"}
 
 
@@ -42,7 +39,7 @@ def specification_curve(
     figure = Figure(figsize=(WIDTH, 3.1 + 0.17 * len(values)))
     effects, beneath = figure.subplots(2, sharex=True, height_ratios=[2.4, 0.17 * len(values)])
     for place, (reading, family) in enumerate(curve.items()):
-        look = _BALANCES[int(np.sign(family.better - family.worse))][1] | {"markersize": 4.5}
+        look = OUTCOME_LOOKS[int(np.sign(family.better - family.worse))] | {"markersize": 4.5}
         effects.plot([place] * len(family), [cell.estimate.mean for cell in family.cells], **_CELL)
         effects.plot(place, family.mean, zorder=3, **look)
         rows = [values.index(pair) for pair in reading._asdict().items()]
@@ -54,7 +51,7 @@ def specification_curve(
     effects.set(
         title=title, ylabel="F1 with the weight − without", xticks=[], xlim=(-1, len(curve))
     )
-    keys = [key(label, **look) for label, look in _BALANCES.values()]
+    keys = [key(label, **OUTCOME_LOOKS[balance]) for balance, label in _BALANCES.items()]
     keys += [key("One cell", **_CELL), key("Headline", "#fbe9b7", marker="s", markersize=9)]
     cells = curve.get(Reading(), Family([])).cells
     if published := [cell.published for cell in cells if cell.published is not None]:
@@ -80,13 +77,8 @@ def effect_by_samples(study: Study, curve: dict[str, Family]) -> Figure:
         panel.axhline(0, color=INK, linewidth=0.9, zorder=1.8)
         for index, dataset in enumerate(datasets):
             cells = [c for f in curve.values() for c in f.where(title=title, dataset=dataset).cells]
-            mean, low, high = (
-                np.array(
-                    [(c.estimate.mean, c.estimate.low, c.estimate.high) for c in cells], dtype=float
-                )
-                .reshape(-1, 3)
-                .T
-            )
+            ends = [(cell.estimate.mean, cell.estimate.low, cell.estimate.high) for cell in cells]
+            mean, low, high = np.array(ends, dtype=float).reshape(-1, 3).T
             places = np.arange(len(cells)) + 0.04 * (index - len(datasets) / 2)
             panel.vlines(places, low, high, color=colour(index), linewidth=0.8, alpha=0.6)
             panel.plot(places[:-1], mean[:-1], color=colour(index))

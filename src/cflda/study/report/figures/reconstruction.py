@@ -2,15 +2,14 @@
 
 from matplotlib.figure import Figure
 
-from cflda.study.reconstruction.protocols import BASELINES, FITTED
+from cflda.study.plan.protocols import BASELINES, FITTED
 from cflda.study.report.comparisons import BOTH
 from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Findings
 from cflda.study.report.figures.style import (
-    BAD,
     FAINT,
-    GOOD,
     INK,
+    OUTCOME_LOOKS,
     RULE,
     colour,
     key,
@@ -60,9 +59,9 @@ def gaps_by_protocol(
     datasets = list(dict.fromkeys(cell["dataset"] for cell in cells))
     figure, axes = panels(len(stages), 3, 0.7 + 0.36 * len(datasets), sharex=True, sharey=True)
     looks: list[Record] = [
-        {"label": "L-LDA, Dep-LDA: fitted", "color": FAINT, "marker": "o", "mfc": "white"},
-        {"label": "The weighted models", "color": GOOD, "marker": "o"},
-        {"label": "SVM, RAkEL", "color": BAD, "marker": "s"},
+        {"label": "L-LDA, Dep-LDA: fitted"} | OUTCOME_LOOKS[0],
+        {"label": "The weighted models"} | OUTCOME_LOOKS[1],
+        {"label": "SVM, RAkEL"} | OUTCOME_LOOKS[-1],
     ]
     for panel, (stage, title) in zip(axes, stages.items(), strict=True):
         panel.axvspan(-close, close, color=RULE, linewidth=0, zorder=0)

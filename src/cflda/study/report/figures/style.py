@@ -17,6 +17,12 @@ GOOD, BAD = "#0b6fb8", "#d4500f"
 # Okabe and Ito's colours, which stay apart under colour blindness.
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333", "#999999")
 _MARKERS = "osD^vPX"
+# A point that speaks for a claim, one that speaks against it, and one that does neither.
+OUTCOME_LOOKS: dict[int, dict[str, Any]] = {
+    1: {"color": GOOD, "marker": "o"},
+    -1: {"color": BAD, "marker": "s"},
+    0: {"color": FAINT, "marker": "o", "markerfacecolor": "white"},
+}
 
 _STYLE = {
     "axes.axisbelow": True,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cflda.study.reconstruction.protocols import (
+from cflda.study.plan.protocols import (
     ALL_SETS,
     BASELINES,
     FITTED,
@@ -27,7 +27,7 @@ from cflda.study.reconstruction.protocols import (
 )
 from cflda.study.report.claims import GIBBS_PAIRS
 from cflda.study.report.comparisons import BOTH
-from cflda.study.report.csv_files import Record, number, optional_score, read_records
+from cflda.study.report.csv_files import Record, number, optional_score
 from cflda.study.report.document import Figure, Findings, Table, strong_if
 from cflda.study.report.figures.reconstruction import gaps_by_protocol
 from cflda.study.report.findings.results import CLOSE
@@ -43,8 +43,7 @@ STAGES = {HEADLINE: "The headline", ALL_SETS: "One best protocol", OWN_SET: "Eac
 def findings(study: Study) -> Findings:
     columns: dict[str, Callable[[str], Any]] = dict.fromkeys(PROTOCOL_KEYS, str)
     columns |= {"beta": number} | dict.fromkeys(BOTH, optional_score)
-    path = study.folder / "protocols.csv"
-    rows = read_records(path, columns, key=PROTOCOL_KEYS) if path.exists() else []
+    rows = study.stored("protocols", columns, key=PROTOCOL_KEYS)
     searched = searched_figures(rows)
     targets = {name: _target(study, rows, name) for name in study.main if name in searched}
     if not targets:

@@ -15,12 +15,7 @@ from cflda.study.report.figures import scores as figures
 from cflda.study.report.scores import MICRO, SELECTED, SELECTORS, Run, Scores
 from cflda.study.report.study import Study
 from cflda.study.report.tables import score_record, score_table
-from cflda.study.report.wording import (
-    METRICS,
-    PAPER_METHODS,
-    run_title,
-    score,
-)
+from cflda.study.report.wording import METRICS, PAPER_METHODS, run_title, score
 
 CLOSE = 0.03  # the gap to a published figure that the text counts as small
 

@@ -1,8 +1,8 @@
 """Why the weight may help a single sample: noise or ties. And whether the chains have settled."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import product
 from statistics import fmean
 
 from cflda.study.report.claims import GIBBS_PAIRS
@@ -15,11 +15,11 @@ from cflda.study.report.comparisons import (
     pair_title,
     paired,
 )
-from cflda.study.report.csv_files import Record, number
+from cflda.study.report.csv_files import Record, grouped, number
 from cflda.study.report.document import Entry, Figure, Findings, Table, strong_if
 from cflda.study.report.figures.readings import effect_by_samples, traces
 from cflda.study.report.readings import AVERAGED, Reading
-from cflda.study.report.scores import MICRO, Run, Scores, Series
+from cflda.study.report.scores import MICRO, Run, Scores
 from cflda.study.report.study import Study
 from cflda.study.report.wording import run_title, signed
 
@@ -39,12 +39,10 @@ def findings(study: Study) -> Findings:
 
 
 def _noise(study: Study) -> Findings:
-    series: dict[str, dict[tuple[str, Run, str], Series]] = defaultdict(lambda: defaultdict(dict))
     columns = {"dataset": str, "method": str, "samples": str, "split": int, MICRO: number}
-    for row in study.evidence("samples", columns):
-        series[row["samples"]][row["dataset"], Run(row["method"]), MICRO][row["split"]] = row[MICRO]
-    sizes = sorted(series, key=lambda size: (len(size), size))  # "averaged" is the longest
-    scores = {size: Scores(series[size]) for size in sizes}
+    by_size = grouped(study.evidence("samples", columns), "samples")
+    sizes = sorted(by_size, key=lambda size: (len(size), size))  # "averaged" is the longest
+    scores = {size: Scores.of(by_size[size], [MICRO]) for size in sizes}
     effect = beats(GIBBS_PAIRS, [MICRO])
     curve = {size: compare(study, effect, study.main, scores=scores[size]) for size in sizes}
     if not curve.get(ONE):
@@ -56,14 +54,12 @@ def _noise(study: Study) -> Findings:
                 if averaged.title == one.title:
                     yield one._replace(differences=paired(one.differences, averaged.differences))
 
-    def gain_by_averaging(run: Run) -> list[float]:
-        means = [
-            [scores[size].mean(name, run, MICRO) for size in (ONE, AVERAGED)] for name in study.main
-        ]
-        return [
-            averaged - one for one, averaged in means if one is not None and averaged is not None
-        ]
-
+    averaging = [
+        averaged - one
+        for (_, plain), name in product(GIBBS_PAIRS, study.main)
+        if (one := scores[ONE].mean(name, plain, MICRO)) is not None
+        and (averaged := scores[AVERAGED].mean(name, plain, MICRO)) is not None
+    ]
     falls = compare(study, fall, study.main, scores=scores[ONE])
     rows: list[list[Entry]] = []
     records = []
@@ -90,7 +86,7 @@ def _noise(study: Study) -> Findings:
         "hurt": [name for name in study.main if curve[ONE].where(dataset=name).worse],
         "averaged": curve[AVERAGED],
         "falls": falls,
-        "plain_gains": sorted(gain for _, run in GIBBS_PAIRS for gain in gain_by_averaging(run)),
+        "plain_gains": sorted(averaging),
         "figure": Figure("effect-by-samples", partial(effect_by_samples, study, curve)),
         "table": Table(header, rows, 2, "effect-by-samples", records),
     }
@@ -98,14 +94,13 @@ def _noise(study: Study) -> Findings:
 
 def _ties(study: Study, one_sample: Family) -> Findings:
     columns = dict.fromkeys(("dataset", "method", "cutoff", "scores"), str) | {MICRO: number}
-    f1 = defaultdict(list)
-    for row in study.evidence("ties", columns):
-        f1[row["dataset"], row["method"], row["cutoff"], row["scores"]].append(row[MICRO])
+    groups = grouped(study.evidence("ties", columns), "dataset", "method", "cutoff", "scores")
+    f1 = {key: fmean(row[MICRO] for row in group) for key, group in groups.items()}
     titles = {weighted.method: pair_title(weighted, plain) for weighted, plain in GIBBS_PAIRS}
     records: list[Record] = [
         {"comparison": titles[method], "dataset": dataset, "cutoff": cutoff}
-        | {name: fmean(f1[dataset, method, cutoff, name]) - fmean(plain) for name in _TIE_BREAKERS}
-        for (dataset, method, cutoff, scores), plain in list(f1.items())
+        | {name: f1[dataset, method, cutoff, name] - plain for name in _TIE_BREAKERS}
+        for (dataset, method, cutoff, scores), plain in f1.items()
         if scores == "plain" and dataset in study.main
     ]
     if not records:
@@ -129,10 +124,10 @@ def _ties(study: Study, one_sample: Family) -> Findings:
 
 
 def _traces(study: Study) -> Findings:
-    columns = dict.fromkeys(("dataset", "method", "stage"), str) | {"sweeps": int, "default": int}
-    curves = defaultdict(list)
-    for row in study.evidence("traces", columns | dict.fromkeys(("mean", "low", "high"), number)):
-        curves[row["stage"], row["method"], row["dataset"]].append(row)
+    columns: Record = dict.fromkeys(("dataset", "method", "stage"), str)
+    columns |= {"sweeps": int, "default": int}
+    columns |= dict.fromkeys(("mean", "low", "high"), number)
+    curves = grouped(study.evidence("traces", columns), "stage", "method", "dataset")
     records: list[Record] = []
     for (stage, method, dataset), points in curves.items():
         first, last = points[0], points[-1]
@@ -144,10 +139,7 @@ def _traces(study: Study) -> Findings:
         )
     if not records:
         return {}
-    stages = {
-        stage: [record for record in records if record["stage"] == stage]
-        for stage in dict.fromkeys(record["stage"] for record in records)
-    }
+    stages = grouped(records, "stage")
     rows = [
         [
             *(stage, run_title(Run(r["method"])), study.title_of(r["dataset"]), str(r["default"])),
@@ -176,8 +168,7 @@ def _traces(study: Study) -> Findings:
 def _longer_training(study: Study) -> list[tuple[float, float]]:
     """The weight's effect in each cell of the first split: in the study, and trained for longer."""
     rows = study.evidence("longer-training", {"dataset": str, "method": str, MICRO: number})
-    longer = Scores({(r["dataset"], Run(r["method"]), MICRO): {0: r[MICRO]} for r in rows})
-    views = View(study, study.scores), View(study, longer)
+    views = View(study, study.scores), View(study, Scores.of(rows, [MICRO]))
     gains = [
         [view.gain(dataset, *pair, MICRO) for view in views]
         for pair in GIBBS_PAIRS

@@ -1,12 +1,14 @@
 """The paper's Tables 2 and 3: the data sets, and Dependency-LDA's settings."""
 
+from typing import NamedTuple
+
 from cflda.models.topics.dependency_settings import table_3_settings
 from cflda.study.report.csv_files import Record, number, read_records
 from cflda.study.report.document import Findings, Table
 from cflda.study.report.study import Study
 from cflda.study.report.wording import NOT_RUN, NOTHING
 
-_SIZES = {"documents": ",", "words": ",", "labels": ",", "cardinality": ".3f"}
+_Facts = dict[str, Record]  # by data set
 _SETTINGS = {
     "prior_strength": "η_d",
     "label_prior": "α_d",
@@ -20,55 +22,56 @@ _SETTINGS = {
 }
 
 
+class _Column(NamedTuple):
+    title: str
+    form: str = "g"
+    published_form: str | None = "g"  # None if the paper has no such column
+    places: int | None = None  # to which the paper rounds
+
+
+_SIZES = {
+    "documents": _Column("Documents", ",", ","),
+    "words": _Column("Words", ",", None),
+    "labels": _Column("Labels", ",", ","),
+    "cardinality": _Column("Cardinality", ".3f", ",", places=1),
+}
+
+
 def findings(study: Study) -> Findings:
-    return {"sizes": _table_2(study), "settings": _table_3(study)}
-
-
-def _table_2(study: Study) -> Findings:
-    rows, records, differing = [], [], []
-    for dataset in study.listed:
-        ours = study.datasets.get(dataset, {})
-        theirs = study.published_datasets[dataset] if study.has_published(dataset) else {}
-        row = [study.title_of(dataset)]
-        for key, form in _SIZES.items():
-            entry = format(ours[key], form) if ours else NOT_RUN if key == "documents" else NOTHING
-            row.append(f"{entry} ({theirs[key]:,})" if key in theirs else entry)
-        rows.append(row)
-        published = [key for key in _SIZES if key != "words"]
-        records.append(
-            {"dataset": dataset}
-            | {key: ours.get(key) for key in _SIZES}
-            | {f"published_{key}": theirs.get(key) for key in published}
-        )
-        # The paper rounds cardinality to one decimal.
-        if ours and theirs and any(round(ours[key], 1) != theirs[key] for key in published):
-            differing.append(dataset)
-    header = ["Data set", *map(str.capitalize, _SIZES)]
-    return {"differing": differing, "table": Table(header, rows, 1, "table-2", records)}
-
-
-def _table_3(study: Study) -> Findings:
-    columns = {"dataset": str} | dict.fromkeys(_SETTINGS, number)
     path = study.published_folder / "published-settings.csv"
-    published = {row["dataset"]: row for row in read_records(path, columns)}
+    rows = read_records(path, {"dataset": str} | dict.fromkeys(_SETTINGS, number))
+    published = {row["dataset"]: row for row in rows}
+    settings = {name: _settings(study.datasets[name]["labels"]) for name in study.run}
+    columns = {key: _Column(title) for key, title in _SETTINGS.items()}
+    return {
+        "sizes": _beside_paper(study, "table-2", _SIZES, study.datasets, study.published_datasets),
+        "settings": _beside_paper(study, "table-3", columns, settings, published),
+    }
+
+
+def _beside_paper(
+    study: Study, name: str, columns: dict[str, _Column], ours: _Facts, published: _Facts
+) -> Findings:
+    """A table of our values with the paper's in brackets, and the data sets where they differ."""
     rows, records, differing = [], [], []
     for dataset in study.listed:
-        theirs = published.get(dataset, {}) if study.has_published(dataset) else {}
-        ours = _settings(study.datasets[dataset]["labels"]) if dataset in study.run else {}
+        here = ours.get(dataset, {})
+        there = published.get(dataset, {}) if study.has_published(dataset) else {}
         row = [study.title_of(dataset)]
-        for key in _SETTINGS:
-            entry = f"{ours[key]:g}" if ours else NOT_RUN if len(row) == 1 else NOTHING
-            row.append(f"{entry} ({theirs[key]:g})" if theirs else entry)
+        record = {"dataset": dataset} | {key: here.get(key) for key in columns}
+        for key, (_, form, published_form, places) in columns.items():
+            row.append(format(here[key], form) if here else NOT_RUN if len(row) == 1 else NOTHING)
+            if published_form:
+                record[f"published_{key}"] = there.get(key)
+            if key in there:
+                row[-1] += f" ({there[key]:{published_form}})"
+                if here and (round(here[key], places) if places else here[key]) != there[key]:
+                    differing.append(dataset)
         rows.append(row)
-        records.append(
-            {"dataset": dataset}
-            | {key: ours.get(key) for key in _SETTINGS}
-            | {f"published_{key}": theirs.get(key) for key in _SETTINGS}
-        )
-        if ours and theirs and any(ours[key] != theirs[key] for key in _SETTINGS):
-            differing.append(dataset)
-    header = ["Data set", *_SETTINGS.values()]
-    return {"differing": differing, "table": Table(header, rows, 1, "table-3", records)}
+        records.append(record)
+    header = ["Data set", *(column.title for column in columns.values())]
+    table = Table(header, rows, 1, name, records)
+    return {"differing": list(dict.fromkeys(differing)), "table": table}
 
 
 def _settings(n_labels: int) -> Record:

@@ -8,13 +8,13 @@ from operator import itemgetter
 from statistics import fmean, median_low
 from typing import Any
 
-from cflda.study.reconstruction.protocols import FLAT, SMOOTHING_KEYS, SMOOTHING_METRICS
+from cflda.study.plan.protocols import FLAT, SMOOTHING_KEYS, SMOOTHING_METRICS
 from cflda.study.report.claims import GIBBS_PAIRS
 from cflda.study.report.comparisons import BOTH, Family, beats, compare
-from cflda.study.report.csv_files import Record, number, optional_score, read_records
+from cflda.study.report.csv_files import Record, grouped, number, optional_score
 from cflda.study.report.document import Figure, Findings, Table
 from cflda.study.report.figures.reconstruction import effect_by_beta
-from cflda.study.report.scores import Run, Scores, Series
+from cflda.study.report.scores import Run, Scores
 from cflda.study.report.study import Study
 from cflda.study.report.tables import differences_table
 from cflda.study.report.wording import METRICS, NOTHING, run_title, score, signed
@@ -26,34 +26,27 @@ _KEY: dict[str, Any] = dict(zip(SMOOTHING_KEYS, (str, str, number, int), strict=
 
 
 def findings(study: Study) -> Findings:
-    path, columns = study.folder / "smoothing.csv", dict.fromkeys(SMOOTHING_METRICS, optional_score)
-    rows = read_records(path, _KEY | columns, key=list(_KEY)) if path.exists() else []
+    columns = _KEY | dict.fromkeys(SMOOTHING_METRICS, optional_score)
+    rows = study.stored("smoothing", columns, key=SMOOTHING_KEYS)
     datasets = [name for name in study.main if any(row["dataset"] == name for row in rows)]
     if not datasets:
         return {}
     rows = sorted((row for row in rows if row["dataset"] in datasets), key=lambda r: r["beta"])
-    by_beta = {
-        beta: _scores((row, metric) for row in rows if row["beta"] == beta for metric in BOTH)
-        for beta in dict.fromkeys(row["beta"] for row in rows)
-    }
+    by_beta = {beta: Scores.of(group, BOTH) for beta, group in grouped(rows, "beta").items()}
     curve = {beta: _summary(study, datasets, scores) for beta, scores in by_beta.items()}
     picked = _picked(rows)
-    chosen = _summary(study, datasets, _scores(picked))
+    chosen = _summary(study, datasets, Scores.of(picked, BOTH))
     paper = _summary(study, datasets, study.published) if study.judged else {}
     points = {f"β = {beta:g}": point for beta, point in curve.items()}
     points |= {"Each model's own β": chosen} | ({"The paper": paper} if paper else {})
+    is_heaviest = [row["beta"] == max(curve) for row in picked if Run(row["method"]) in WEIGHTED]
     return {
         "datasets": datasets,
         "curve": curve,
         "light": curve.get(PAPER_BETA),
         "heavy": curve.get(HEAVY_BETA),
         "chosen": chosen,
-        "heaviest": {
-            "beta": max(curve),
-            "chosen": fmean(
-                row["beta"] == max(curve) for row, _ in picked if Run(row["method"]) in WEIGHTED
-            ),
-        },
+        "heaviest": {"beta": max(curve), "chosen": fmean(is_heaviest)},
         "paper": paper,
         "agreement": _agreement(rows),
         "table": _table(points, paper),
@@ -63,24 +56,14 @@ def findings(study: Study) -> Findings:
     }
 
 
-def _scores(entries: Iterable[tuple[Record, str]]) -> Scores:
-    series: dict[tuple[str, Run, str], Series] = defaultdict(dict)
-    for row, metric in entries:
-        series[row["dataset"], Run(row["method"]), metric][row["split"]] = row[metric]
-    return Scores(series)
-
-
-def _picked(rows: list[Record]) -> list[tuple[Record, str]]:
-    """For each metric and fit, the row whose β is best within the training part."""
-    alternatives = defaultdict(list)
-    for row in rows:
-        if row["method"] not in FLAT.values():
-            alternatives[row["dataset"], row["method"], row["split"]].append(row)
-    return [
-        (max(own, key=itemgetter(f"held_out_{metric}")), metric)
-        for metric in BOTH
-        for own in alternatives.values()
-    ]
+def _picked(rows: list[Record]) -> list[Record]:
+    """For each metric and fit, the row whose β is best in the training part, with only that F1."""
+    tuned = [row for row in rows if row["method"] not in FLAT.values()]
+    picked = []
+    for metric, tried in product(BOTH, grouped(tuned, "dataset", "method", "split").values()):
+        best = max(tried, key=itemgetter(f"held_out_{metric}"))
+        picked.append(best | dict.fromkeys(BOTH) | {"metric": metric, metric: best[metric]})
+    return picked
 
 
 def _summary(study: Study, datasets: list[str], scores: Scores) -> Findings:
@@ -121,14 +104,13 @@ def _table(points: dict[str, Findings], paper: Findings) -> Table:
     return Table(header, rows, 2, "effect-by-beta", records)
 
 
-def _betas(study: Study, picked: list[tuple[Record, str]]) -> Table:
-    betas = defaultdict(list)
-    for row, metric in picked:
-        betas[metric, row["dataset"], row["method"]].append(row["beta"])
+def _betas(study: Study, picked: list[Record]) -> Table:
+    groups = grouped(picked, "metric", "dataset", "method")
+    betas = {key: median_low(row["beta"] for row in group) for key, group in groups.items()}
     runs = [run for pair in GIBBS_PAIRS for run in reversed(pair)]
     records = [
         {"metric": metric, "dataset": dataset}
-        | {run.method: median_low(betas[metric, dataset, run.method]) for run in runs}
+        | {run.method: betas[metric, dataset, run.method] for run in runs}
         for metric, dataset in product(BOTH, study.main)
         if (metric, dataset, runs[0].method) in betas
     ]

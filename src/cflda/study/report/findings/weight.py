@@ -5,7 +5,7 @@ from functools import partial
 from math import fsum
 from statistics import fmean
 
-from cflda.study.report.csv_files import Record, number, optional_number
+from cflda.study.report.csv_files import Record, grouped, number, optional_number
 from cflda.study.report.document import Figure, Findings, Table
 from cflda.study.report.evidence.definitions import (
     AS_PUBLISHED,
@@ -35,9 +35,8 @@ def findings(study: Study) -> Findings:
 
 
 def _read(study: Study, name: str, columns: Record) -> dict[str, list[Record]]:
-    rows = study.evidence(name, {"dataset": str} | columns)
-    groups = {dataset: [row for row in rows if row["dataset"] == dataset] for dataset in study.run}
-    return {dataset: group for dataset, group in groups.items() if group}
+    groups = grouped(study.evidence(name, {"dataset": str} | columns), "dataset")
+    return {dataset: groups[dataset] for dataset in study.run if dataset in groups}
 
 
 def _words(study: Study) -> Findings:
@@ -88,11 +87,10 @@ def _probes(study: Study) -> Findings:
         return {}
     plain, effects = {}, {}
     for dataset, rows in scores.items():
-        series = defaultdict(list)
-        for row in rows:
-            series[row["probe"]].append(row["micro_f1"])
-        plain[dataset] = fmean(series[PLAIN])
-        effects[dataset] = {probe: fmean(series[probe]) - plain[dataset] for probe in PROBES}
+        groups = grouped(rows, "probe")
+        means = {probe: fmean(row["micro_f1"] for row in groups[probe]) for probe in groups}
+        plain[dataset] = means[PLAIN]
+        effects[dataset] = {probe: means[probe] - means[PLAIN] for probe in PROBES}
     entries = [
         [study.title_of(name), score(plain[name]), *map(signed, effects[name].values())]
         for name in effects
