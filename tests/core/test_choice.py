@@ -39,6 +39,7 @@ def test_the_card_says_which_trainer_and_why(params, data, trainer, reason, tmp_
         (lambda: Tagger("svm", descriptions={"a": "b"}), "would ignore descriptions"),
         (lambda: Tagger("svm", one_label=True), "would ignore one_label"),
         (lambda: Tagger("svm", trainer="stack"), "svm is not a stack"),
+        (lambda: Tagger("svm", trainer="few-examples"), "would ignore model"),
         (lambda: Tagger(trainer="forest"), "trainer must be one of 'estimator'"),
         (lambda: Tagger(trainer="few-examples", cost=2), "would ignore cost"),
         (lambda: Tagger("svm").fit(*FEW, unlabelled=TEXTS), "nothing from unlabelled"),

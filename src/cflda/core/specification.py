@@ -13,7 +13,14 @@ from cflda.errors import InputError
 from cflda.features.counting import COUNT_OPTIONS, Counting
 from cflda.features.ngrams import NGRAMS
 from cflda.features.view import WORDS
-from cflda.models.registry import MODEL_NAMES, estimator_class, kind_of, make_model
+from cflda.models.registry import (
+    DEFAULT_MODEL,
+    MODEL_NAMES,
+    NAMED_MODELS,
+    estimator_class,
+    kind_of,
+    make_model,
+)
 from cflda.models.stacking.scorer import Learner
 from cflda.state import stored
 from cflda.storage.values import can_hold
@@ -68,11 +75,13 @@ class Specification:
         """The keywords and the estimator's parameters that are not at their defaults."""
         default = self.of(self.name if self.name in MODEL_NAMES else type(self.make_estimator())())
         defaults = default._settings()
-        return [
+        changed = [
             name
             for name, value in self._settings().items()
             if isinstance(value, np.ndarray) or np.any(value != defaults[name])
         ]
+        is_default_model = self.estimator_kind == NAMED_MODELS[DEFAULT_MODEL].estimator
+        return changed if is_default_model else ["model", *changed]
 
     def changed(self, **params: Any) -> Self:
         """With other parameters. Another `model` starts from its own, but for the seed."""

@@ -36,7 +36,8 @@ def train(
     specification, training_set = _prepared(specification, corpus, unlabelled)
     trainer, reason = choose_trainer(specification, training_set, n_jobs)
     if unlabelled and "unlabelled" not in trainer.parameters():
-        raise InputError(f"{specification.name} learns nothing from unlabelled texts. Try fused.")
+        cause = f"The trainer {trainer.name} learns nothing from unlabelled texts"
+        raise InputError(f"{cause}. Leave them out, or train the default model.")
     with encoding(cached=True, memory={}, n_jobs=n_jobs):
         predictor, held_out = trainer.fit(training_set)
         if held_out is None and enough:

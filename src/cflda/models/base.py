@@ -32,6 +32,7 @@ class EstimatorState:
     seed: Annotated[int, "seed_"]
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class MultiLabelClassifier(ClassifierMixin, BaseEstimator, Upgradable):
     """What every estimator can do. All work with `clone`, `pickle`, `Pipeline` and `GridSearchCV`.
 
@@ -44,8 +45,8 @@ class MultiLabelClassifier(ClassifierMixin, BaseEstimator, Upgradable):
     takes_tfidf: ClassVar[bool] = False  # with `tfidf=False`, X may hold TF-IDF in place of counts
     telling_words: ClassVar[type[TellingWords]] = TellingWords  # how a reader is shown its words
 
-    random_state: int | np.random.RandomState | None
-    n_jobs: int | None
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn from word counts (documents × words, dense or sparse) and labels.

@@ -29,8 +29,6 @@ class TfidfClassifier(MultiLabelClassifier):
     tfidf: bool = True
     selector: str | None = None
     selected_share: float = 0.2
-    random_state: int | np.random.RandomState | None = None
-    n_jobs: int | None = None
 
     def _fit_features(self, X: csr_matrix, Y: csr_matrix) -> csr_matrix:
         check_flag("tfidf", self.tfidf)

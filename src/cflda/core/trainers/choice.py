@@ -28,7 +28,7 @@ def choose_trainer(
 
     With no training set yet, it is the trainer that many documents would get.
     """
-    from cflda.models.stacking.presets import FusedLDA, StackedClassifier  # as training will
+    from cflda.models.stacking.estimator import StackedClassifier  # as training will
 
     name, estimator = specification.name, specification.make_estimator()
     is_stack, few = isinstance(estimator, StackedClassifier), FewExamplesTrainer(specification)
@@ -39,10 +39,10 @@ def choose_trainer(
         kind, reason = by_name[specification.trainer], "it was asked for"
     elif not is_stack:
         kind, reason = EstimatorTrainer, f"{name} is a single estimator"
-    elif not isinstance(estimator, FusedLDA):
-        reason = f"{name} is a stack"
     elif ignored := few.ignored():
-        reason = f"only a stack heeds {_joined(ignored)}"
+        reason = (
+            f"{name} is a stack" if "model" in ignored else f"only a stack heeds {_joined(ignored)}"
+        )
     elif training_set is None or training_set.texts is None:
         reason = "the documents are word counts"
     else:
@@ -50,10 +50,12 @@ def choose_trainer(
         kind = FewExamplesTrainer if is_few else StackTrainer
 
     trainer = kind(specification, n_jobs)
-    if kind in (StackTrainer, FewExamplesTrainer) and not is_stack:
+    if kind is StackTrainer and not is_stack:
         raise InputError(f"{name} is not a stack, so it can't use the trainer {kind.name}.")
     if ignored := trainer.ignored():
-        hint = "Leave that out." if is_stack else f"{name} is not a stack: try fused."
+        hint = f"{name} is not a stack: try fused."
+        if is_stack or specification.trainer:
+            hint = "Leave that out."
         raise InputError(f"The trainer {kind.name} would ignore {_joined(ignored)}. {hint}")
     if training_set is not None and not len(training_set) and kind is not FewExamplesTrainer:
         raise InputError(

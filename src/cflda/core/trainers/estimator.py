@@ -13,7 +13,7 @@ class EstimatorTrainer(Trainer):
     name, predictor = "estimator", EstimatorPredictor
 
     def parameters(self) -> set[str]:
-        heeded = {"ngrams", *self.specification.estimator_params}  # It reads no n-grams.
+        heeded = {"model", "ngrams", *self.specification.estimator_params}  # It reads no n-grams.
         return heeded if self.specification.one_label else heeded | {"one_label"}
 
     def fit(self, training_set: TrainingSet) -> Trained:

@@ -51,7 +51,8 @@ class StackTrainer(CalibratedTrainer):
     name, predictor = "stack", StackPredictor
 
     def parameters(self) -> set[str]:
-        return {*super().parameters(), "scorers", "views", *self.specification.estimator_params}
+        of_model = {"model", *self.specification.estimator_params}
+        return {*super().parameters(), "scorers", "views", *of_model}
 
     def fit_holding_out(self, training_set: TrainingSet, enough: int) -> Trained:
         self._check_texts(training_set)

@@ -1,6 +1,7 @@
 """The stacks that have names: the tuned topic model alone, and fused with a linear SVM."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -27,11 +28,15 @@ from cflda.models.topics.tables import check_prior
 MANY_LABELS, SHORTLIST = 1000, 128
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class _TopicStack(ClassNamePrefixFeaturesOutMixin, TransformerMixin, StackedClassifier):
     """A preset that has a topic model among its scorers."""
 
-    weighting: Weighting
-    damping: bool
+    weighting: Weighting = "chi-square"
+    damping: bool = True
+    label_word_prior: str | float = "auto"
+    test_prior_strength: str | float = "auto"
+    optimize: str = "micro"
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """The topic model's θ: documents × labels."""
@@ -118,25 +123,6 @@ class TunedLDA(_TopicStack):
 
     telling_words = TopicWords
 
-    def __init__(
-        self,
-        *,
-        weighting: Weighting = "chi-square",
-        damping: bool = True,
-        label_word_prior: str | float = "auto",
-        test_prior_strength: str | float = "auto",
-        optimize: str = "micro",
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.weighting = weighting
-        self.damping = damping
-        self.label_word_prior = label_word_prior
-        self.test_prior_strength = test_prior_strength
-        self.optimize = optimize
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
     def label_word_scores(self) -> np.ndarray:
         """The topic model's φ."""
         return self.topic_model_.label_word_scores()
@@ -152,6 +138,7 @@ class TunedLDA(_TopicStack):
         return self.topic_model_.word_credit(self._topics().tokens(X))
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class FusedLDA(_TopicStack):
     """The tuned topic model and a linear SVM under one decision stage.
 
@@ -183,32 +170,10 @@ class FusedLDA(_TopicStack):
 
     takes_tfidf = takes_ngrams = True
 
-    def __init__(
-        self,
-        *,
-        weighting: Weighting = "chi-square",
-        damping: bool = True,
-        label_word_prior: str | float = "auto",
-        test_prior_strength: str | float = "auto",
-        cost: str | float = 0.5,
-        tfidf: bool = True,
-        topics: bool = True,
-        shortlist: str | int | None = "auto",
-        optimize: str = "micro",
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.weighting = weighting
-        self.damping = damping
-        self.label_word_prior = label_word_prior
-        self.test_prior_strength = test_prior_strength
-        self.cost = cost
-        self.tfidf = tfidf
-        self.topics = topics
-        self.shortlist = shortlist
-        self.optimize = optimize
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+    cost: str | float = 0.5
+    tfidf: bool = True
+    topics: bool = True
+    shortlist: str | int | None = "auto"
 
     def label_word_scores(self) -> np.ndarray:
         """The SVM's weights."""

@@ -76,8 +76,6 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, MultiLabelCl
     n_chains: int = 8
     n_test_sweeps: int | None = None
     n_test_chains: int = 16
-    random_state: int | np.random.RandomState | None = None
-    n_jobs: int | None = None
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """θ: documents × labels, with rows that sum to 1."""
