@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import os
+import re
 import shutil
 from pathlib import Path
 from pkgutil import resolve_name
@@ -48,8 +50,14 @@ def line(name, output=None):
     return [*LINES[name].split(), output or name]
 
 
-def assert_kept(name, content, arguments=None):
+def save_anew(name, content):
+    """As a copy does, or an editor that renames: no checksum is attached to the new file."""
+    Path(name).unlink(missing_ok=True)
     Path(name).write_bytes(content)
+
+
+def assert_kept(name, content, arguments=None):
+    save_anew(name, content)
     assert "--force" in refusal(*(arguments or line(name)))
     assert Path(name).read_bytes() == content
 
@@ -100,6 +108,20 @@ def test_an_edit_in_a_text_editor_is_kept(name, old, new):
     assert_kept(name, content.replace(old.encode(), new.encode(), 1))
 
 
+@pytest.mark.parametrize("name", ["tags.csv", "tags.jsonl", "picks.csv", "why.html"])
+def test_one_tag_typed_over_another_is_kept(name):
+    try:
+        os.setxattr("m", "user.test", b"")
+    except (OSError, AttributeError):
+        pytest.skip("files have no extended attributes here")
+    content = written(name)
+    edited = re.sub(rb"\b(billing|delivery|app)\b", b"quality", content)
+    assert edited != content
+    Path(name).write_bytes(edited)
+    assert "--force" in refusal(*line(name))
+    assert Path(name).read_bytes() == edited
+
+
 @pytest.mark.parametrize("name", TABLES)
 def test_a_table_that_a_spreadsheet_saved_or_that_has_a_new_column_is_kept(name):
     content = written(name).decode()
@@ -129,7 +151,7 @@ def test_odd_labels_and_bad_rows_leave_tags_replaceable():
 
 def test_tables_and_configs_with_no_checksum():
     config = written("config.xml").decode().splitlines(keepends=True)
-    Path("config.xml").write_text("".join(row for row in config if "<!--" not in row))
+    save_anew("config.xml", "".join(row for row in config if "<!--" not in row).encode())
     cflda(*line("config.xml"))
     header = b'"id","text","labels","suggested","kind","surprise","words"\n'
     assert_kept("review.csv", header + b'1,"a","app","billing","mistake",0.5,""\n')

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from cflda.atomic import atomic_path
+from cflda.cli.output.checksum import attach_checksum, differs_from_attached
 from cflda.errors import InputError
 from cflda.formats.folder import is_read
 
@@ -89,6 +90,7 @@ class Output:
         """Yield a temporary path, whose file takes this place if the block succeeds."""
         with atomic_path(self.name) as temporary:
             yield temporary
+            attach_checksum(temporary)
             self.check()  # People type while a job runs.
 
     @contextmanager
@@ -105,7 +107,9 @@ class Output:
 
     def _is_free(self, path: Path) -> bool:
         try:
-            return not path.exists() or not path.stat().st_size or self.kind.is_untouched(path)
+            if not path.exists() or not path.stat().st_size:
+                return True
+            return not differs_from_attached(path) and self.kind.is_untouched(path)
         except (OSError, ValueError, RecursionError):
             return False
 
