@@ -37,6 +37,15 @@ def test_every_route_but_health_needs_the_token(monkeypatch):
         serving()
 
 
+def test_two_values_for_one_field_are_refused():
+    with serving() as service:
+        for route, body in [("/tag", '{"text": "a", "text": "b"}'), ("/annif", "text=a&text=b")]:
+            answer = service.post(route, data=body)
+            assert answer.status_code == 422
+            assert "text: it is given twice" in answer.json()["error"]
+        assert service.post("/annif", data="text=a&text=a&project=x&project=y").ok
+
+
 def test_a_body_over_the_limit_is_refused_whether_or_not_it_gives_its_length():
     with serving(max_bytes=len(BODY)) as service:
         assert service.post("/tag", data=BODY).ok

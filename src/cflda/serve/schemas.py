@@ -1,6 +1,7 @@
 """What requests and answers hold. They check the former, and describe both in OpenAPI."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Annotated, Any, Self, TypeVar
 from urllib.parse import parse_qsl
@@ -130,7 +131,7 @@ def described(body: type[BaseModel], media_type: str, answer: type[BaseModel]) -
 def from_json(kind: type[Body], body: bytes) -> Body:
     """Whatever its Content-Type says, since curl calls everything a form."""
     try:
-        values = json.loads(body)
+        values = json.loads(body, object_pairs_hook=_each_once)
     except (ValueError, RecursionError) as error:
         raise HTTPException(400, f"The body is not valid JSON: {error}.") from None
     if not isinstance(values, dict):
@@ -143,7 +144,19 @@ def from_form(body: bytes) -> TextForm:
         values = parse_qsl(body.decode(), True, errors="strict", max_num_fields=100)
     except ValueError:
         raise HTTPException(400, "The body is not a form of a few fields, in UTF-8.") from None
-    return _checked(TextForm, dict(values))
+    return _checked(
+        TextForm, _each_once(pair for pair in values if pair[0] in TextForm.model_fields)
+    )
+
+
+def _each_once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    """Of two values for one field, the last never wins in silence."""
+    values: dict[str, Any] = {}
+    for name, value in pairs:
+        if name in values and values[name] != value:
+            raise HTTPException(422, f"{name[:100]}: it is given twice, with different values.")
+        values[name] = value
+    return values
 
 
 def _checked(kind: type[Body], values: dict[str, Any]) -> Body:
