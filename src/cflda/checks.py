@@ -33,7 +33,7 @@ def check_number(
     """Raise `InputError` unless a parameter is a finite number within the given bounds."""
     kind = "a whole number" if whole else "a number"
     is_number = isinstance(value, Integral if whole else Real) and not isinstance(value, bool)
-    if not is_number or not math.isfinite(value):
+    if not is_number or not (whole or math.isfinite(value)):
         wanted = kind
     elif above is not None and value <= above:
         wanted = f"{kind} above {above}"

@@ -144,3 +144,10 @@ def test_memory_does_not_grow_with_the_file():
 
     peak(1)
     assert peak(12_000) < 1.2 * peak(4_000)
+
+
+@pytest.mark.parametrize("top_k", [10**30, 10**400], ids=["past int64", "past float"])
+def test_any_large_top_k_gives_every_label(model, top_k):
+    cflda("predict", model, NEW_TICKETS, "--top-k", top_k, "-o", "many.jsonl")
+    cflda("predict", model, NEW_TICKETS, "--top-k", 6, "-o", "all.jsonl")
+    assert Path("many.jsonl").read_text() == Path("all.jsonl").read_text()

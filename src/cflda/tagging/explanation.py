@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from cflda.display.pages import Shown
 from cflda.models.stacking.decision_rule import Scored
 from cflda.state import Upgradable
 from cflda.tagging.batches import Batch
-from cflda.tagging.credit import Token, named_credits
+from cflda.tagging.credit import NamedCredit, named_credits
 from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.tags import best_named
 
@@ -127,7 +127,7 @@ def explain_batch(
         amounts = dict(zip(asked[place], credit.amounts.T, strict=True))
         words = {label: best_named(own, credit.words) for label, own in amounts.items()}
         against = {label: best_named(-own, credit.words) for label, own in amounts.items()}
-        spans = _spans(credit.tokens, {label: words[label] for label in tags[place]})
+        spans = _spans(credit, list(tags[place]))
         yield Explanation(document.text, tags[place], words, spans, against, withheld[place])
 
 
@@ -154,21 +154,23 @@ def withheld_labels(
     return withheld
 
 
-def _spans(tokens: list[Token], words: dict[str, dict[str, float]]) -> list[Span]:
-    # Weakest first, so that each word ends with the label that it gives the most credit.
-    claims = sorted(
-        (credit, word, label) for label in words for word, credit in words[label].items()
-    )
+def _spans(credit: NamedCredit, labels: list[str]) -> list[Span]:
+    """Each word is marked for the one of `labels`, the first columns, that it gives most credit."""
+    if not labels or not credit.tokens:
+        return []
+    columns = sorted(range(len(labels)), key=labels.__getitem__, reverse=True)  # to settle ties
+    amounts = credit.amounts[:, columns]
+    strongest = amounts.max(axis=0, initial=0).tolist()
+    best = amounts.max(axis=1).tolist(), credit.words, amounts.argmax(axis=1).tolist()
+    claims = sorted(claim for claim in zip(*best, strict=True) if claim[0] > 0)
     rank = {word: position for position, (_, word, _) in enumerate(claims)}
-    # In scripts without spaces tokens overlap, and a character goes to its strongest token.
-    owners = np.full(max((end for _, _, end in tokens), default=0), -1)
-    for token, start, end in tokens:
-        if token in rank:
-            owners[start:end] = np.maximum(owners[start:end], rank[token])
-    spans, end = [], 0
-    for owner, run in groupby(owners.tolist()):
-        start, end = end, end + len(list(run))
-        if owner >= 0:
-            credit, _, label = claims[owner]
-            spans.append(Span(start, end, label, credit / next(iter(words[label].values()))))
+    # In scripts without spaces tokens overlap, so stronger ones are written over weaker ones.
+    owners = np.full(max(end for _, _, end in credit.tokens), -1)
+    for word, start, end in sorted(credit.tokens, key=lambda token: rank.get(token[0], -1)):
+        owners[start:end] = rank.get(word, -1)
+    spans = []
+    for start, end in pairwise(np.flatnonzero(np.diff(owners, prepend=-1, append=-1)).tolist()):
+        if owners[start] >= 0:
+            amount, _, column = claims[owners[start]]
+            spans.append(Span(start, end, labels[columns[column]], amount / strongest[column]))
     return spans

@@ -13,7 +13,7 @@ def name_tags(labels: list[str], scored: Scored, cutoff: Cutoff) -> list[dict[st
     """Each document's labels with their scores, best first."""
     scores, _, given, candidates = scored
     if cutoff.top_k is not None:
-        given = cutoffs.top_k(scores, cutoff.top_k)
+        given = cutoffs.top_k(scores, min(cutoff.top_k, scores.shape[1]))
     if cutoff.threshold is not None:
         given = (scores > cutoff.threshold) & (given | (cutoff.top_k is None))
     rows, places = given.nonzero()
