@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from cflda.cli import options
@@ -17,9 +18,15 @@ from cflda.features.tokenizer import Tokenizer, read_stop_words
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Documents
 from cflda.formats.options import LabelUse, ReadOptions
+from cflda.storage.archive import is_model_file
 
 if TYPE_CHECKING:
     from cflda.tagging.tagger import Tagger
+
+
+def is_model(path: Path) -> bool:
+    with path.open("rb") as file:
+        return is_model_file(file)
 
 
 def load_tagger(model: options.SavedModel) -> "Tagger":

@@ -1,6 +1,5 @@
 """`cflda explain`."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from itertools import chain, islice
 
@@ -8,14 +7,14 @@ from rich.text import Text
 
 from cflda.cli.inputs import load_tagger, outputs_of, watched_file
 from cflda.cli.output.files import Kind
-from cflda.cli.output.highlights import Explained, as_terminal_text
+from cflda.cli.output.highlights import as_terminal_text
 from cflda.cli.output.messages import say
 from cflda.cli.output.terminal import OutputConsole
 from cflda.cli.verbs import Explain
 from cflda.display.as_json import json_line
 from cflda.display.pages import is_page, write_page
 from cflda.escaping import terminal_text
-from cflda.tagging.tagger import Tagged
+from cflda.tagging.explanation import Explanation
 
 PAGE = Kind("a page of explanations", lambda path: is_page(path, "Tags for "))
 
@@ -30,7 +29,7 @@ def run(options: Explain) -> None:
             options.data, options.reading, "Tagging", show_progress=not stream.isatty()
         ) as file,
     ):
-        rest = tagger.stream(
+        tagged = tagger.stream(
             file,
             explain=True,
             ids=options.ids or [],
@@ -38,29 +37,24 @@ def run(options: Explain) -> None:
             why_not=options.why_not or [],
             **asdict(options.cutoff),
         )
+        rest = ((id, why.shortened(options.words)) for id, _, why in tagged if why is not None)
         # A file that can't be read stops the command before the page begins.
-        explained = _shortened(chain(list(islice(rest, 1)), rest), options.words)
+        explained = chain(list(islice(rest, 1)), rest)
         if options.html is not None:
             write_page(stream, "explain.html", options.data, documents=explained, model=tagger.name)
         elif options.json:
-            stream.writelines(
-                json_line({"id": item.id} | item.explanation.to_json()) + "\n" for item in explained
-            )
+            stream.writelines(json_line({"id": id} | why.to_json()) + "\n" for id, why in explained)
         else:
             console = OutputConsole()
-            for item in explained:
-                console.print(_as_text(item))
+            for id, why in explained:
+                console.print(_as_text(id, why))
     if output.name != "-":
         say(f"Wrote {output.name}.")
 
 
-def _shortened(stream: Iterable[Tagged], n_words: int) -> Iterator[Explained]:
-    return (Explained(id, why.shortened(n_words)) for id, _, why in stream if why is not None)
-
-
-def _as_text(item: Explained) -> Text:
-    text = Text().append(terminal_text(str(item.id)), "bold").append("\n")
-    text.append_text(as_terminal_text(item.explanation))
-    if not item.explanation.tags:
+def _as_text(id: str | int, why: Explanation) -> Text:
+    text = Text().append(terminal_text(str(id)), "bold").append("\n")
+    text.append_text(as_terminal_text(why))
+    if not why.tags:
         text.append("  > no label; --top-k 1 explains the nearest\n", "dim")
     return text

@@ -5,7 +5,7 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
-from cflda.cli.inputs import counting_of, documents_to_count
+from cflda.cli.inputs import counting_of, documents_to_count, is_model
 from cflda.cli.output.messages import listed
 from cflda.cli.output.terminal import print_table
 from cflda.cli.verbs import Info
@@ -14,7 +14,6 @@ from cflda.escaping import terminal_text
 from cflda.features.collect import collect
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import counted
-from cflda.storage.archive import is_model_file
 
 SHOWN_DOCUMENTS, SHOWN_WORDS, SHOWN_CHARACTERS = 3, 12, 70
 
@@ -22,10 +21,8 @@ SHOWN_DOCUMENTS, SHOWN_WORDS, SHOWN_CHARACTERS = 3, 12, 70
 def run(options: Info) -> None:
     """Print a file's sizes, its labels, its first documents, and whether it can be trained on."""
     data, as_json = options.data, options.json
-    if len(data) == 1 and Path(data[0]).is_file():
-        with Path(data[0]).open("rb") as file:
-            if is_model_file(file):
-                return _show_card(data[0], as_json=as_json)
+    if len(data) == 1 and Path(data[0]).is_file() and is_model(Path(data[0])):
+        return _show_card(data[0], as_json=as_json)
     words = counting_of(options.counting)
     with documents_to_count(data, options.reading, words, "optional") as documents:
         watch = _Watch(documents)

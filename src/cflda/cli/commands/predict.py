@@ -39,66 +39,57 @@ def run(options: Predict) -> None:
     for notice in names.unused(tagger.labels):
         say(f"Note: {notice}")
     with tags.open() as stream:
-        writing = _CsvWriter if as_csv else _JsonWriter
-        is_piped = not stream.seekable() or "-" in data
-        last = ["error"] if reports_errors else []
-        columns = [*HEADER, *kept.names, *last]
-        writer = writing(stream, columns, names.labels(tagger.labels), is_piped=is_piped)
-        report = writer.error if reports_errors else None
+        columns = [*HEADER, *kept.names, *(["error"] if reports_errors else [])]
+        table = _Table(stream, columns, names.labels(tagger.labels)) if as_csv else None
+        is_piped, n_errors = not stream.seekable() or "-" in data, 0
+
+        def write(record: dict[str, Any]) -> None:
+            if table:
+                table.write(record)
+            else:
+                stream.write(json_line(record) + "\n")
+            if is_piped:
+                stream.flush()
+
+        def write_error(error: DataError) -> None:
+            nonlocal n_errors
+            n_errors += 1
+            parts = {"error": error.cause, "file": error.source, "line": error.line}
+            write({"error": str(error)} if table else parts)
+
+        report = write_error if reports_errors else None
         paired = partial(PairedFile, tagger=tagger, report=report, keep_columns=kept.columns)
         shown = not stream.isatty()
         with watched_file(data, reading, "Tagging", show_progress=shown, kind=paired) as file:
             for document, tagged in file.pairs(options.cutoff):
-                writer.write(
-                    tags_object(tagged.id, names.tags(tagged.tags)) | kept.values(document)
-                )
-        writer.begin()
-    if writer.n_errors:
-        say(f"Error: {counted(writer.n_errors, 'row')} couldn't be read. The output says why.")
+                write(tags_object(tagged.id, names.tags(tagged.tags)) | kept.values(document))
+        if table:
+            table.begin()
+    if n_errors:
+        say(f"Error: {counted(n_errors, 'row')} couldn't be read. The output says why.")
         raise typer.Exit(SOME_ROWS_WERE_BAD)
 
 
-class _JsonWriter:
-    def __init__(
-        self, stream: TextIO, columns: list[str], labels: list[str], *, is_piped: bool
-    ) -> None:
-        self.stream, self.columns, self.labels, self.is_piped = stream, columns, labels, is_piped
-        self.n_errors = 0
+class _Table:
+    """Tags as CSV."""
+
+    def __init__(self, stream: TextIO, columns: list[str], labels: list[str]) -> None:
+        self._write_row, self._join = row_writer(stream), label_joiner(labels)
+        self._columns, self._is_begun = columns, False
 
     def begin(self) -> None:
-        """Write any header. It waits for a row, so that a file that can't be read gets none."""
+        """Write the header. It waits for a row, so that a file that can't be read gets none."""
+        if not self._is_begun:
+            self._is_begun = True
+            self._write_row(self._columns)
 
     def write(self, record: dict[str, Any]) -> None:
         self.begin()
-        self._put(record)
-        if self.is_piped:
-            self.stream.flush()
-
-    def error(self, error: DataError) -> None:
-        self.n_errors += 1
-        self.write({"error": error.cause, "file": error.source, "line": error.line})
-
-    def _put(self, record: dict[str, Any]) -> None:
-        self.stream.write(json_line(record) + "\n")
-
-
-class _CsvWriter(_JsonWriter):
-    _is_begun = False
-
-    def begin(self) -> None:
-        if not self._is_begun:
-            self._is_begun = True
-            self._write_row, self._join = row_writer(self.stream), label_joiner(self.labels)
-            self._write_row(self.columns)
-
-    def _put(self, record: dict[str, Any]) -> None:
-        if "error" in record:
-            record = {"error": str(DataError(record["file"], record["error"], record["line"]))}
-        else:
+        if "error" not in record:
             values = list(record["scores"].values())
             scores = values[0] if len(values) == 1 else SEPARATOR.join(map(str, values))
             record = record | {"labels": self._join(record["labels"]), "scores": scores}
-        self._write_row(as_cell(record.get(column)) for column in self.columns)
+        self._write_row(as_cell(record.get(column)) for column in self._columns)
 
 
 def _is_untouched(are_copies: Callable[[list[str]], bool], path: Path) -> bool:
@@ -116,7 +107,7 @@ def _is_untouched(are_copies: Callable[[list[str]], bool], path: Path) -> bool:
 
 
 def _written_keys(line: str) -> list[str]:
-    """The columns in a line from `_JsonWriter`. Raises `ValueError` for any other line."""
+    """The columns in a line of JSON that `run` wrote. Raises `ValueError` for any other line."""
     record = json.loads(line)
     if json_line(record) + "\n" == line:
         match record:

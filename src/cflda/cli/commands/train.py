@@ -3,9 +3,8 @@
 import time
 from dataclasses import asdict
 from functools import partial
-from pathlib import Path
 
-from cflda.cli.inputs import counting_of, outputs_of, read_corpus
+from cflda.cli.inputs import counting_of, is_model, outputs_of, read_corpus
 from cflda.cli.output.files import Kind
 from cflda.cli.output.messages import listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
@@ -17,18 +16,11 @@ from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.notes import counted
 from cflda.formats.options import ReadOptions
-from cflda.storage.archive import is_model_file
 from cflda.tagging.descriptions import read_descriptions
 from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
-
-def _is_model(path: Path) -> bool:
-    with path.open("rb") as file:
-        return is_model_file(file)
-
-
-MODEL = Kind("a model", _is_model, streams=False)
+MODEL = Kind("a model", is_model, streams=False)
 
 
 def run(options: Train) -> None:

@@ -1,7 +1,6 @@
 """Explanations for a terminal."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from rich.text import Text
 
@@ -11,13 +10,6 @@ from cflda.tagging.explanation import Explanation
 COLOURS = ("cyan", "yellow", "green", "magenta", "blue", "red")
 # A terminal has no faint highlight, so weaker words stay plain.
 LEAST_COLOURED, LEAST_BOLD = 0.15, 0.5
-
-
-class Explained(NamedTuple):
-    """A document's id and its explanation."""
-
-    id: str | int
-    explanation: Explanation
 
 
 def as_terminal_text(why: Explanation, remarks: Mapping[str, str] | None = None) -> Text:
