@@ -16,7 +16,7 @@ def flat_parameters(group: Any) -> Iterator[Parameter]:
         if is_dataclass(field.type):
             yield from flat_parameters(field.type)
         else:
-            annotation = Annotated[Option.of(field).kind or field.type, _for_typer(field)]
+            annotation: Any = Annotated[Option.of(field).kind or field.type, _for_typer(field)]
             default = Parameter.empty if field.default is MISSING else field.default
             yield Parameter(
                 field.name, Parameter.KEYWORD_ONLY, default=default, annotation=annotation

@@ -23,11 +23,10 @@ def _request_fields(group: Any) -> dict[str, Any]:
     found = {}
     for field in fields(group):
         option = Option.of(field)
-        bounds = {
-            "ge": option.settings.get("min"),
-            "le": LARGEST_COUNT if field.type == int | None else None,
-        }
-        found[field.name] = field.type, Field(field.default, description=option.help, **bounds)
+        least = option.settings.get("min")
+        most = LARGEST_COUNT if field.type == int | None else None
+        default: Any = field.default
+        found[field.name] = field.type, Field(default, description=option.help, ge=least, le=most)
     return found
 
 
