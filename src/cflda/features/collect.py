@@ -34,9 +34,7 @@ def collect(documents: Documents, counting: Counting) -> Corpus:
     spellings, corpus = corpus.labels, merge_spellings(corpus, documents.apart_keys())
     if rarer := sorted(set(spellings) - set(corpus.labels)):
         documents.file.tell(f"Read as a commoner spelling of the same label: {listed(rarer)}.")
-    documents.notices.extend(
-        corpus_warnings(corpus, is_file=documents.format not in ("memory", "frame"))
-    )
+    documents.notices.extend(corpus_warnings(corpus, documents))
     columns, uris = documents.text_columns, documents.label_uris
     return replace(corpus, counting=counting, text_columns=columns, label_uris=uris)
 
@@ -63,6 +61,7 @@ def _is_hashed(corpus: Corpus, documents: Documents) -> bool:
 
 def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
     texts: list[str] = []
+    blanks: list[bool] = []
     labels, last = LabelRows(documents.label_names), Document(0, 0, None)
 
     def fail(cause: str, _: int = 0) -> DataError:
@@ -75,6 +74,7 @@ def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
                 labels.add(last.labels)
             except RowError as fault:
                 raise fail(str(fault)) from None
+            blanks.append(last.is_blank)
             texts.append(last.text or "")
             yield texts[-1]
 
@@ -84,4 +84,5 @@ def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
     if not view.vocabulary and counting.keeps_all:
         raise DataError(documents.source, "no document has any words")
     Y, names = labels.finish()
-    return Corpus(X, Y, view.vocabulary, names, counting.tokenizer, texts)
+    blank_rows = np.array(blanks) if any(blanks) else None
+    return Corpus(X, Y, view.vocabulary, names, counting.tokenizer, texts, blank_rows=blank_rows)

@@ -31,6 +31,8 @@ class Corpus(Upgradable):
         The one that made the counts, if they came from text.
     texts : list of str, or None
         The texts, if the counts came from them.
+    blank_rows : boolean array, or None
+        Which documents had their labels left empty, rather than given as none. None if none had.
     cardinality : float
         The mean number of labels of a document.
     """
@@ -45,20 +47,32 @@ class Corpus(Upgradable):
     text_columns: tuple[str, ...] = ()
     label_uris: dict[str, str] | None = None
     counts_checksum: int | None = None  # of the counts that came with the texts
+    blank_rows: np.ndarray | None = None
+    # Y and the labels before spellings were merged, as a model or descriptions may tell them apart.
+    spellings: tuple[csr_matrix, list[str]] | None = None
 
     def __post_init__(self) -> None:
-        """A copy with other counts, such as shuffled rows, no longer has these texts."""
+        """A copy with other counts, such as shuffled rows, no longer has these texts or blanks."""
         if self.texts is not None:
             X = csr_matrix(self.X)
             checksum = crc32((X @ np.sqrt(np.arange(1, X.shape[1] + 1))).tobytes())
             if self.counts_checksum not in (None, checksum):
                 object.__setattr__(self, "texts", None)
+                object.__setattr__(self, "blank_rows", None)
             object.__setattr__(self, "counts_checksum", checksum)
 
     def take(self, rows: np.ndarray) -> Self:
         """Some of the documents, by their positions."""
         texts = None if self.texts is None else [self.texts[row] for row in rows]
-        return replace(self, X=self.X[rows], Y=self.Y[rows], texts=texts, counts_checksum=None)
+        return replace(
+            self,
+            X=self.X[rows],
+            Y=self.Y[rows],
+            texts=texts,
+            counts_checksum=None,
+            blank_rows=None if self.blank_rows is None else self.blank_rows[rows],
+            spellings=None,
+        )
 
     def with_words(self, columns: np.ndarray) -> Self:
         """Only these of its words, by their columns."""

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from cflda.features.corpus import Corpus
+from cflda.formats.documents import Documents
 from cflda.formats.notes import Doubt, listed, typed
 from cflda.formats.tables.names import header_key
 
@@ -15,7 +16,7 @@ FEWEST_DOCUMENTS = 20
 _JOINERS = (" & ", " and ", *"#|;,/+&:> ")
 
 
-def corpus_warnings(corpus: Corpus, *, is_file: bool) -> Iterator[str]:
+def corpus_warnings(corpus: Corpus, documents: Documents) -> Iterator[str]:
     """Notices on the labels. Those that a program gave were split by other rules."""
     labels, sizes = corpus.labels, corpus.Y.getnnz(axis=0)
     keys = {name: header_key(name).strip(".,;") for name in labels}
@@ -29,16 +30,19 @@ def corpus_warnings(corpus: Corpus, *, is_file: bool) -> Iterator[str]:
             f"Nearly every label occurs once, such as {listed(labels, 3)}. "
             "Are these ids or texts, and the labels in another column?"
         )
-    if corpus.Y.getnnz(axis=1).max(initial=0) > 1 or not is_file:
+    if corpus.Y.getnnz(axis=1).max(initial=0) > 1 or documents.format in ("memory", "frame"):
         return
     yield from _joined_labels(labels)
     if corpus.texts and n_documents >= FEWEST_DOCUMENTS:
         rows = zip(corpus.texts, np.split(corpus.Y.indices, corpus.Y.indptr[1:-1]), strict=True)
         texts = Counter(text for text, _ in {(text, own.tobytes()) for text, own in rows if text})
         if sum(count > 1 for count in texts.values()) >= 0.1 * max(len(texts), FEWEST_DOCUMENTS):
+            advice = "give --long-form"
+            if documents.has_ids and documents.format != "folder":
+                advice = f"take out the ids, which differ, and {advice}"
             yield Doubt(
                 "Many texts recur under other labels. If the file has a row for each label of a "
-                "document, give --long-form."
+                f"document, {advice}."
             )
 
 

@@ -1,30 +1,17 @@
 """A file or a frame whose labels replace those of the same documents in the data."""
 
-import os
 import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from cflda.errors import DataError
-from cflda.formats.documents import Document, Documents, RowError
+from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import Alert, listed, shown
-from cflda.formats.options import AnyPath, Request
-from cflda.formats.small_tables import open_table
-from cflda.formats.source import Source
-from cflda.formats.tables.column_profile import is_blank
-from cflda.formats.tables.columns import ColumnChooser
-from cflda.formats.tables.frames import frame_table
-from cflda.formats.tables.label_cells import written_list
-from cflda.formats.tables.table import Table
-from cflda.formats.tools import own
 from cflda.labels import label_key
 
 NO_LABEL = "[]"
-_TABLES = ("csv", "tsv", "xlsx", "jsonl", "parquet", "frame", "cflda")
 # These number the rows of a file with no ids, so their numbers may not be the data's.
 _NUMBERING_FORMATS = ("cflda", "label-studio", "doccano")
 # Beside ids and labels, such a column is guessed to be the text, but isn't the documents'.
@@ -34,7 +21,7 @@ _SPREADSHEET_CELL = 30_000  # characters, soon after which a spreadsheet cuts a 
 
 @dataclass
 class Corrections:
-    """The rows of `file` that give labels, or say that there are none."""
+    """The `rows` of a `file`. One whose labels are left blank changes nothing."""
 
     file: Documents
     rows: list[Document]
@@ -44,7 +31,9 @@ class Corrections:
         documents.rows = self._corrected(documents, documents.rows)
 
     def _corrected(self, documents: Documents, rows: Iterable[Document]) -> Iterator[Document]:
-        fixes, columns = self.rows, self.file.text_columns
+        columns = self.file.text_columns
+        fixes = [fix for fix in self.rows if not fix.is_blank]
+        fixes = [fix._replace(labels=()) if fix.labels == (NO_LABEL,) else fix for fix in fixes]
         if columns != documents.text_columns and columns and all(map(_REMARKS.fullmatch, columns)):
             fixes = [fix._replace(text=None) for fix in fixes] if self.file.has_ids else fixes
         by_id = documents.has_ids and self.file.has_ids
@@ -56,7 +45,7 @@ class Corrections:
         for row in rows:
             if fix := matcher.find(row):
                 changed += _keys(fix) != _keys(row)
-                row = row._replace(labels=fix.labels)
+                row = row._replace(labels=fix.labels, is_blank=False)
             yield row
         if disagreement := matcher.disagreement():
             fix, cause = disagreement
@@ -66,8 +55,11 @@ class Corrections:
         lost = matcher.unmatched()
         how = f"Corrections from {self.file.source}, matched by {'id' if by_id else 'text'}"
         notice = f"{how}: {changed:,} changed, {len(lost):,} matched nothing"
-        told = Alert(f"{notice}, as on line {lost[0].line:,}.") if lost else f"{notice}."
-        documents.file.tell(told)
+        if lost:
+            advice = "To add such documents, put them in a data file."
+            documents.file.tell(Alert(f"{notice}, as on line {lost[0].line:,}. {advice}"))
+        else:
+            documents.file.tell(f"{notice}.")
 
     def _has_the_datas_ids(self, fixes: list[Document], rows: list[Document]) -> bool:
         """Whether the numbers are ids, and not those that a tool gave to rows."""
@@ -148,53 +140,3 @@ def _agree(fix: Document, row: Document) -> bool:
         return True
     is_cut = len(given) > _SPREADSHEET_CELL and text.startswith(given)
     return is_cut or given in map(_plain, row.text.splitlines())
-
-
-def without_blanks(
-    rows: list[Document], data: AnyPath | dict[str, list[Any]], request: Request, format: str
-) -> list[Document]:
-    """Leave out a table's rows whose labels aren't filled in. `data` is its path or its columns.
-
-    A document doesn't tell a blank from `[]`, so the cells are looked at again.
-    """
-    if format in _TABLES and not all(row.labels for row in rows):
-        if isinstance(data, dict):
-            filled = _filled_in(frame_table(data), request, format, rows)
-        elif Path(data).is_file():
-            with Source(data) as source:
-                filled = _filled_in(*open_table(source, request, format), format, rows)
-        else:
-            raise DataError(os.fspath(data), "corrections with blank or no labels can't be piped")
-        rows = filled
-    return [row._replace(labels=()) if row.labels == (NO_LABEL,) else row for row in rows]
-
-
-def _filled_in(table: Table, request: Request, format: str, rows: list[Document]) -> list[Document]:
-    """The rows with labels, with an empty list, or with a 0 under some label."""
-    if format == "cflda":
-        table, request = own.as_plain_table(table, request)
-    columns = ColumnChooser(table, request).choose()
-    ids = [] if columns.id is None else [columns.id]
-    said: set[tuple[int, str]] = set()  # JSON may have many documents on one line
-    records = table.records([*columns.names, *columns.marks, *ids])
-    for number, (line, _, cells, _) in enumerate(records, 1):
-        has_list = any(_is_list(cells[column]) for column in columns.names)
-        if has_list or not all(is_blank(cells[column]) for column in columns.marks):
-            given = [str(cells[column]).strip() for column in ids if not is_blank(cells[column])]
-            said.add((line, label_key(given[0] if given else str(number))))
-    lines = {line for line, _ in said} if format != "jsonl" else set()
-    return [
-        row
-        for row in rows
-        if row.labels or row.line in lines or (row.line, label_key(str(row.id))) in said
-    ]
-
-
-def _is_list(cell: Any) -> bool:
-    """Also a vector of zeros, but not NA and the like, which are blanks that a program wrote."""
-    if not isinstance(cell, str):
-        return isinstance(cell, list | dict)
-    try:
-        return written_list(cell.strip()) is not None
-    except RowError:
-        return True

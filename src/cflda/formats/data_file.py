@@ -9,7 +9,7 @@ from typing import Any
 
 from cflda.checks import check_keywords, check_path
 from cflda.errors import DataError, InputError
-from cflda.formats.corrections import Corrections, without_blanks
+from cflda.formats.corrections import Corrections
 from cflda.formats.documents import Document, Documents
 from cflda.formats.gathering import gathered, joined
 from cflda.formats.label_names import LabelNames
@@ -57,6 +57,8 @@ class DataFile:
     ['N1', 'N2', 'N3', 'N4', 'N5']
     """
 
+    _holds_corrections = False
+
     def __init__(
         self,
         path: Any,
@@ -103,7 +105,7 @@ class DataFile:
                 documents.file.tell(Alert(f"{idle} To rename tags, give predict --relabel."))
         with reported(documents):
             if names:
-                names.apply(documents)
+                names.apply(documents, has_every_label=not (known or self._holds_corrections))
             for correction in corrections:
                 correction.apply(documents)
             if self.options.relabel is not None and labels != "ignored":
@@ -112,27 +114,17 @@ class DataFile:
             yield documents
 
     def _documents(self, request: Request) -> Documents:
-        """The frame's rows, or those of all files. The text columns are the user's own."""
+        """The frame's rows, or those of all files."""
         if self._frame is not None:
             return read_table(frame_table(self._frame), request)
         if len(self.paths) == 1:
             return _open_file(self.paths[0], request)
-        whole: Documents | None = None
-
-        def open_next(path: AnyPath, seen: Iterable[str]) -> Documents:
-            part = _open_file(path, request._replace(known_labels=request.known_labels.union(seen)))
-            if whole is not None:
-                whole.listed_apart |= part.apart_keys()
-                if whole.is_own and not part.is_own:
-                    whole.is_own, whole.text_columns = False, part.text_columns
-            return part
-
-        whole = joined(self.paths, open_next, self.options.long_form)
-        return whole
+        return joined(self.paths, _open_file, request)
 
     def _corrections(self, given: Any, known: frozenset[str]) -> Corrections:
         """Read them as the data is read, or else by guessing, or else as ids with labels alone."""
         file, faults = DataFile(given), []
+        file._holds_corrections = True
         as_data = replace(self.options, corrections=None, relabel=None)
         plain = ReadOptions(label_names=self.options.label_names)
         ways = [as_data, plain]
@@ -151,14 +143,9 @@ class DataFile:
             except DataError as fault:
                 faults.append(fault)
                 continue
-            options = file.options
-            if opened.is_own and file.paths:
-                options = _own_options(file.paths[0], options)
-            elif not opened.is_own and options.text_columns == (options.id_column,):
+            if not opened.is_own and file.options.text_columns == (file.options.id_column,):
                 rows = [row._replace(text=None) for row in rows]
-            request = Request(options, "required", known)
-            data = file._frame or file.paths[0]
-            return Corrections(opened, without_blanks(rows, data, request, opened.format))
+            return Corrections(opened, rows)
         raise faults[0]
 
     def _watched(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:

@@ -2,7 +2,7 @@
 
 import math
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
@@ -11,7 +11,6 @@ from cflda.formats.notes import shown
 from cflda.formats.source import Named, RowError
 from cflda.labels import shared_keys
 
-Splitting = Callable[[str], tuple[str, list[str]]]
 _BATCH_SIZE = 4_000_000  # characters, or their worth in counts
 TRUTH = {
     **dict.fromkeys(("1", "1.0", "true", "yes", "t", "y"), True),
@@ -35,6 +34,12 @@ class Document(NamedTuple):
     answer: Answer | None = None
     kept: dict[str, object] | None = None  # the cells of `keep_columns`
     is_bad: bool = False  # stands for a row that went to `on_bad_row`; no batch holds it
+    is_blank: bool = False  # its labels were left empty, and nobody said that there are none
+
+    @property
+    def size(self) -> int:
+        """In characters, or their worth in counts."""
+        return len(self.text or "") + 10 * len(self.counts or ())
 
 
 @dataclass(eq=False)
@@ -52,6 +57,7 @@ class Documents:
     unlabelled: str = "the file has no labels"  # why, and what to do, if it has none
     text_columns: tuple[str, ...] = ()  # where a header names them
     label_uris: dict[str, str] = field(default_factory=dict)  # by the name that each was given
+    has_vectors: bool = False  # so that its labels are places, which count from 0
     is_own: bool = False  # written by cflda for people to label, and read by its own header
     listed_apart: set[str] = field(default_factory=set)  # from further lists; see `apart_keys`
 
@@ -82,7 +88,7 @@ class Documents:
         for document in self.rows:
             if not document.is_bad:
                 batch.append(document)
-            weight += len(document.text or "") + 10 * len(document.counts or ())
+            weight += document.size
             is_full = len(batch) >= size or weight >= _BATCH_SIZE
             if batch and (is_full or self.file.pauses_after(document.line)):
                 yield batch
@@ -101,20 +107,6 @@ class Documents:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def line_documents(
-    file: Named, format: str, lines: Iterator[tuple[int, str]], split: Splitting, labelled: bool
-) -> Documents:
-    """For a format that has a document's text and labels on one line."""
-
-    def rows() -> Iterator[Document]:
-        for number, (place, line) in enumerate((own for own in lines if own[1].strip()), 1):
-            with file.at(place, is_row=True):
-                text, names = split(line)
-                yield Document(number, place, distinct(names) if labelled else None, text)
-
-    return Documents(file, format, "text", labelled, rows())
 
 
 def distinct(names: list[str]) -> tuple[str, ...]:

@@ -1,28 +1,29 @@
 """What is one document or one corpus: rows for each label, people's answers, and several files."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 
 from cflda.formats import limits
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import Alert, shown
-from cflda.formats.options import AnyPath
+from cflda.formats.options import AnyPath, Request
 from cflda.formats.source import Named
 
 
 def joined(
     paths: Sequence[AnyPath],
-    open_one: Callable[[AnyPath, set[str]], Documents],
-    long_form: bool | None,
+    open_one: Callable[[AnyPath, Request], Documents],
+    request: Request,
 ) -> Documents:
     """Open each file in its turn, given the labels so far, so that all split their cells alike.
 
     Counts are matched by their words' names, and numbers that stand for ids go on counting.
     """
-    seen: set[str] = set()
-    first = open_one(paths[0], seen)
+    seen, long_form = set(request.known_labels), request.options.long_form
+    first = open_one(paths[0], request)
     whole = replace(first, vocabulary=[], label_names=list(first.label_names))
     index: dict[str, int] = {}
 
@@ -36,16 +37,9 @@ def joined(
     def rows() -> Iterator[Document]:
         before, earlier = 0, dict[int, tuple[int, int]]()
         for place, path in enumerate(paths):
-            with open_one(path, seen) if place else first as part:
-                if part.kind != whole.kind:
-                    raise part.file.error(f"it holds {part.kind}, but the files before it don't")
-                if part.has_labels != whole.has_labels:
-                    lacking = first if part.has_labels else part
-                    raise lacking.file.error(f"{lacking.unlabelled}, but another file has labels")
-                told = [notice for notice in part.notices if notice not in whole.notices]
-                whole.notices.extend(told)
-                part.file.notices, whole.file = whole.notices, part.file
-                whole.has_ids |= part.has_ids
+            informed = request._replace(known_labels=frozenset(seen))
+            with open_one(path, informed) if place else first as part:
+                _go_on_with(part, whole, first)
                 columns: list[int] = []
                 number = 0
                 for number, document in enumerate(part, 1):
@@ -71,6 +65,21 @@ def joined(
     return whole
 
 
+def _go_on_with(part: Documents, whole: Documents, first: Documents) -> None:
+    """Make this the file that is being read, unless it doesn't go with the first."""
+    if part.kind != whole.kind:
+        raise part.file.error(f"it holds {part.kind}, but the files before it don't")
+    if part.has_labels != whole.has_labels:
+        lacking = first if part.has_labels else part
+        raise lacking.file.error(f"{lacking.unlabelled}, but another file has labels")
+    whole.notices.extend([notice for notice in part.notices if notice not in whole.notices])
+    part.file.notices, whole.file = whole.notices, part.file
+    whole.has_ids |= part.has_ids
+    whole.listed_apart |= part.apart_keys()
+    if whole.is_own and not part.is_own:  # the text columns are the user's own
+        whole.is_own, whole.text_columns = False, part.text_columns
+
+
 def _is_labelled_text(document: Document) -> bool:
     return document.labels is not None and bool(document.text) and not document.answer
 
@@ -89,9 +98,13 @@ def _united(documents: Documents, rows: Iterator[Document]) -> Iterator[Document
     for place, row in enumerate(rows):
         key = documents.has_ids and str(row.id), row.text
         _hold(groups, key if _is_labelled_text(row) else place, row, documents.file)
-    for first, *others in groups.values():
-        labels = dict.fromkeys(label for row in (first, *others) for label in row.labels or ())
-        yield first._replace(labels=tuple(labels)) if others else first
+    for group in groups.values():
+        yield _with_all_labels(group[0], group) if group[1:] else group[0]
+
+
+def _with_all_labels(document: Document, rows: list[Document]) -> Document:
+    labels = tuple(dict.fromkeys(label for row in rows for label in row.labels or ()))
+    return document._replace(labels=labels, is_blank=all(row.is_blank for row in rows))
 
 
 def gathered(documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
@@ -105,17 +118,21 @@ def gathered(documents: Documents, rows: Iterator[Document]) -> Iterator[Documen
         task = (row.answer.task, row.text) if row.answer else place
         if tasks or (row.answer and row.labels is not None):
             _hold(tasks, task, row, documents.file)
-        elif not row.answer or hash(task) not in seen:
-            seen.update([hash(task)] if row.answer else [])
+        elif not row.answer:
             number += 1
-            yield row._replace(id=number) if row.answer and not documents.has_ids else row
+            yield row
+        elif hash(task) not in seen:
+            seen.add(hash(task))
+            number += 1
+            yield row if documents.has_ids else row._replace(id=number)
     for place, own in enumerate(tasks.values(), number + 1):
         votes = Counter(label for row in own for label in row.labels or ())
         asked = [row.answer and row.answer.asked for row in own]
         voters, of_all = Counter(chain(*filter(None, asked))), asked.count(None)
         disputed += any(votes[label] < voters[label] + of_all for label in votes)
         labels = tuple(label for label in votes if 2 * votes[label] >= voters[label] + of_all)
-        yield own[0]._replace(id=own[0].id if documents.has_ids else place, labels=labels)
+        document = _with_all_labels(own[0], own)
+        yield document._replace(id=document.id if documents.has_ids else place, labels=labels)
     _tell(tasks, "task", documents.file)
     rule = "Tasks whose answers differ keep the labels that at least half chose"
     documents.file.tally(rule, disputed, Alert)
@@ -134,8 +151,7 @@ def merged(documents: Documents, rows: Iterator[Document]) -> Iterator[Document]
         if other := next((row for row in others if row.text != top.text), None):
             cause = f"the id {shown(top.id)} has another text on line {top.line}; if each row"
             raise source.error(f"{cause} is a document, give --no-long-form", other.line)
-        labels = tuple(dict.fromkeys(label for row in own for label in row.labels or ()))
-        yield top._replace(id=top.id if documents.has_ids else number, labels=labels)
+        yield _with_all_labels(top if documents.has_ids else top._replace(id=number), own)
 
 
 def _hold(groups: dict[object, list[Document]], key: object, row: Document, source: Named) -> None:
@@ -149,6 +165,7 @@ def _tell(groups: dict[object, list[Document]], key: str, source: Named) -> None
         source.tell(f"Rows with the same {key} are one document: {n_rows:,} are {len(groups):,}.")
 
 
-def labels_hash(labels: Iterable[str]) -> int:
+@lru_cache(4096)
+def labels_hash(labels: tuple[str, ...]) -> int:
     """The same for the same labels, in any order and letter case."""
     return hash(frozenset(map(str.casefold, labels)))

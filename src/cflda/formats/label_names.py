@@ -1,6 +1,5 @@
 """Names for labels that a file gives as numbers or URIs."""
 
-import json
 import os
 import re
 from collections import Counter
@@ -8,9 +7,8 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from cflda.formats.documents import Document, Documents, RowError, clean_label
-from cflda.formats.lines import Lines
-from cflda.formats.notes import Alert, Doubt, listed, shown
-from cflda.formats.small_tables import Rows, delimited_rows, is_workbook, whole_file, workbook_rows
+from cflda.formats.notes import Alert, listed, shown
+from cflda.formats.small_tables import Rows, SmallFile
 from cflda.formats.source import Named, Source
 from cflda.labels import LabelSet, label_key, shared_keys
 
@@ -41,13 +39,15 @@ class LabelNames:
         self._unnamed, self._dropped = set[str](), set[str]()
         self._labels, self._values = LabelSet.of(self.names), LabelSet.of(self.names.values())
 
-    def apply(self, documents: Documents) -> None:
-        """Rename the labels of a stream as it is read."""
+    def apply(self, documents: Documents, has_every_label: bool) -> None:
+        """Rename the labels of a stream as it is read. Data to train on should have every one."""
+        is_placed = documents.has_vectors or bool(documents.label_names)
+        may_count_from_1 = has_every_label and self._is_list and not is_placed
         with documents.file.at(None):
             documents.label_names = self._names(documents.label_names)
         documents.label_uris = {name: key for key, name in self.names.items() if ":" in key}
         documents.listed_apart |= shared_keys(self._values.names)
-        documents.rows = self._renamed(documents, documents.rows)
+        documents.rows = self._renamed(documents, documents.rows, may_count_from_1)
 
     def _names(self, labels: Collection[str]) -> list[str]:
         """The names of a document's or a header's labels, without the withdrawn ones."""
@@ -70,7 +70,9 @@ class LabelNames:
             self._unnamed.add(label)
         return self._values.match(beside)[label]
 
-    def _renamed(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
+    def _renamed(
+        self, documents: Documents, rows: Iterator[Document], may_count_from_1: bool
+    ) -> Iterator[Document]:
         seen: set[str] = set()
         for document in rows:
             with documents.file.at(document.line):
@@ -82,31 +84,28 @@ class LabelNames:
         if unnamed := listed(sorted(self._unnamed), 3):
             notice = f"These stay as they are, with no name in {self.origin}: {unnamed}."
             documents.file.tell(Alert(notice))
-        if self._is_list and len(self.names) > 2 and seen == self.names.keys() - {"0"}:
-            doubt = f"Every number but 0 occurs. If they count from 1, {self.origin} is off by one."
-            documents.file.tell(Doubt(doubt))
+        if may_count_from_1 and len(self.names) > 2 and seen == self.names.keys() - {"0"}:
+            raise documents.file.error(
+                f"every number but 0 occurs, so the names in {self.origin} could count from 0 or "
+                "from 1; give each line a number, a tab and its name, or in Python a dict"
+            )
 
 
 def _read(path: Any, known: frozenset[str]) -> Any:
-    with Source(path) as source:
-        if is_workbook(source):
-            rows = workbook_rows(source)
-            if any(cells[1:] for _, cells in rows):
-                return _pairs(rows, source, known)
-            return _numbered([(line, cells[0]) for line, cells in rows], source)
-        lines = Lines(source)
-        filled = [(n, line) for n, line in enumerate(whole_file(lines), 1) if line.strip()]
-        if source.suffix == ".json":
-            try:
-                return _from_json(json.loads("\n".join(lines)), source)
-            except (json.JSONDecodeError, RecursionError) as error:
-                raise source.error(f"the file can't be parsed ({error})") from None
-        if any("\t" in line.strip() for _, line in filled):  # Annif quotes nothing
-            rows = [(n, [cell.strip() for cell in line.split("\t")]) for n, line in filled]
-            return _pairs(rows, source, known)
-        if source.suffix == ".csv" and filled and re.search("[,;]", filled[0][1]):
-            return _pairs(delimited_rows(lines, ",;"), source, known)
-        return _numbered(filled, source)
+    with SmallFile(path) as file:
+        if file.is_workbook:
+            rows = file.rows()
+            if not any(cells[1:] for _, cells in rows):
+                return _numbered([(line, cells[0]) for line, cells in rows], file)
+        elif file.lines and file.suffix == ".json":
+            return _from_json(file.json(), file)
+        elif any("\t" in line.strip() for _, line in file.lines):  # Annif quotes nothing
+            rows = [(n, [cell.strip() for cell in line.split("\t")]) for n, line in file.lines]
+        elif file.lines and file.suffix == ".csv" and re.search("[,;]", file.lines[0][1]):
+            rows = file.rows(",;")
+        else:
+            return _numbered(file.lines, file)
+        return _pairs(rows, file, known)
 
 
 def _numbered(filled: list[tuple[int, str]], source: Source) -> list[str]:

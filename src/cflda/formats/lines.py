@@ -8,7 +8,7 @@ from itertools import count, islice
 
 from cflda.errors import DataError
 from cflda.formats import limits
-from cflda.formats.charsets import SAMPLE_BYTES, encoding_at_start, excerpt, is_windows_1252
+from cflda.formats.charsets import OR_REPLACE, UNDECODED, encoding_at_start, utf8_or_windows_1252
 from cflda.formats.notes import Alert
 from cflda.formats.source import Source
 
@@ -20,9 +20,6 @@ _FOREIGN = {
 }
 # Seconds. The first pause may end the sample that the layout is guessed from, so it must be real.
 _FIRST_PATIENCE = 0.1
-_MOST_LINES_AHEAD = 1000  # that are read to judge an encoding
-_OR_REPLACE = "if only a few bytes are bad, give --encoding-errors replace"
-_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 class Lines:
@@ -82,7 +79,7 @@ class Lines:
     def _read(self) -> Iterator[str]:
         lines = self._decoded()
         if self._encoding is None and not self._replaces:
-            lines = self._as_utf8_or_windows_1252(lines)
+            lines = utf8_or_windows_1252(lines, self.source, self._would_wait)
         for _, line in lines:
             # Files joined end to end have a byte-order mark at each join, or DOS's mark of the end.
             yield "" if line == "\x1a" else line.lstrip("\ufeff")
@@ -99,65 +96,18 @@ class Lines:
             try:
                 line = text.readline(limits.MAX_LINE + 1)
             except UnicodeError:
-                raise self.source.error(invalid + _OR_REPLACE, number) from None
+                raise self.source.error(invalid + OR_REPLACE, number) from None
             if not line:
                 return
             self.source.check_size(len(line := line.removesuffix("\n")), number, "line")
             if self._replaces and "\ufffd" in line:
                 self.source.tell(Alert(f"Bytes that are not {encoding} are read as \ufffd."))
-            elif self._encoding and not line.isascii() and _UNDECODED.search(line):
-                raise self.source.error(invalid + _OR_REPLACE, number)
+            elif self._encoding and not line.isascii() and UNDECODED.search(line):
+                raise self.source.error(invalid + OR_REPLACE, number)
             yield number, line
 
-    def _as_utf8_or_windows_1252(
-        self, lines: Iterator[tuple[int, str]]
-    ) -> Iterator[tuple[int, str]]:
-        """A file is one or the other throughout, however late its first accent comes."""
-        has_utf8, sample = False, b""
-        for first, line in lines:
-            if line.isascii() or not (sample or _UNDECODED.search(line)):
-                has_utf8 = has_utf8 or not line.isascii()
-                yield first, line
-                continue
-            if not sample:
-                self.source.tell(Alert(f"Line {first} is not UTF-8; reading as Windows-1252."))
-            block, fresh = self._enough_to_judge(first, line, lines)
-            sample = sample[max(len(sample) + len(fresh) - SAMPLE_BYTES, 0) :] + fresh
-            if not is_windows_1252(sample):
-                raise self._refusal("is neither UTF-8 nor Windows-1252", first)
-            for number, line in block:
-                if has_utf8 or _holds_utf8(line):
-                    raise self._refusal("mixes UTF-8 with another", number)
-                yield number, _bytes_of(line).decode("cp1252")
-
-    def _enough_to_judge(
-        self, number: int, line: str, lines: Iterator[tuple[int, str]]
-    ) -> tuple[list[tuple[int, str]], bytes]:
-        """This line and some that follow it, and their excerpts. A live source isn't waited for."""
-        block, sample, size = [(number, line)], excerpt(_bytes_of(line)), len(line)
-        while len(sample) < SAMPLE_BYTES and len(block) < _MOST_LINES_AHEAD:
-            is_pause = self.live and not self.source.has_line(number + 1, 0)
-            if is_pause or size > limits.MAX_LINE or (following := next(lines, None)) is None:
-                break
-            block.append(following)
-            number, line = following
-            sample, size = sample + excerpt(_bytes_of(line)), size + len(line)
-        return block, sample
-
-    def _refusal(self, fault: str, number: int) -> DataError:
-        advice = f"name it with --encoding, or {_OR_REPLACE}"
-        return self.source.error(f"the file's encoding {fault}; {advice}", number)
-
-
-def _bytes_of(line: str) -> bytes:
-    return line.encode("utf-8", "surrogateescape")
-
-
-def _holds_utf8(line: str) -> bool:
-    """Whether the line is UTF-8 and not ASCII, or has one of Windows-1252's characters in UTF-8."""
-    if line.isascii():
-        return False
-    return not _UNDECODED.search(line) or not line.encode("cp1252", "ignore").isascii()
+    def _would_wait(self, number: int) -> bool:
+        return self.live and not self.source.has_line(number, 0)
 
 
 def _refuse_other_kinds(source: Source) -> None:

@@ -1,12 +1,14 @@
 """Tables with a row for each label of a document, and other rows that repeat a document."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import chain, islice
 
-from cflda.formats.documents import Document, Documents
+from cflda.formats.documents import Document, Documents, distinct
 from cflda.formats.gathering import labels_hash, merged
+from cflda.formats.options import Request
+from cflda.formats.source import Named
 from cflda.formats.spool import no_room, read_ahead
 
 # With no ids, so many of the texts must recur under other labels before the file is in doubt.
@@ -22,7 +24,39 @@ _OTHER_LINE = """
 """
 
 
-def merged_if_long(
+def line_documents(
+    file: Named,
+    format: str,
+    lines: Iterator[tuple[int, str]],
+    split: Callable[[str], tuple[str, list[str]]],
+    request: Request,
+) -> Documents:
+    """For a format that has a document's text and labels on one line."""
+    has_labels = request.labels != "ignored"
+
+    def rows() -> Iterator[Document]:
+        for number, (place, line) in enumerate((own for own in lines if own[1].strip()), 1):
+            with file.at(place, is_row=True):
+                text, names = split(line)
+                labels = distinct(names) if has_labels else None
+                yield Document(number, place, labels, text, is_blank=labels == ())
+
+    documents = Documents(file, format, "text", has_labels, rows())
+    if has_labels:
+        documents.rows = one_for_each_document(documents, request.options.long_form)
+    return documents
+
+
+def one_for_each_document(
+    documents: Documents, long_form: bool | None, has_lists: bool = False, is_small: bool = False
+) -> Iterator[Document]:
+    """The rows, joined if the user says that a document has several, or the file shows it."""
+    if long_form is None and (documents.has_ids or not has_lists):
+        return _merged_if_long(documents, documents.rows, has_lists, is_small)
+    return merged(documents, documents.rows) if long_form else documents.rows
+
+
+def _merged_if_long(
     documents: Documents, rows: Iterator[Document], has_lists: bool, is_small: bool
 ) -> Iterator[Document]:
     """Join rows of one label each that share an id and a text, however far apart they are.
@@ -31,9 +65,6 @@ def merged_if_long(
     a row is already known to hold several labels.
     """
     source = documents.file
-    if has_lists and not documents.has_ids:
-        yield from rows
-        return
     try:
         # An unnamed database moves to a private file as it grows.
         with closing(sqlite3.connect("", check_same_thread=False)) as database:
@@ -66,8 +97,9 @@ class _Repeats:
             # People leave out the text where the row above has it.
             text = text if row.id == last_id and not row.text else row.text
             last_id = row.id
-            if text and row.labels:
-                self.has_lists |= len(row.labels) > 1
+            if row.labels and len(row.labels) > 1:
+                self.has_lists = True
+            if text and row.labels and (self._has_ids or not self.has_lists):
                 key = hash((row.id if self._has_ids else None, text))
                 batch.append((key, labels_hash(row.labels), row.line))
             if len(batch) == _ROWS_PER_INSERT:

@@ -14,7 +14,7 @@ from cflda.formats.options import ReadOptions, Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import Look, read_mark
 from cflda.formats.tables.frames import frame_columns, frame_table
-from cflda.formats.tables.label_cells import LabelStrings, plain_list
+from cflda.formats.tables.label_cells import LabelStrings, is_left_empty, plain_list
 from cflda.formats.tables.names import WEAK_LABEL_NAMES, header_key
 from cflda.formats.tables.records import MISSING_TEXTS, table_documents
 
@@ -37,7 +37,8 @@ def from_texts(
             if not isinstance(document, Document) or cell is ended:
                 raise InputError("There must be as many sets of labels as there are texts.")
             try:
-                yield document._replace(labels=reader.read(cell))
+                names = reader.read(cell)
+                yield document._replace(labels=names, is_blank=not names and is_left_empty(cell))
             except RowError as fault:
                 raise InputError(f"labels[{place}]: {fault}.") from None
 
@@ -91,8 +92,10 @@ def _label_cells(labels: Any) -> tuple[list[Any], list[str]]:
             "A frame of labels has one column of names, or a column of 0 and 1 for each label. "
             f"This one has other values under {listed(others)}."
         )
-    rows = zip(*columns.values(), strict=True)
-    cells = [[name for name, v in zip(columns, row, strict=True) if read_mark(v)] for row in rows]
+    cells: list[Any] = []
+    for row in zip(*columns.values(), strict=True):
+        marked = [name for name, mark in zip(columns, row, strict=True) if read_mark(mark)]
+        cells.append(None if is_left_empty(row) else marked)
     return cells, [" ".join(name.split()) for name in columns]
 
 

@@ -55,7 +55,7 @@ _OPTIONS_OF = {
     "xlsx": (*_ROWS, "sheet"),
     "text": ("header", "label_columns", "label_separator"),
     "arff": ("id_column", "text_columns", "n_labels", "xml"),
-    "fasttext": ("quotes",),
+    "fasttext": ("quotes", "long_form"),
     "folder": ("long_form",),
 }
 

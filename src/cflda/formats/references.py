@@ -44,11 +44,13 @@ def _ris(rispy: Any, lines: list[str]) -> dict[str, Any]:
     parser = rispy.RisParser(mapping={own[:2]: own[:2] for own in lines}, delimiter_tags_mapping={})
     if not (found := parser.parse_lines(iter(lines))):
         raise ValueError("no ER line ends it")
-    return found[0] | {"KW": [word for line in found[0].get("KW", ()) for word in line.split(";")]}
+    keywords = [word for line in found[0].get("KW", ()) for word in line.split(";")]
+    return found[0] | {"KW": keywords or None}
 
 
 def _medline(medline: Any, lines: list[str]) -> dict[str, Any]:
     """A MeSH heading is a label without its star and its qualifiers, as in *Soil/chemistry."""
     tags = medline.read(lines)
     headings = [re.sub(r"^\*|/.*", "", heading) for heading in tags.get("MH", ())]
-    return tags | {"MH": headings, "OT": [term.lstrip("*") for term in tags.get("OT", ())]}
+    terms = [term.lstrip("*") for term in tags.get("OT", ())]
+    return tags | {"MH": headings or None, "OT": terms or None}

@@ -1,15 +1,13 @@
 """New names for labels, given as the documents are read or as a model's tags are written."""
 
-import json
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from cflda.formats.documents import Document, Documents, RowError, clean_label
-from cflda.formats.lines import Lines
 from cflda.formats.notes import Alert, listed, shown
-from cflda.formats.small_tables import Rows, delimited_rows, is_workbook, whole_file, workbook_rows
+from cflda.formats.small_tables import Rows, SmallFile
 from cflda.formats.source import Named, Source
 from cflda.formats.tables.grid import TITLE_LINES
 from cflda.formats.tables.names import header_key
@@ -28,7 +26,7 @@ class Relabelling:
     def __init__(self, given: Any) -> None:
         origin = Named("relabel" if isinstance(given, Mapping) else os.fspath(given))
         self.origin, self.names = origin.name, dict[str, str]()
-        for line, old, new in _pairs(given) if isinstance(given, Mapping) else _read(given):
+        for line, old, new in _pairs(given):
             with origin.at(line):
                 if isinstance(new, list | dict | tuple | set):
                     raise RowError(f"{shown(old)} must get one new name, or none")
@@ -96,22 +94,14 @@ class Relabelling:
                 yield row
 
 
-def _pairs(names: Mapping[Any, Any]) -> Pairs:
-    return [(None, old, new) for old, new in names.items()]
-
-
-def _read(path: Any) -> Pairs:
-    with Source(path) as source:
-        if is_workbook(source):
-            return _table_pairs(workbook_rows(source), source)
-        lines = Lines(source)
-        if not (text := "\n".join(whole_file(lines))).lstrip().startswith("{"):
-            return _table_pairs(delimited_rows(lines), source)
-        try:
+def _pairs(given: Any) -> Pairs:
+    if isinstance(given, Mapping):
+        return [(None, old, new) for old, new in given.items()]
+    with SmallFile(given) as file:
+        if file.lines and file.lines[0][1].lstrip().startswith("{"):
             # As pairs, so that a name that stands twice is seen.
-            return [(None, old, new) for old, new in json.loads(text, object_pairs_hook=list)]
-        except (json.JSONDecodeError, RecursionError) as error:
-            raise source.error(f"the file can't be parsed ({error})") from None
+            return [(None, old, new) for old, new in file.json(object_pairs_hook=list)]
+        return _table_pairs(file.rows(), file)
 
 
 def _table_pairs(rows: Rows, source: Source) -> Pairs:

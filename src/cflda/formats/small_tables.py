@@ -1,62 +1,62 @@
-"""The cells of the small files that go with the data: corrections, new names and descriptions."""
+"""The small files that go with the data: new names, names for numbers, and descriptions."""
 
+import json
 import re
+from collections.abc import Iterable
+from functools import cached_property
 from itertools import islice
+from typing import Any
 
 from cflda.formats import limits
 from cflda.formats.lines import Lines
-from cflda.formats.options import ReadOptions, Request
+from cflda.formats.options import ReadOptions
 from cflda.formats.source import Source
-from cflda.formats.tables import parquet, workbook
-from cflda.formats.tables.delimited import Splitter, read_delimited
-from cflda.formats.tables.jsonl import read_jsonl
-from cflda.formats.tables.table import Record, Table
+from cflda.formats.tables import workbook
+from cflda.formats.tables.delimited import Splitter, excel_hint
+from cflda.formats.tables.table import Record
 
 Rows = list[tuple[int, list[str]]]  # each with its line
-_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*', re.IGNORECASE)
+_MOST_LINES = 10 * limits.MAX_LABELS
 
 
-def open_table(source: Source, request: Request, format: str) -> tuple[Table, Request]:
-    """The table of a file whose documents were read in this format."""
-    options = request.options
-    if source.head.startswith(parquet.MAGIC):
-        return parquet.ParquetTable(source), request.with_options(header=True)
-    if source.head.startswith(workbook.MAGIC):
-        return workbook.read_workbook(source, options), request
-    lines = Lines(source, options.encoding, options.encoding_errors)
-    if format == "jsonl":
-        return read_jsonl(lines, request)
-    return read_delimited(lines, options, format), request
+class SmallFile(Source):
+    """A file that is read whole, as `lines` of text, as `rows` of cells, or as JSON."""
+
+    @property
+    def is_workbook(self) -> bool:
+        return self.head.startswith(workbook.MAGIC)
+
+    @cached_property
+    def lines(self) -> list[tuple[int, str]]:
+        """Those that aren't blank, each with its number. A workbook has none."""
+        found = [] if self.is_workbook else self._text.peek(_MOST_LINES, limits.MAX_LINE)
+        if len(found) == _MOST_LINES or sum(map(len, found)) >= limits.MAX_LINE:
+            raise self.error("the file is longer than the limit for a list of labels")
+        return [(number, line) for number, line in enumerate(found, 1) if line.strip()]
+
+    def rows(self, signs: str = "\t;,|") -> Rows:
+        """Every filled row, with any title and header. The delimiter is the sign in most lines."""
+        if self.is_workbook:
+            table = workbook.read_workbook(self, ReadOptions(header=False))
+            return _filled(islice(table.records(range(len(table.names))), _MOST_LINES))
+        start = [re.sub(r'"[^"]*"', "", line) for line in self._text.peek(1000)]
+        delimiter = max(signs, key=lambda sign: sum(sign in line for line in start))
+        if hint := excel_hint("".join(self._text.peek(1))):
+            delimiter = hint
+            next(iter(self._text))
+        return _filled(Splitter(self._text, delimiter, '"').records())
+
+    def json(self, **options: Any) -> Any:
+        try:
+            return json.loads("\n".join(self._text.peek(_MOST_LINES, limits.MAX_LINE)), **options)
+        except (json.JSONDecodeError, RecursionError) as error:
+            raise self.error(f"the file can't be parsed ({error})") from None
+
+    @cached_property
+    def _text(self) -> Lines:
+        return Lines(self)
 
 
-def is_workbook(source: Source) -> bool:
-    return source.head.startswith(workbook.MAGIC)
-
-
-def workbook_rows(source: Source) -> Rows:
-    """Every filled row, with any title and header."""
-    table = workbook.read_workbook(source, ReadOptions(header=False))
-    return _filled(list(islice(table.records(range(len(table.names))), 10 * limits.MAX_LABELS)))
-
-
-def delimited_rows(lines: Lines, signs: str = "\t;,|") -> Rows:
-    """The same for text. Without a sure header, the delimiter is the sign in most lines."""
-    start = [re.sub(r'"[^"]*"', "", line) for line in lines.peek(1000)]
-    delimiter = max(signs, key=lambda sign: sum(sign in line for line in start))
-    if hint := _EXCEL_HINT.fullmatch("".join(lines.peek(1)).strip(" ")):
-        delimiter = hint[1]
-        next(iter(lines))
-    return _filled(list(Splitter(lines, delimiter, '"').records()))
-
-
-def whole_file(lines: Lines) -> list[str]:
-    """All lines, which stay unread."""
-    found = lines.peek(10 * limits.MAX_LABELS, limits.MAX_LINE)
-    if len(found) == 10 * limits.MAX_LABELS or sum(map(len, found)) >= limits.MAX_LINE:
-        raise lines.source.error("the file is longer than the limit for a list of labels")
-    return found
-
-
-def _filled(records: list[Record]) -> Rows:
+def _filled(records: Iterable[Record]) -> Rows:
     rows = [(record.line, [cell.strip() for cell in record.values]) for record in records]
     return [(line, cells) for line, cells in rows if any(cells)]

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from cflda.errors import DataError
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import clean_label
-from cflda.formats.lines import Lines
 from cflda.formats.notes import shown
 from cflda.formats.options import AnyPath
-from cflda.formats.small_tables import Rows, delimited_rows, is_workbook, whole_file, workbook_rows
+from cflda.formats.small_tables import Rows, SmallFile
 from cflda.formats.source import Source
 from cflda.formats.tables.grid import TITLE_LINES
 
@@ -41,13 +40,11 @@ def read_descriptions(path: AnyPath) -> dict[str, str]:
 
 def _listed(path: AnyPath) -> list[Entry]:
     """The entries of a list, and none for a table with descriptions."""
-    with Source(path) as source:
-        if is_workbook(source):
-            entries = _one_column(workbook_rows(source), source)
+    with SmallFile(path) as source:
+        if source.is_workbook or source.suffix in (".csv", ".tsv"):
+            entries = _one_column(source.rows(), source)
         elif source.suffix in _TEXT_SUFFIXES:
-            entries = _text_entries(whole_file(Lines(source)), source)
-        elif source.suffix in (".csv", ".tsv"):
-            entries = _one_column(delimited_rows(Lines(source)), source)
+            entries = _text_entries(source.lines, source)
         else:
             return []
         cleaned = []
@@ -70,12 +67,12 @@ def _one_column(rows: Rows, source: Source) -> list[Entry]:
     return _split(entries, source)
 
 
-def _text_entries(lines: list[str], source: Source) -> list[Entry]:
+def _text_entries(lines: list[tuple[int, str]], source: Source) -> list[Entry]:
     """In a text file, only a tab or a header makes a table: a name may have a comma."""
-    entries = [(number, line.strip(), "") for number, line in enumerate(lines, 1) if line.strip()]
+    entries = [(number, line.strip(), "") for number, line in lines]
     entries = [entry for entry in entries if not entry[1].startswith(_MARKUP)]
     has_header = any(
-        _HEADER.search(line) and "label" in line.lower() for line in lines[:TITLE_LINES]
+        _HEADER.search(line) and "label" in line.lower() for _, line in lines[:TITLE_LINES]
     )
     if not entries or has_header or any("\t" in line.replace(":\t", ":") for _, line, _ in entries):
         return []

@@ -45,7 +45,9 @@ def read_delimited(lines: Lines, options: ReadOptions, format: str) -> Table:
             raise lines.source.error(f"cells seem to be in apostrophes; give {_SINGLE_QUOTES}")
     header = find_header(lines, options, format)
     above = zip(range(1, header.skip + 1), lines, strict=False)
-    tell_of_titles(lines.source, [n for n, line in above if _is_filled(line) and not _hint(line)])
+    tell_of_titles(
+        lines.source, [n for n, line in above if _is_filled(line) and not excel_hint(line)]
+    )
     records = Splitter(
         lines, header.delimiter, quote * options.quotes, bool(options.quote_char)
     ).records()
@@ -57,9 +59,9 @@ def find_header(lines: Lines, options: ReadOptions, format: str) -> Header:
     """Find the header's line and the delimiter together: each is the evidence for the other."""
     start = lines.peek(TITLE_LINES + 1000)
     filled = [n for n, line in enumerate(start) if _is_filled(line)][:TITLE_LINES]
-    stated = options.delimiter or (_hint(start[filled[0]]) if filled else None)
+    stated = options.delimiter or (excel_hint(start[filled[0]]) if filled else None)
     delimiters = stated or ("\t" + _DELIMITERS if format == "tsv" else _DELIMITERS)
-    if not (filled := [n for n in filled if not _hint(start[n])]):
+    if not (filled := [n for n in filled if not excel_hint(start[n])]):
         raise lines.source.error("the file has no header and no documents")
     quote, rest = options.quote_char or '"', [*filter(str.strip, start[filled[0] :])]
     if not options.header:
@@ -106,7 +108,8 @@ def _is_filled(line: str) -> bool:
     return bool(line.strip(_DELIMITERS + ' "'))
 
 
-def _hint(line: str) -> str | None:
+def excel_hint(line: str) -> str | None:
+    """The delimiter that a line such as sep=; states."""
     hint = _EXCEL_HINT.fullmatch(line.strip(" "))
     return hint[1] if hint else None
 

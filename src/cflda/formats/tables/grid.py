@@ -113,8 +113,12 @@ class _Rows:
     def documents(self, records: Iterator[Record]) -> Iterator[Record]:
         width, ragged = len(self.names), is_ragged(self.options)
         empty, repeated, short, first_short = 0, 0, 0, 0
+        cut: Record | None = None  # the row above, if it was short
         for record in records:
             cells, is_one_empty = record.values, width == 1 and record.size
+            if cut and any(map(str.strip, cells)):
+                self._check_not_one_row(cut, record)
+                cut = None
             if not any(map(str.strip, cells)) and not (is_one_empty and cells == [""]):
                 empty += len(cells) > 1
             elif self._repeats_header(cells):
@@ -129,13 +133,27 @@ class _Rows:
                     if "".join(cells[width:]).strip() or (is_short and not self._may_end(cells)):
                         raise RowError(self._misfit(cells))
                     short, first_short = short + is_short, first_short or is_short * record.line
+                    cut = record if is_short else None
                     yield record._replace(values=cells + [""] * (width - len(cells)))
         self.source.tally("Skipped rows with only empty cells", empty)
         self.source.tally("Skipped rows that repeat the header", repeated)
         if short:
             rows = f"Rows without their last cells, which are read as empty: {short:,}, from line"
-            advice = "A text with a line break must be quoted."
-            self.source.tell(Alert(f"{rows} {first_short:,}. {advice}"))
+            self.source.tell(Alert(f"{rows} {first_short:,}."))
+
+    def _check_not_one_row(self, short: Record, below: Record) -> None:
+        """Refuse two lines that are a whole row too, with a line break in its text."""
+        is_told = self.options.quote_char or not self.options.quotes
+        is_whole = len(short.values) + len(below.values) - 1 == len(self.names)
+        if is_told or not is_whole or not self._looks or _is_codes(self._looks[0]):
+            return
+        has_quoted_breaks = any("\n" in cell for look in self._looks for cell in look.strings)
+        if self._looks[len(short.values) - 1].is_prose and not has_quoted_breaks:
+            raise self.source.error(
+                f"this row lacks its last cells, or its text goes on in line {below.line:,}; put "
+                """a text with a line break in quotes, or give --quote-char '"' if all such are""",
+                short.line,
+            )
 
     def _repeats_header(self, cells: list[str]) -> bool:
         names = self.names
@@ -153,10 +171,9 @@ class _Rows:
             return self.options.header and len(cells) > 1
         # Where every 0 is written out, a missing cell is a lost one.
         is_lost = any(own.is_marks and own.filled == own.values for own in looks[len(cells) :])
-        is_code = [own.mean_words <= 1 and all(map(_has_digit, own.strings)) for own in looks]
-        codes = filter(str.strip, compress(cells, is_code))
+        codes = filter(str.strip, compress(cells, map(_is_codes, looks)))
         has_text = max(looks, key=lambda look: look.size) in looks[: len(cells)]
-        return has_text and not is_lost and all(map(_has_digit, codes))
+        return has_text and not is_lost and all(map(_is_code, codes))
 
     def _misfit(self, cells: list[str]) -> str:
         widths, width = [len(row.values) for row in self.start], len(self.names)
@@ -180,5 +197,10 @@ def is_ragged(options: ReadOptions) -> bool:
     return any(name.endswith("-") and name[:-1].isdecimal() for name in options.label_columns)
 
 
-def _has_digit(cell: str) -> bool:
-    return any(map(str.isdigit, cell[:100]))
+def _is_codes(look: Look) -> bool:
+    return look.mean_words <= 1 and all(map(_is_code, look.strings))
+
+
+def _is_code(cell: str) -> bool:
+    """One word with a digit, as an id or a date is."""
+    return any(map(str.isdigit, cell[:100])) and " " not in cell.strip()

@@ -16,12 +16,14 @@ from cflda.formats.documents import RowError, check_label_count, distinct, is_mi
 from cflda.formats.notes import Doubt, listed, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.source import Named
-from cflda.formats.tables.column_profile import read_mark
+from cflda.formats.tables.column_profile import is_blank, read_mark
 from cflda.formats.tables.commas import CommaSplitter
 
 _SEPARATORS = "|;\n\t,"  # a later one may be part of a name where an earlier one separates
+_RARE_SEPARATORS = (" and ", *"/+#& ")  # only between names that also occur alone
 _SPELLED: dict[str | None, str] = {"\\n": "\n", "\\t": "\t", "tab": "\t"}  # easier to type
 _MISSING = frozenset({"NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "\\N"})
+_REGIONS = ("africa", "apac", "asia", "emea", "eu", "europe", "latam", "oceania")
 _QUOTED = r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\""""
 _ITEM = re.compile(rf"""\s*+(?:({_QUOTED})\s*+,?|([^,'"\[\]{{}}][^,"\[\]{{}}]*+)(?:,|\Z))""")
 # As Python, JSON, NumPy, R and PostgreSQL print them. "(other)" is a name, and not a list.
@@ -138,27 +140,31 @@ class LabelCells:
             )
         outranking = "" if self._separator == ANGLES else _SEPARATORS
         outranking = outranking.partition(self._separator or "|")[0]
-        for sign in _SEPARATORS + ("" if self._separator else " /+#"):
+        for sign in (*_SEPARATORS, *(() if self._separator else _RARE_SEPARATORS)):
             if sign in name and sign != self._separator:
                 parts = {part.strip() for part in name.split(sign)} - {""}
                 if sign in outranking or (len(parts) > 1 and parts <= self._names):
                     raise RowError(_one_or_several(name, sign, self._separator or ""))
         if name not in self._whole and len(self._whole) < limits.MAX_LABELS:
             self._names.add(name)
-            if name.isupper():
+            if _could_be_region(name):
                 self._check_na()
             self._whole.add(name)
 
     def _check_na(self) -> None:
-        """Among labels in capitals, NA is as likely North America as R's missing value."""
+        """Among regions or codes in capitals, NA is as likely North America as R's blank."""
         if "NA" in self._read_as_none:
-            codes = sorted(name for name in self._names if name.isupper() and len(name) > 1)
+            codes = sorted(filter(_could_be_region, self._names))
             if codes and 4 * len(codes) >= len(self._names):
                 option = _separator_option(self._separator or "")
                 raise RowError(
                     f"'NA' could be a label, as {shown(codes[0])} is, or stand for none; give "
                     f"{option} if it is a label, and else empty those cells"
                 )
+
+
+def _could_be_region(name: str) -> bool:
+    return (name.isupper() and len(name) > 1) or name.casefold() in _REGIONS
 
 
 def _likely_separator(cells: list[str]) -> str | None:
@@ -176,6 +182,18 @@ def _one_or_several(name: str, sign: str, otherwise: str = "") -> str:
 
 def _separator_option(sign: str) -> str:
     return typed("--label-separator", {"\n": "\\n", "\t": "tab"}.get(sign, sign))
+
+
+def is_left_empty(cell: Any) -> bool:
+    """Whether a cell that gives no labels is a blank, and not a list or marks that say so.
+
+    NA and the like are blanks that a program wrote, and so is the [""] of a split empty string.
+    """
+    if isinstance(cell, str):
+        return not cell.strip() or cell.strip() in _MISSING
+    if isinstance(cell, list | tuple):
+        return bool(cell) and all(map(is_blank, cell))
+    return is_missing(cell)
 
 
 def listed_labels(value: Any) -> list[str]:

@@ -48,13 +48,14 @@ class LabelValues:
         self._has_classes = any(table.names[column] in table.classes for column in looks)
         self._source, self._is_small = table.source, table.is_whole
         self._seen: set[str] = set()
-        self._plain: set[str] = set()  # cells that have nothing more to teach
+        self._plain: dict[str, tuple[str, ...]] = {}  # cells with nothing more to teach, as read
         self._n_folded, self._folded = 0, set[str]()
         self._rows = Counter[_RowOfNames]()  # while the columns could be aspects
         self._are_aspects = self._minus_one_is_unknown = False
         sample = {self._tried(c, value) for c, look in looks.items() for value in look.values}
         # Commas may yet turn out to be part of a name.
         are_sure = not any(self._waits(v) for look in looks.values() for v in look.values)
+        self.has_vectors = any(self._lengths.values())
         self.has_lists = bool(columns.marks) or (are_sure and any(names[1:] for names in sample))
 
     def studied(self, records: Iterator[Record]) -> Iterator[Record]:
@@ -70,7 +71,7 @@ class LabelValues:
                 self._study(record.values)
                 is_alone = len(self._columns.names) == 1 and len(self._plain) < _MOST_PLAIN_CELLS
                 if is_alone and isinstance(cell, str) and len(cell) < 200:
-                    self._plain.add(cell)
+                    self._plain[cell] = ()
                 yield record
         if isinstance(self._cells, LabelCells):
             with self._source.at(None):
@@ -121,7 +122,16 @@ class LabelValues:
             if self._has_zeros and all(read_share(row[column]) == -1 for column in marks):
                 return None
             return tuple(own for c, own in marks.items() if row[c] != "0" and self._is(own, row[c]))
-        self._check_blank_columns(row)
+        if self._columns.blank:
+            self._check_blank_columns(row)
+        cell = row[self._columns.names[0]]
+        if not (isinstance(cell, str) and cell in self._plain):
+            return self._named(row)
+        if not self._plain[cell]:
+            self._plain[cell] = self._named(row) or ()
+        return self._plain[cell]
+
+    def _named(self, row: Any) -> tuple[str, ...] | None:
         found = [(c, name) for c in self._columns.names for name in self._names(c, row[c])]
         if self._are_aspects:
             return distinct([f"{self._headers[c]}={self._classes[c].get(n, n)}" for c, n in found])

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from cflda.formats.documents import Document, Documents, RowError, is_missing, whole_text
-from cflda.formats.gathering import merged
-from cflda.formats.long_form import merged_if_long
+from cflda.formats.long_form import one_for_each_document
 from cflda.formats.notes import Alert, shown, typed
 from cflda.formats.options import Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import read_mark
 from cflda.formats.tables.columns import ColumnChooser, Columns
+from cflda.formats.tables.label_cells import is_left_empty
 from cflda.formats.tables.label_values import UNCALCULATED, LabelValues, sound
 from cflda.formats.tables.names import TEXT_NAMES, header_key, label_kind, suggests_labels
 from cflda.formats.tables.table import KeyedTable, Record, Table, bad_record
@@ -35,10 +35,11 @@ def table_documents(table: Table, request: Request) -> Documents:
     documents = Documents(table.source, table.format, "text", has_labels, rows, has_ids=bool(ids))
     documents.label_names, documents.unlabelled = list(columns.marks.values()), columns.unlabelled
     documents.text_columns = tuple(table.names[c] for c in columns.texts if request.options.header)
-    if reader and long_form:
-        documents.rows = merged(documents, rows)
-    elif reader and long_form is None:
-        documents.rows = merged_if_long(documents, rows, reader.has_lists, table.is_whole)
+    if reader:
+        documents.has_vectors = reader.has_vectors
+        documents.rows = one_for_each_document(
+            documents, long_form, reader.has_lists, table.is_whole
+        )
     return documents
 
 
@@ -46,6 +47,7 @@ def _documents(
     source: Named, columns: Columns, reader: LabelValues | None, records: Iterator[Record]
 ) -> Iterator[Document]:
     good = missing = unknown = 0
+    label_columns = [*columns.names, *columns.marks]
     for record in records:
         line, _, row, answer = record
         number = good + 1 + bisect(source.bad_lines, line)
@@ -53,12 +55,16 @@ def _documents(
             if record.is_good:
                 labels = reader.read(row) if reader else None
                 name = number if columns.id is None else _id(row[columns.id], number)
-                text, good = "\n".join([_text(row[column]) for column in columns.texts]), good + 1
+                text = "\n".join([_text(row[column]) for column in columns.texts])
+                good += 1
                 missing += not text.strip() and all(is_missing(row[c]) for c in columns.texts)
-                unknown += (is_unknown := reader is not None and labels is None)
+                if reader and labels is None:
+                    unknown += 1
+                    continue
                 kept = {own: row[c] for own, c in columns.kept.items()} if columns.kept else None
-                if not is_unknown:
-                    yield Document(name, line, labels, text, None, answer, kept)
+                is_blank = labels == () and not answer
+                is_blank = is_blank and all(is_left_empty(row[c]) for c in label_columns)
+                yield Document(name, line, labels, text, None, answer, kept, False, is_blank)
                 continue
         except RowError as fault:
             source.reject(str(fault), line)
@@ -138,6 +144,8 @@ def _text(value: Any) -> str:
 
 
 def _id(value: Any, number: int) -> str | int:
+    if isinstance(value, str):
+        return _text(value).strip() or number
     if isinstance(value, list | dict):
         raise RowError("the id must be a string or a number; choose another with --id-column")
     if type(value) is int or (isinstance(value, float) and value.is_integer()):

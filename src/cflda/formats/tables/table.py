@@ -56,11 +56,13 @@ class Table:
     def records(self, used: Collection[int]) -> Iterator[Record]:
         """Every row, once, with at least these columns."""
         paths = {column: self.paths[column] for column in used if column in self.paths}
-        for record in self._read({paths[c][0] if c in paths else c for c in used}):
-            if paths:
-                inner = {c: dig(record.values[outer], path) for c, (outer, path) in paths.items()}
-                record = record._replace(values=Row(dict(self._items(record)) | inner))
-            yield record
+        records = self._read({paths[c][0] if c in paths else c for c in used})
+
+        def with_paths(record: Record) -> Record:
+            inner = {c: dig(record.values[outer], path) for c, (outer, path) in paths.items()}
+            return record._replace(values=Row(dict(self._items(record)) | inner))
+
+        return map(with_paths, records) if paths else records
 
     def objects(self) -> Iterator[Record]:
         """Every row, once, with its values by name."""

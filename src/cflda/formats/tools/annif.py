@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from cflda.formats.documents import Documents, RowError, line_documents
+from cflda.formats.documents import Documents, RowError
 from cflda.formats.lines import Lines
+from cflda.formats.long_form import line_documents
 from cflda.formats.notes import Alert
 from cflda.formats.options import Request
 from cflda.formats.tables.nested import dig
@@ -25,13 +26,15 @@ def read_lines(lines: Lines, request: Request) -> Documents:
     def split(line: str) -> tuple[str, list[str]]:
         text, tab, uris = line.partition("\t")
         if not tab and request.labels != "ignored":
+            if _URIS.fullmatch(line[line.rfind("<") :]):
+                raise RowError("expected a tab between the text and its URIs")
             lines.source.tell(Alert("A line with no tab is read as a text with no subjects."))
         if "<" in uris and not _URIS.fullmatch(uris):
             raise RowError("expected a text, a tab, and URIs in angle brackets")
         return text, _names(uris, request)
 
     rows = ((lines.number, line) for line in lines)
-    return line_documents(lines.source, "annif", rows, split, request.labels != "ignored")
+    return line_documents(lines.source, "annif", rows, split, request)
 
 
 def recognises(table: Table, request: Request) -> bool:
@@ -43,7 +46,7 @@ def read(table: Table, request: Request) -> Documents:
     def objects() -> Iterator[Record]:
         for record in table.objects():
             if isinstance(uris := record.values.get("subject_uris"), str):
-                record.values["subject_uris"] = _names(uris, request)
+                record.values["subject_uris"] = _names(uris, request) or None
             yield record
 
     column = "subject_uris" if table.has("subject_uris") else "subjects"

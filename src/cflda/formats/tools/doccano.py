@@ -22,7 +22,9 @@ def read(table: Table, request: Request) -> Documents:
     if whole.has_labels and request.options.long_form is not False:
         # Each annotator's file has every example, also those that they never came to.
         answers = ((row, Answer(str(row.id), None if row.labels else ())) for row in whole.rows)
-        whole.rows = (row._replace(answer=answer) for row, answer in answers)
+        whole.rows = (
+            row._replace(answer=answer, is_blank=not row.labels) for row, answer in answers
+        )
     return whole
 
 

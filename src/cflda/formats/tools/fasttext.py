@@ -2,8 +2,9 @@
 
 import re
 
-from cflda.formats.documents import Documents, line_documents
+from cflda.formats.documents import Documents
 from cflda.formats.lines import Lines
+from cflda.formats.long_form import line_documents
 from cflda.formats.options import Request
 from cflda.formats.tables.delimited import NO_DELIMITER, Splitter
 from cflda.formats.tables.names import header_evidence
@@ -27,7 +28,7 @@ def read(lines: Lines, request: Request) -> Documents:
     opening = ('"' if _is_quoted(lines) else _QUOTED) * request.options.quotes
     records = Splitter(lines, NO_DELIMITER, opening).records()
     rows = ((record.line, record.values[0].partition(_COMMENT)[0]) for record in records)
-    return line_documents(lines.source, "fasttext", rows, _split, request.labels != "ignored")
+    return line_documents(lines.source, "fasttext", rows, _split, request)
 
 
 def _split(line: str) -> tuple[str, list[str]]:

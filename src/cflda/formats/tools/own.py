@@ -34,16 +34,13 @@ def read(table: Table, request: Request) -> Documents:
         options = ReadOptions(text_columns=("text",), label_columns=("labels",))
         documents = label_studio.read(table, request._replace(options=options))
     else:
-        documents = table_documents(*as_plain_table(table, request))
+        documents = _read_table(table, request)
     documents.is_own = True
     return documents
 
 
-def as_plain_table(table: Table, request: Request) -> tuple[Table, Request]:
-    """The rows that count, and how to read them.
-
-    The apostrophes that keep text as text in a spreadsheet are taken off.
-    """
+def _read_table(table: Table, request: Request) -> Documents:
+    """The rows that count, without the apostrophes that keep text as text in a spreadsheet."""
     keys = [header_key(name) for name in table.names]
     takes_suggestions = [*map(header_key, request.options.label_columns)] == ["suggested"]
     labels = "suggested" if takes_suggestions else _TO_FILL if _TO_FILL in keys else "labels"
@@ -73,7 +70,7 @@ def as_plain_table(table: Table, request: Request) -> tuple[Table, Request]:
 
     options = ReadOptions(long_form=False, label_names=request.options.label_names)
     plain = KeyedTable(table.source, "cflda", rows())
-    return plain, request._replace(options=options, known_labels=known)
+    return table_documents(plain, request._replace(options=options, known_labels=known))
 
 
 def _listed_names(cells: list[Any]) -> set[str]:
