@@ -67,7 +67,7 @@ def counting_of(given: options.WordOptions) -> Counting:
         keep_numbers=not given.drop_numbers,
         stop_words=() if given.stop_words is None else read_stop_words(given.stop_words),
     )
-    return Counting(tokenizer, given.min_count, given.min_documents, given.max_words)
+    return Counting(tokenizer, **asdict(given.limits))
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 """The arguments and groups of options that several verbs share."""
 
-from dataclasses import MISSING, dataclass
+from dataclasses import MISSING, dataclass, field
 from functools import partial
 from typing import Any
 
+from cflda.features.word_limits import WordLimits
 from cflda.option import flag, input_file, option
 
 
@@ -83,9 +84,7 @@ class WordOptions:
     """How words are found and chosen."""
 
     stop_words: str | None = input_file("Words to leave out, one a line.", "english|FILE")
-    min_count: int = option("Leave out words seen fewer than N times.", "N", default=1, min=1)
-    min_documents: int = option("Leave out words in fewer than N documents.", "N", default=1, min=1)
-    max_words: int | None = option("Keep only the N commonest words.", "N", min=1)
+    limits: WordLimits = field(default_factory=WordLimits)
     keep_case: bool = flag("Tell Apple from apple.")
     strip_accents: bool = flag("Read café as cafe.")
     drop_numbers: bool = flag("Leave out numbers.")

@@ -10,18 +10,16 @@ from scipy.sparse import csr_matrix
 from cflda.checks import check_keywords
 from cflda.errors import InputError, input_error
 from cflda.features.tokenizer import Tokenizer
+from cflda.features.word_limits import WordLimits
 from cflda.state import stored
 
 
 @stored("counting")
 @dataclass(frozen=True)
-class Counting:
+class Counting(WordLimits):
     """The options of `load_corpus` that every view heeds."""
 
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
-    min_count: int = 1
-    min_documents: int = 1
-    max_words: int | None = None
 
     def __post_init__(self) -> None:
         if not hasattr(self.tokenizer, "tokens"):

@@ -46,7 +46,12 @@ def load_corpus(
     is_described = isinstance(path, DataFile)
     known = COUNT_OPTIONS if is_described else (*READ_OPTIONS, *COUNT_OPTIONS)
     check_keywords("load_corpus", "option", read_options, known)
-    counting = Counting(tokenizer or Tokenizer(), min_count, min_documents, max_words)
+    counting = Counting(
+        tokenizer or Tokenizer(),
+        min_count=min_count,
+        min_documents=min_documents,
+        max_words=max_words,
+    )
     data = path if isinstance(path, DataFile) else DataFile(path, **read_options)
     with data.open("optional") as documents:
         return collect(documents, counting)
