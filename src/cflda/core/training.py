@@ -81,7 +81,7 @@ def _prepared(
     if counting == Counting() != specification.counting:
         counting, corpus = specification.counting, recounted(corpus, specification.counting)
     elif specification.counting not in (counting, Counting()):
-        LOG.info("The options with which the corpus was counted replace the tagger's.")
+        LOG.warning("The options with which the corpus was counted replace the tagger's.")
     training_set = TrainingSet.of(corpus, specification, unlabelled)
     descriptions = dict(training_set.label_set.descriptions)
     return replace(specification, counting=counting, descriptions=descriptions), training_set

@@ -25,6 +25,7 @@ NEUTRAL = frozenset(
         "cflda.errors",
         "cflda.legacy.modules",
         "cflda.models.registry",
+        "cflda.version",
     }
 )
 _LOOKUP_BY_NAME = re.compile(r"\b(globals|vars|eval|exec|import_module)\(|sys\.modules|__getattr__")
