@@ -25,4 +25,4 @@ def test_the_releases_examples(page):
     assert BLOCK.search(shown.stdout.decode())
     shutil.copytree(ROOT / "examples", "examples")
     names = {name: getattr(cflda, name) for name in cflda.__all__}  # as docstrings have them
-    run_page(shown.stdout.decode(), page, names)
+    run_page(shown.stdout.decode(), page, names, unshown="Note: |Held out [a-z]")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import vstack
 
-from cflda.core.training_set import TrainingSet
+from cflda.core.preparation import Prepared
 from cflda.metrics.f1 import label_f1
 from cflda.models.stacking.decision_rule import Scored
 from cflda.state import stored
@@ -30,6 +30,12 @@ class Estimate:
         The mean F1 of the labels that those documents have or were given.
     rare_labels : dict
         The labels with too few training documents to learn, and how many each has.
+    held_out_by : "documents", "groups" or "dates"
+        What was held out: documents with their near-copies, whole groups, or the latest documents.
+    near_copies : int or None
+        How many of the training documents repeat or quote another.
+    withheld_labels : tuple of str
+        Those that are never given, since they can't be shown to keep their target precision.
     """
 
     documents: int
@@ -38,6 +44,9 @@ class Estimate:
     precision: float
     recall: float
     rare_labels: dict[str, int]
+    held_out_by: str = "documents"
+    near_copies: int | None = None
+    withheld_labels: tuple[str, ...] = ()
 
 
 class HeldOutTags(NamedTuple):
@@ -47,10 +56,11 @@ class HeldOutTags(NamedTuple):
     scored: Scored
 
 
-def estimate(training_set: TrainingSet, parts: list[HeldOutTags] | None) -> Estimate | None:
+def estimate(prepared: Prepared, parts: list[HeldOutTags] | None) -> Estimate | None:
     """None where nothing could be held out."""
     if not parts:
         return None
+    training_set = prepared.training_set
     rows = np.concatenate([part.rows for part in parts])
     given = vstack([scored.candidates.sparse(scored.given) for _, scored in parts], "csr")
     Y, names = training_set.Y, training_set.label_set.names
@@ -67,4 +77,6 @@ def estimate(training_set: TrainingSet, parts: list[HeldOutTags] | None) -> Esti
         hits / max(given.nnz, 1),
         hits / max(true.nnz, 1),
         {names[c]: int(sizes[c]) for c in rare[np.argsort(sizes[rare], kind="stable")]},
+        prepared.held_out_by,
+        prepared.n_near_copies,
     )

@@ -15,6 +15,8 @@ from cflda.core.specification import Specification
 from cflda.core.target_form import TargetForm
 from cflda.errors import InputError
 from cflda.features.copies import document_keys, text_keys
+from cflda.features.near_copies import resembles
+from cflda.features.phrases import is_among
 from cflda.features.sentences import SENTENCES
 from cflda.features.view import Views
 from cflda.features.words import WordView
@@ -42,6 +44,7 @@ class Model:
     # Sorted checksums of the training documents' sets of words, and of their texts.
     word_keys: np.ndarray | None = None
     text_keys: np.ndarray | None = None
+    sketch: np.ndarray | None = None  # sorted checksums of their phrases, to know near-copies by
     # The fields above are the keys of the file.
     cflda_version: str = __version__
     n_jobs: int | None = None
@@ -70,9 +73,14 @@ class Model:
     def recognises(self, X: csr_matrix, texts: Sequence[Any]) -> np.ndarray:
         """Which documents it was trained on, from their counts and each one's text or None."""
         keys, known = self.keys(X, texts)
-        if known is None or not len(known):
-            return np.zeros(len(keys), bool)
-        return (known[known.searchsorted(keys).clip(max=len(known) - 1)] == keys) & (keys != 0)
+        return np.zeros(len(keys), bool) if known is None else is_among(keys, known) & (keys != 0)
+
+    def count_known(self, X: csr_matrix, texts: Sequence[Any]) -> np.ndarray:
+        """How many of some documents it was trained on, and how many others are near-copies."""
+        is_trained = is_near = self.recognises(X, texts)
+        if self.sketch is not None and None not in texts:
+            is_near = resembles(self.sketch, texts)
+        return np.array([is_trained.sum(), (is_near & ~is_trained).sum()])
 
     def with_encoder_at(self, place: str | os.PathLike[str]) -> Self:
         """The same model, with its encoder read from another folder or name."""
@@ -104,7 +112,11 @@ class Model:
     def check(self) -> None:
         """Raise `ValueError` unless a model from a file is sound."""
         check_names("labels", self.labels)
-        for keys, dtype in ((self.word_keys, np.uint32), (self.text_keys, np.uint64)):
+        for keys, dtype in (
+            (self.word_keys, np.uint32),
+            (self.text_keys, np.uint64),
+            (self.sketch, np.uint64),
+        ):
             if keys is not None:
                 check_array("its training documents' keys", keys, (keys.size,), dtype)
         for view in (self.words, *self.predictor.views.values()):

@@ -36,6 +36,7 @@ class Specification:
     estimator_params: dict[str, Any]  # all of them but `n_jobs`, which belongs to the machine
     counting: Counting = field(default_factory=Counting)
     missing: dict[str, str] = field(default_factory=dict)  # by keyword: what a file couldn't hold
+    label_precision: dict[str, float] = field(default_factory=dict)  # from a dict as `precision`
 
     trainer: str | None = None
     ngrams: bool = True
@@ -87,7 +88,9 @@ class Specification:
         """With other parameters. Another `model` starts from its own, but for the seed."""
         if (model := params.pop("model", self.name)) != self.name:
             seed = {"random_state": self.estimator_params["random_state"]}
-            kept = {name: getattr(self, name) for name in (*KEYWORDS, "counting")}
+            kept = {
+                name: getattr(self, name) for name in (*KEYWORDS, "counting", "label_precision")
+            }
             missing = {name: what for name, what in self.missing.items() if name in KEYWORDS}
             return replace(self.of(model), missing=missing, **kept).changed(**seed | params)
         check_keywords(self.name, "parameter", params, [*self._settings(), "n_jobs"])
@@ -98,6 +101,11 @@ class Specification:
         keywords = given(KEYWORDS)
         for name, container in (("scorers", list), ("views", dict), ("descriptions", dict)):
             keywords[name] = container(keywords.get(name, getattr(self, name)) or ())
+        if "precision" in keywords:
+            asked = keywords["precision"]
+            targets = dict(asked) if isinstance(asked, Mapping) else {None: asked}
+            keywords["precision"] = targets.pop(None, None)
+            keywords["label_precision"] = {str(label): p for label, p in targets.items()}
         if isinstance(keywords.get("encoder"), os.PathLike):
             keywords["encoder"] = os.fspath(keywords["encoder"])
         result = replace(
@@ -148,6 +156,9 @@ class Specification:
 
     def _settings(self) -> dict[str, Any]:
         keywords = {name: getattr(self, name) for name in KEYWORDS}
+        if self.label_precision:
+            overall = {} if self.precision is None else {None: self.precision}
+            keywords["precision"] = overall | self.label_precision
         return keywords | vars(self.counting) | self.estimator_params
 
     def _check_values(self) -> None:
@@ -156,6 +167,8 @@ class Specification:
             check_flag("one_label", self.one_label)
         if self.precision is not None:
             check_number("precision", self.precision, above=0, most=1)
+        for label, precision in self.label_precision.items():
+            check_number(f"The precision of {label!r}", precision, above=0, most=1)
         if not all(isinstance(text, str) for pair in self.descriptions.items() for text in pair):
             raise InputError("descriptions must give a text for each label's name.")
         if self.blank_labels is not None:
@@ -178,7 +191,7 @@ def _described(value: Any) -> Any:
     if isinstance(value, list | tuple):
         return list(map(_described, value))
     if isinstance(value, Mapping):
-        return {str(name): _described(item) for name, item in value.items()}
+        return {"" if name is None else str(name): _described(item) for name, item in value.items()}
     if is_dataclass(value) and not isinstance(value, type):
         settings = {option.name: getattr(value, option.name) for option in fields(value)}
         return {"kind": _name_of(value)} | _described(settings)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Self
+from typing import Any, Self
 from zlib import crc32
 
 import numpy as np
@@ -13,6 +13,8 @@ from cflda.features.tokenizer import Tokenizer
 from cflda.state import Upgradable
 
 __getattr__ = import_module("cflda.legacy.modules").old_names_of(__name__)
+
+_BY_DOCUMENT = ("texts", "blank_rows", "groups", "dates")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,6 +35,8 @@ class Corpus(Upgradable):
         The texts, if the counts came from them.
     blank_rows : boolean array, or None
         Which documents had their labels left empty, rather than given as none. None if none had.
+    groups, dates : list and array, or None
+        For each document: its group's name or None, and its time in seconds from 1970 or NaN.
     cardinality : float
         The mean number of labels of a document.
     """
@@ -48,31 +52,25 @@ class Corpus(Upgradable):
     label_uris: dict[str, str] | None = None
     counts_checksum: int | None = None  # of the counts that came with the texts
     blank_rows: np.ndarray | None = None
+    groups: list[str | None] | None = None
+    dates: np.ndarray | None = None
     # Y and the labels before spellings were merged, as a model or descriptions may tell them apart.
     spellings: tuple[csr_matrix, list[str]] | None = None
 
     def __post_init__(self) -> None:
-        """A copy with other counts, such as shuffled rows, no longer has these texts or blanks."""
+        """A copy with other counts, such as shuffled rows, keeps nothing that goes by the rows."""
         if self.texts is not None:
             X = csr_matrix(self.X)
             checksum = crc32((X @ np.sqrt(np.arange(1, X.shape[1] + 1))).tobytes())
             if self.counts_checksum not in (None, checksum):
-                object.__setattr__(self, "texts", None)
-                object.__setattr__(self, "blank_rows", None)
+                vars(self).update(dict.fromkeys(_BY_DOCUMENT))
             object.__setattr__(self, "counts_checksum", checksum)
 
     def take(self, rows: np.ndarray) -> Self:
         """Some of the documents, by their positions."""
-        texts = None if self.texts is None else [self.texts[row] for row in rows]
-        return replace(
-            self,
-            X=self.X[rows],
-            Y=self.Y[rows],
-            texts=texts,
-            counts_checksum=None,
-            blank_rows=None if self.blank_rows is None else self.blank_rows[rows],
-            spellings=None,
-        )
+        parts = {name: _taken(getattr(self, name), rows) for name in _BY_DOCUMENT}
+        X, Y = self.X[rows], self.Y[rows]
+        return replace(self, X=X, Y=Y, counts_checksum=None, spellings=None, **parts)
 
     def with_words(self, columns: np.ndarray) -> Self:
         """Only these of its words, by their columns."""
@@ -87,3 +85,9 @@ class Corpus(Upgradable):
     def __repr__(self) -> str:
         documents, words = self.X.shape
         return f"Corpus({documents} documents, {words} words, {len(self.labels)} labels)"
+
+
+def _taken(values: Any, rows: np.ndarray) -> Any:
+    if isinstance(values, list):
+        return [values[row] for row in rows]
+    return None if values is None else values[rows]

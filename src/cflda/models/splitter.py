@@ -10,7 +10,8 @@ from scipy.sparse import csr_matrix
 from cflda.native.threads import effective_n_jobs, map_threads
 from cflda.progress import step, watched
 
-N_FOLDS = 5
+N_FOLDS, MOST_BALANCED_FOLDS = 5, 10
+DATED_FOLDS = (0.15, 0.3)  # each reaches back to this share of the latest documents
 Result = TypeVar("Result")
 
 
@@ -23,21 +24,28 @@ class Split(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Splitter:
-    """Splits documents so that each group is on one side."""
+    """Splits documents so that each group is on one side, and with dates holds out the latest."""
 
     groups: np.ndarray  # by document: the same number for those that belong together
+    dates: np.ndarray | None = None  # by document, as numbers. One with NaN is never held out.
 
     @classmethod
     def of_documents(cls, n_documents: int) -> Self:
         """Each document is a group of its own."""
         return cls(np.arange(n_documents))
 
-    def representatives(self) -> np.ndarray:
-        """The first document of each group."""
-        return np.sort(np.unique(self.groups, return_index=True)[1])
+    @property
+    def n_groups(self) -> int:
+        return len(np.unique(self.groups))
+
+    def take(self, rows: np.ndarray) -> Self:
+        """For some of the documents."""
+        return type(self)(self.groups[rows], None if self.dates is None else self.dates[rows])
 
     def folds(self, enough: int, seed: int, n_folds: int = N_FOLDS) -> list[Split]:
         """As many folds as hold `enough` documents. A single group has to serve on both sides."""
+        if self.dates is not None:
+            return self._dated_folds(enough)
         names, groups = np.unique(self.groups, return_inverse=True)
         if len(names) < 2:
             return [Split(np.arange(len(groups)), np.arange(len(groups)))]
@@ -46,7 +54,7 @@ class Splitter:
         folds, n_held = [], 0
         for fold in np.array_split(order, min(n_folds, len(names))):
             is_held = np.isin(groups, fold[:enough_groups])
-            folds.append(Split(np.flatnonzero(~is_held), np.flatnonzero(is_held)))
+            folds.append(_split(~is_held, is_held))
             n_held += len(fold[:enough_groups])
             if n_held >= enough_groups:
                 break
@@ -56,15 +64,57 @@ class Splitter:
         """Those of `folds` that keep a label to learn."""
         return [fold for fold in self.folds(enough, seed) if Y[fold.kept].nnz]
 
+    def balanced_folds(self, Y: csr_matrix, seed: int) -> list[Split]:
+        """For a few documents of one label each: folds that take equally from every label.
+
+        A label that lost a document while its rivals kept theirs would look worse than it is.
+        """
+        if self.dates is not None or self.n_groups < 2:
+            return self.folds(len(self.groups), seed)
+        _, firsts, groups = np.unique(self.groups, return_index=True, return_inverse=True)
+        labels = Y[firsts].argmax(axis=1).A1
+        order = np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
+        sizes = np.bincount(labels)
+        n_folds = int(np.clip(np.median(sizes[sizes > 0]), 2, MOST_BALANCED_FOLDS))
+        fold_of = (np.argsort(order) % n_folds)[groups]
+        return [_split(fold_of != fold, fold_of == fold) for fold in range(n_folds)]
+
     def random_split(self, n_kept: int, random: np.random.RandomState) -> Split:
-        """Keep groups in a random order, until they have `n_kept` documents."""
-        n_documents = len(self.groups)
-        order = random.permutation(n_documents)
+        """Keep groups in a random order, or the earliest, until they have `n_kept` documents."""
+        order = random.permutation(len(self.groups))
+        if self.dates is not None:
+            dates = self._dates_of_groups()
+            is_kept = dates <= np.sort(dates)[n_kept - 1]
+            return _split(is_kept, ~is_kept)
         _, first_places, groups, sizes = np.unique(self.groups[order], True, True, True)
         turns = np.argsort(first_places)
         kept_groups = turns[sizes[turns].cumsum() - sizes[turns] < n_kept]
         is_kept = np.isin(groups, kept_groups)
         return Split(np.sort(order[is_kept]), np.sort(order[~is_kept]))
+
+    def _dated_folds(self, enough: int) -> list[Split]:
+        """Each is scored by a model of all that came before it. No date is on both sides."""
+        dates, folds = self._dates_of_groups(), list[Split]()
+        known = np.sort(dates[np.isfinite(dates)])
+        later = known[known > dates.min()]  # so that something is left to learn from
+        end, n_held = np.inf, 0
+        for share in DATED_FOLDS if len(later) else ():
+            n_latest = min(max(round(share * len(known)), 1), enough, len(later))
+            start = later[-n_latest]
+            if start < end and n_held < enough:
+                folds.append(_split(dates < start, (dates >= start) & (dates < end)))
+                end, n_held = start, n_held + len(folds[-1].held)
+        return folds
+
+    def _dates_of_groups(self) -> np.ndarray:
+        """For each document, the latest date in its group."""
+        latest = np.full(self.groups.max() + 1, -np.inf)
+        np.fmax.at(latest, self.groups, self.dates)  # type: ignore[arg-type]
+        return latest[self.groups]
+
+
+def _split(is_kept: np.ndarray, is_held: np.ndarray) -> Split:
+    return Split(np.flatnonzero(is_kept), np.flatnonzero(is_held))
 
 
 class Fold(NamedTuple):

@@ -111,7 +111,7 @@ async def _tags_in_steps(
     batcher: Batcher, model: Loaded, texts: list[str], cutoff: Cutoff, *, is_counted: bool
 ) -> list[Tags]:
     n_labels = len(model.card["labels"])
-    most_tags = 0 if cutoff == Cutoff() else min(cutoff.top_k or n_labels, n_labels)
+    most_tags = 0 if cutoff.keeps_thresholds else min(cutoff.top_k or n_labels, n_labels)
     shares = [(max(len(text), SHORTEST) + most_tags) / TAGGING_STEP for text in texts]
     options = _Options(model.tagger, cutoff, is_counted=is_counted)
     tags: list[Tags] = []

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -23,7 +22,7 @@ from cflda.formats.notes import LOG
 from cflda.formats.relabelling import Relabelling
 from cflda.labels import LabelSet
 from cflda.metrics.bootstrap import METRICS, paired_bootstrap
-from cflda.tagging.evaluation import label_score
+from cflda.tagging.evaluation import label_score, warn_of_known
 from cflda.tagging.inputs import LabelSets, Texts, labelled_batches
 from cflda.tagging.tagger import Tagger
 from cflda.tagging.tags import Cutoff, name_tags
@@ -40,6 +39,7 @@ class Scores(NamedTuple):
     micro_precision: float
     micro_recall: float
     training_documents: int
+    near_copies: int = 0
 
 
 class Interval(NamedTuple):
@@ -111,7 +111,8 @@ class Comparison(Shown):
         How many were tagged.
     models : dict
         By name: `micro_f1`, `macro_f1`, `micro_precision`, `micro_recall`, and how many of the
-        documents were its `training_documents`. Macro-F1 is over all the models' and data's labels.
+        documents were its `training_documents` or `near_copies` of them. Macro-F1 is over all the
+        models' and data's labels.
     differences : dict
         By name, a `Difference` for each model after the first.
     """
@@ -131,7 +132,7 @@ class Comparison(Shown):
 class _Tagging(NamedTuple):
     documents: list[Document]
     tags: list[list[str]]
-    n_trained: int
+    known: list[int]  # the training documents among them, and the near-copies of those
 
 
 def compare(
@@ -179,12 +180,7 @@ def compare(
                 f"{first_name} and {name} read other labels from these documents. Give the reading "
                 "options that make them alike, such as --label-separator or --label-names."
             )
-        if run.n_trained:
-            warnings.warn(
-                f"{name} was trained on {run.n_trained:,} of these {len(truth):,} documents, "
-                "which makes its scores too high.",
-                stacklevel=2,
-            )
+        warn_of_known(name, *run.known, len(truth))
     names = list(dict.fromkeys(chain(label_set.names, *truth)))
     Y, given = _matrix(truth, names), {name: _matrix(run.tags, names) for name, run in runs.items()}
     differences = {}
@@ -199,7 +195,7 @@ def compare(
             *_label_changes(names, Y, given[first_name], given[name]),
             sorted(_document_changes(first, run), key=lambda change: change.fewer_errors),
         )
-    scores = {name: _scores(Y, given[name], run.n_trained) for name, run in runs.items()}
+    scores = {name: _scores(Y, given[name], run.known) for name, run in runs.items()}
     return Comparison(len(truth), scores, differences)
 
 
@@ -249,13 +245,13 @@ def _tag(
 
     Its tags and the documents' labels are spelled as in `label_set`, which all models share.
     """
-    documents, tags, n_trained = list[Document](), list[list[str]](), 0
+    documents, tags, known = list[Document](), list[list[str]](), np.zeros(2, int)
     for batch in labelled_batches(model, texts, labels, separator, label_set):
         documents += (document._replace(counts=None) for document in batch.documents)
         for given in name_tags(model.labels, model.decide(batch.views), Cutoff()):
             tags.append(list(map(label_set.name, renaming.labels(given))))
-        n_trained += int(model.recognises(batch.views[WORDS], batch.texts).sum())
-    return _Tagging(documents, tags, n_trained)
+        known += model.count_known(batch.views[WORDS], batch.texts)
+    return _Tagging(documents, tags, known.tolist())
 
 
 @contextmanager
@@ -286,11 +282,11 @@ def _counts(Y: csr_matrix, given: csr_matrix) -> np.ndarray:
     return np.array([own.getnnz(axis=0) for own in (Y.multiply(given), Y, given)]).T
 
 
-def _scores(Y: csr_matrix, given: csr_matrix, n_trained: int) -> Scores:
+def _scores(Y: csr_matrix, given: csr_matrix, known: list[int]) -> Scores:
     counts = _counts(Y, given)
     micro = label_score(*counts.sum(axis=0).tolist())
     macro = sum(label_score(*own).f1 for own in counts.tolist()) / len(counts)
-    return Scores(micro.f1, macro, micro.precision, micro.recall, n_trained)
+    return Scores(micro.f1, macro, micro.precision, micro.recall, *known)
 
 
 def _label_changes(

@@ -1,6 +1,7 @@
 """Scoring named tags against true labels, one document at a time."""
 
 import math
+import warnings
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -51,6 +52,8 @@ class Evaluation(Shown, Upgradable):
     average_precision : float
         The share of true labels at or above a true label. As in scikit-learn, a document with no
         label has 1 here and 0 in `ndcg_at`.
+    training_documents, near_copies : int
+        How many of the documents the model was trained on, and how many others repeat or quote one.
     """
 
     documents: int
@@ -63,6 +66,8 @@ class Evaluation(Shown, Upgradable):
     precision_at: dict[str, float] = field(default_factory=dict)
     ndcg_at: dict[str, float] = field(default_factory=dict)
     average_precision: float = math.nan
+    training_documents: int = 0
+    near_copies: int = 0
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         return ({"label": name} | vars(score) for name, score in self.labels.items())
@@ -130,6 +135,19 @@ class Tally:
         within = places < _CUTS[:, None]
         ideal = _IDEAL_GAINS[np.minimum(_CUTS, len(true)) - 1]
         self._at_cuts += within.sum(axis=1) / _CUTS, within @ (1 / np.log2(places + 2)) / ideal
+
+
+def warn_of_known(model: str, n_trained: int, n_near: int, n_documents: int) -> None:
+    """Documents that a model has seen say little of new ones."""
+    these = f"of these {n_documents:,} documents"
+    if n_trained:
+        seen = f"{n_trained:,} {these}" + (f", and on near-copies of {n_near:,}" if n_near else "")
+    else:
+        seen = f"near-copies of {n_near:,} {these}"
+    if n_trained or n_near:
+        warnings.warn(
+            f"{model} was trained on {seen}, which makes its scores too high.", stacklevel=3
+        )
 
 
 def label_score(hits: int, support: int, predicted: int) -> LabelScore:

@@ -145,7 +145,7 @@ def withheld_labels(
         for row, given in enumerate(tags):
             places = scored.candidates.places(row, [column])
             score, needed = float(scored.scores[row, places].sum()), cutoff.threshold
-            if cutoff == Cutoff() and scored.margins is not None and places:
+            if cutoff.keeps_thresholds and scored.margins is not None and places:
                 needed = score - float(scored.margins[row, places[0]])
             if label not in given:
                 withheld[row][label] = Withheld(

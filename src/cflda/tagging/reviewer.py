@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
@@ -111,15 +112,26 @@ def _held_out(model: Model, documents: list[Document], X: csr_matrix) -> Iterato
         texts if has_texts else None,
         specification.counting,
     )
-    training_set, parts = hold_out(specification, corpus, len(documents), model.n_jobs)
-    for rows, scored in parts:
-        held = [documents[row] for row in training_set.rows[rows]]
-        yield from _findings(model, held, list(training_set.label_set.names), scored)
+    prepared, parts = hold_out(specification, corpus, len(documents), model.n_jobs)
+    names = list(prepared.training_set.label_set.names)
+    for held, scored in parts:
+        # A copy that training left out is judged by the scores of the text that stands for it.
+        place_of = np.full(len(prepared.training_set) + 1, -1)
+        place_of[held] = np.arange(len(held))
+        places = place_of[prepared.places]
+        judged = [documents[row] for row in np.flatnonzero(places >= 0)]
+        yield from _findings(model, judged, names, scored, places[places >= 0])
 
 
 def _findings(
-    model: Model, documents: list[Document], names: list[str], scored: Scored
+    model: Model,
+    documents: list[Document],
+    names: list[str],
+    scored: Scored,
+    rows: Any = slice(None),
 ) -> Iterator[Finding]:
     chances = scored.scores if model.predictor.has_probabilities else as_chances(scored.scores)
-    matrices = map(scored.candidates.sparse, (scored.scores, scored.given, chances))
+    matrices = (
+        scored.candidates.sparse(each)[rows] for each in (scored.scores, scored.given, chances)
+    )
     return disagreements(documents, names, *matrices)

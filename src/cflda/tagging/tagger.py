@@ -1,7 +1,6 @@
 """The text-level interface: one object from training texts to explained tags."""
 
 import os
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -22,7 +21,8 @@ from cflda.models.stacking.scorer import Learner
 from cflda.progress import Watcher, watched
 from cflda.tagging.batches import Selection, tagged_batches
 from cflda.tagging.classifier import TextClassifier
-from cflda.tagging.evaluation import Evaluation, Tally
+from cflda.tagging.cutoff import Cutoff
+from cflda.tagging.evaluation import Evaluation, Tally, warn_of_known
 from cflda.tagging.explanation import Explanation, Explanations, explain_batch, withheld_labels
 from cflda.tagging.inputs import (
     LabelSets,
@@ -33,7 +33,7 @@ from cflda.tagging.inputs import (
     training_corpus,
 )
 from cflda.tagging.persistence import load_model, save_model
-from cflda.tagging.tags import Cutoff, best_named
+from cflda.tagging.tags import best_named
 
 if TYPE_CHECKING:
     from cflda.models.base import MultiLabelClassifier
@@ -71,9 +71,10 @@ class Tagger(TextClassifier):
         One of `MODEL_NAMES`, or a cflda estimator, which is copied.
     ngrams : bool
         Whether `fused` also learns from the texts' n-grams.
-    precision : float or None
-        For `fused` and `tuned-lda`: set the thresholds to give this precision on held-out
-        training documents. A warning says if it can't be reached.
+    precision : float, dict or None
+        For `fused` and `tuned-lda`: set the thresholds to give this precision over all tags. One
+        that held-out documents don't bear out is refused. A dict gives single labels their own,
+        and under `None` one for all others together. A label that can't keep its own is withheld.
     one_label : bool or None
         Whether a text gets only its best label. None says yes if each training document has one.
     descriptions : dict
@@ -81,8 +82,8 @@ class Tagger(TextClassifier):
     encoder : str, path or None
         A sentence encoder: "minilm", a Hugging Face name or a folder. It needs `cflda[encoder]`.
     blank_labels : "none", "unknown" or None
-        Whether a document with no label has none, or isn't labelled yet. None is "none", with a
-        warning if over a quarter are blank.
+        Whether a blank, such as None or "", means that no label applies or that the document isn't
+        labelled yet. None decides from the texts. An empty list always means that none applies.
     scorers, views : list and dict
         Further parts for a stack such as `fused`: each a `Learner`, and a `View` by its name.
     trainer : "estimator", "stack", "few-examples" or None
@@ -122,7 +123,7 @@ class Tagger(TextClassifier):
         model: "str | MultiLabelClassifier" = DEFAULT_MODEL,
         *,
         ngrams: bool = True,
-        precision: float | None = None,
+        precision: float | Mapping[Any, float] | None = None,
         one_label: bool | None = None,
         descriptions: Mapping[str, str] | None = None,
         encoder: str | os.PathLike[str] | None = None,
@@ -219,14 +220,19 @@ class Tagger(TextClassifier):
         return list(self._model.words.vocabulary)
 
     def tag(
-        self, texts: Texts, *, top_k: int | None = None, threshold: float | None = None
+        self,
+        texts: Texts,
+        *,
+        top_k: int | None = None,
+        threshold: float | None = None,
+        max_tags: int | None = None,
     ) -> list[dict[str, float]]:
         """Each document's labels with their scores, best first.
 
         `top_k` keeps the best k, and `threshold` those that score above it. With neither, the
-        model's own thresholds decide.
+        model's own thresholds decide. `max_tags` then keeps only the best so many.
         """
-        model, cutoff = self._model, Cutoff(top_k, threshold)
+        model, cutoff = self._model, Cutoff(top_k, threshold, max_tags)
         return [
             own
             for *_, tags in tagged_batches(model, text_batches(model, texts), cutoff)
@@ -249,13 +255,21 @@ class Tagger(TextClassifier):
         *,
         top_k: int | None = None,
         threshold: float | None = None,
+        max_tags: int | None = None,
         why_not: Collection[str] = (),
     ) -> Explanations:
         """Each document's tags, as from `tag`, with the words for and against them.
 
         The labels in `why_not` are explained even where they are not given.
         """
-        stream = self.stream(texts, top_k=top_k, threshold=threshold, explain=True, why_not=why_not)
+        stream = self.stream(
+            texts,
+            top_k=top_k,
+            threshold=threshold,
+            max_tags=max_tags,
+            explain=True,
+            why_not=why_not,
+        )
         return Explanations(tagged.explanation for tagged in stream if tagged.explanation)
 
     def stream(
@@ -264,6 +278,7 @@ class Tagger(TextClassifier):
         *,
         top_k: int | None = None,
         threshold: float | None = None,
+        max_tags: int | None = None,
         explain: bool = False,
         why_not: Collection[str] = (),
         ids: Collection[str | int] = (),
@@ -273,7 +288,7 @@ class Tagger(TextClassifier):
 
         `ids` keeps only those documents, and `limit` only the first so many.
         """
-        model, cutoff = self._model, Cutoff(top_k, threshold)
+        model, cutoff = self._model, Cutoff(top_k, threshold, max_tags)
         if limit is not None:
             check_number("limit", limit, whole=True, least=1)
         asked = [why_not] if isinstance(why_not, str) else list(why_not)
@@ -303,28 +318,27 @@ class Tagger(TextClassifier):
         *,
         top_k: int | None = None,
         threshold: float | None = None,
+        max_tags: int | None = None,
         label_separator: str | None = None,
     ) -> Evaluation:
         """Score the tags against true labels. A label that the model lacks counts as missed.
 
-        A warning says how many of the documents the model was trained on.
+        A warning says how many of the documents the model was trained on, or on near-copies of.
         """
-        model, tally, n_trained = self._model, Tally(self.labels), 0
+        model, tally, known = self._model, Tally(self.labels), np.zeros(2, int)
         batches = labelled_batches(model, texts, labels, label_separator)
-        for batch, scored, tags in tagged_batches(model, batches, Cutoff(top_k, threshold)):
+        for batch, scored, tags in tagged_batches(
+            model, batches, Cutoff(top_k, threshold, max_tags)
+        ):
             tally.add([document.labels or () for document in batch.documents], tags, scored)
-            n_trained += model.recognises(batch.views[WORDS], batch.texts).sum()
-        result = tally.result()
+            known += model.count_known(batch.views[WORDS], batch.texts)
+        n_trained, n_near = known.tolist()
+        result = replace(tally.result(), training_documents=n_trained, near_copies=n_near)
         is_table = labels is None and not isinstance(texts, Corpus)
         if is_table and not any(score.support for score in result.labels.values()):
             cause = "no document has a label, so there is nothing to score against"
             raise DataError(texts if isinstance(texts, DataFile) else "the frame", cause)
-        if n_trained:
-            warnings.warn(
-                f"The model was trained on {n_trained:,} of these {result.documents:,} documents, "
-                "which makes its scores too high.",
-                stacklevel=2,
-            )
+        warn_of_known("The model", n_trained, n_near, result.documents)
         return result
 
     def review(

@@ -25,7 +25,8 @@ def name_tags(labels: list[str], scored: Scored, cutoff: Cutoff) -> list[dict[st
     )
     tags: list[dict[str, float]] = [{} for _ in range(len(scores))]
     for row, column, score in sorted(entries, key=lambda entry: -entry[2]):
-        tags[row][labels[column]] = score
+        if len(tags[row]) != cutoff.max_tags:
+            tags[row][labels[column]] = score
     return tags
 
 

@@ -9,12 +9,11 @@ import numpy as np
 from scipy.sparse import vstack
 from sklearn.base import clone
 
+from cflda.core.preparation import grouped
 from cflda.errors import InputError
-from cflda.features.copies import copy_groups
 from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
 from cflda.metrics import cutoffs, f1
-from cflda.models.splitter import Splitter
 from cflda.tagging.batches import EVERY_DOCUMENT, corpus_batches
 from cflda.tagging.tagger import Tagger
 
@@ -41,7 +40,7 @@ def random_splits(
     seed: int,
     counting: Counting,
 ) -> Iterator[Split]:
-    """Yield seeded splits. Words are chosen on the training part alone."""
+    """Yield seeded splits, or with dates the one. Words are chosen on the training part alone."""
     n_documents = corpus.X.shape[0]
     n_train = round(train_share * n_documents) if 0 < train_share < 1 else 0
     if not 0 < n_train < n_documents:
@@ -49,8 +48,8 @@ def random_splits(
             f"A training share of {train_share:g} of {n_documents} documents leaves a part empty."
         )
     random = np.random.RandomState(seed)
-    splitter = Splitter(copy_groups(corpus.X))
-    for _ in range(n_splits):
+    _, splitter = grouped(corpus)
+    for _ in range(n_splits if corpus.dates is None else 1):
         kept, held = splitter.random_split(n_train, random)
         if not len(held):
             raise InputError("The documents are copies of too few texts to be split.")

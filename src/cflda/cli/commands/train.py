@@ -21,6 +21,7 @@ from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
 MODEL = Kind("a model", is_model, streams=False)
+_HOW = {"documents": "at random", "groups": "by whole groups", "dates": "by the latest dates"}
 
 
 def run(options: Train) -> None:
@@ -88,3 +89,5 @@ def _tell(held_out: Estimate | None, precision: float | None, has_names: bool) -
         )
     scores = f"Micro-F1 {held_out.micro_f1:.3f}, Macro-F1 {held_out.macro_f1:.3f}"
     say(f"On {counted(held_out.documents, 'held-out document')}: {scores}.")
+    copies = f"Near-copies, which stayed with their originals: {held_out.near_copies or 0:,}"
+    say(f"Held out {_HOW[held_out.held_out_by]}. {copies}.")

@@ -24,6 +24,7 @@ class Trained(NamedTuple):
 
     predictor: Predictor
     held_out: list[HeldOutTags] | None = None  # empty if it tried, and had too few documents
+    withheld: tuple[str, ...] = ()  # labels that it never gives, to keep their target precision
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Trainer(ABC):
     def hold_out(self, training_set: TrainingSet, enough: int) -> list[HeldOutTags]:
         """Tags for at least `enough` documents, from models that were trained without them."""
         splitter = training_set.splitter
-        if len(splitter.representatives()) < 2:
+        if splitter.n_groups < 2:
             return []
         folds = splitter.trainable_folds(training_set.Y, enough, seed=0)
         advance, parts = step("Scoring held-out documents", len(folds)), []

@@ -2,12 +2,15 @@
 
 from abc import abstractmethod
 
-from cflda.checks import check_choice
+from cflda.checks import check_choice, suggestion
 from cflda.core.held_out import HeldOutTags
 from cflda.core.trainers.base import Trained, Trainer
+from cflda.core.trainers.promises import check_targets
 from cflda.core.training_set import TrainingSet
+from cflda.errors import InputError
 from cflda.features.sentences import SENTENCES, SentenceView
 from cflda.features.view import View
+from cflda.formats.notes import LOG
 from cflda.models.likeness.examples import sample
 from cflda.models.likeness.few_examples import MOST_UNLABELLED
 from cflda.models.stacking.decision_rule import THRESHOLDS, Aim
@@ -23,7 +26,14 @@ class CalibratedTrainer(Trainer):
         return {"ngrams", "descriptions", "encoder", "unlabelled", *rule}
 
     def fit(self, training_set: TrainingSet) -> Trained:
-        return self.fit_holding_out(training_set, enough=0)
+        trained = self.fit_holding_out(training_set, enough=0)
+        withheld = check_targets(self.aim(training_set), training_set, trained.held_out or [])
+        if not trained.held_out:
+            LOG.warning(
+                "There are too few labelled documents to estimate the accuracy or to calibrate. "
+                "The scores rank the labels, but are rough as probabilities."
+            )
+        return trained._replace(withheld=withheld)
 
     def hold_out(self, training_set: TrainingSet, enough: int) -> list[HeldOutTags]:
         return self.fit_holding_out(training_set, enough).held_out or []
@@ -39,7 +49,15 @@ class CalibratedTrainer(Trainer):
         precision, one_label = self.specification.precision, self.specification.one_label
         if one_label is None:
             one_label = precision is None and training_set.has_one_label_each
-        return Aim(optimize, precision, one_label)
+        labels, targets = training_set.label_set, {}
+        for spelling, target in self.specification.label_precision.items():
+            if (label := labels.find(spelling)) is None:
+                hint = suggestion(spelling, labels.names[:100])
+                raise InputError(
+                    f"There is a target precision for {spelling!r}, which is no label. {hint}"
+                )
+            targets[labels.names.index(label)] = target
+        return Aim(optimize, precision, one_label, targets, training_set.Y.getnnz(axis=0))
 
     def labels_compete(self, training_set: TrainingSet) -> bool:
         """Whether a text's probabilities should add up to 1."""

@@ -105,7 +105,5 @@ def _chosen_rule(held: HeldOut, aim: Aim) -> DecisionRule:
 
 
 def _guessed_rule(n_labels: int, aim: Aim) -> DecisionRule:
-    thresholds = np.full(n_labels, aim.precision or GUESSED_THRESHOLD, float)
-    if not aim.one_label:
-        return DecisionRule(thresholds)
-    return DecisionRule(thresholds, FLOOR, best_must_pass=aim.precision is not None)
+    thresholds = np.full(n_labels, GUESSED_THRESHOLD)
+    return DecisionRule(thresholds, FLOOR if aim.one_label else None)

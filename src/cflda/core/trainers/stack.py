@@ -39,6 +39,7 @@ from cflda.models.stacking.ngram_scorer import NgramLearner
 from cflda.models.stacking.proposers import ProposerLearner
 from cflda.models.stacking.scorer import Learner, Task
 from cflda.models.stacking.stack import Stack
+from cflda.models.stacking.targets import NEVER
 from cflda.models.stacking.training import StackTraining
 
 NAMES = "names"  # the view of the n-grams in the labels' names and descriptions
@@ -151,7 +152,8 @@ class StackTrainer(CalibratedTrainer):
         by_name = name_stage(views, self.labels_compete(training_set)).fitted(scores, truth)
         rule = _with_low_floor(stack.rule)
         if self.specification.precision is None and truth.any():
-            cut = best_cut(by_name.chances(scores), truth)
+            cut = np.full(len(is_new), best_cut(by_name.chances(scores), truth))
+            cut[list(training.plan.aim.label_precision)] = NEVER  # No document can bear it out.
             rule = replace(rule, thresholds=np.where(is_new, cut, rule.thresholds))
         stage = StageWithNewLabels(stack.stage, by_name, is_new, bool(self.specification.scorers))
         return replace(stack, stage=stage, rule=rule)

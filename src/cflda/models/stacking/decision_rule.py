@@ -1,7 +1,9 @@
 """The decision rule: which labels a document's probabilities earn, and how that is chosen."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -10,11 +12,11 @@ from cflda.checks import check_number
 from cflda.metrics.cutoffs import best_cut
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.stage import LEAST_PROBABILITY
+from cflda.models.stacking.targets import MARGIN_TO_PROMISE, Cut, precision_cut
 from cflda.state import check_array, stored
 
 LOWEST_LABEL_THRESHOLD = 0.02
-# By so many a precision must be passed. It is wide, since the luckiest of all cuts is taken.
-STANDARD_ERRORS = 2.5
+SIZE_POWERS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0)  # the first wins a tie
 # Of rightly tagged texts with one label each, this share may be taken for unknown. So many
 # held-out documents make that estimate half trusted.
 UNKNOWN_SHARE, HALF_TRUSTED = 0.004, 200
@@ -26,6 +28,12 @@ class Aim(NamedTuple):
     optimize: str | None  # the F1 that thresholds aim at; with None, no label is cut
     precision: float | None = None  # takes that F1's place
     one_label: bool = False
+    label_precision: Mapping[int, float] = MappingProxyType({})  # targets by column
+    label_sizes: np.ndarray = np.zeros(0)  # in training documents
+
+    @property
+    def has_target(self) -> bool:
+        return self.precision is not None or bool(self.label_precision)
 
 
 class Scored(NamedTuple):
@@ -67,10 +75,13 @@ class DecisionRule:
     # With one label a document: below this total probability a text is unknown, and gets none.
     one_label_from: float | None = None
     best_must_pass: bool = False  # whether that one label needs its threshold too
+    size_weights: np.ndarray | None = None  # by label: they take back what a large one gains
 
     def decide(
         self, chances: np.ndarray, candidates: Candidates, has_words: np.ndarray | bool = True
     ) -> Scored:
+        if self.size_weights is not None:
+            chances = _weighed(chances, candidates, self.size_weights)
         margins = chances - candidates.by_label(self.thresholds)
         if self.one_label_from is None:
             return Scored(chances, margins, margins > 0, candidates)
@@ -83,20 +94,73 @@ class DecisionRule:
     def check(self, n_labels: int) -> None:
         check_array("thresholds", self.thresholds, (n_labels,), np.float64)
         check_number("one_label_from", self.one_label_from or 0)
+        if self.size_weights is not None:
+            check_array("size_weights", self.size_weights, (n_labels,), np.float64, (1, 1e30))
 
 
 def choose_rule(held: HeldOut, aim: Aim) -> DecisionRule:
     """The rule that meets the aim best on held-out documents."""
-    chances, n_labels, least = held.probabilities, held.Y.shape[1], None
+    least, weights = None, None
     if aim.one_label:
         least = _unknown_below(held)
-    if aim.precision is not None:
-        eligible = _is_best(chances) if aim.one_label else np.ones(chances.shape, bool)
-        cut, _ = precision_cut(chances[eligible], held.truth[eligible], aim.precision)
-        return DecisionRule(np.full(n_labels, cut), least, aim.one_label)
-    return DecisionRule(
-        THRESHOLDS[aim.optimize](held) if aim.optimize else np.zeros(n_labels), least
-    )
+        if aim.optimize == "macro":
+            weights = _size_weights(held, aim.label_sizes)
+            held = held._replace(
+                probabilities=_weighed(held.probabilities, held.candidates, weights)
+            )
+    if aim.optimize and not (aim.one_label and aim.has_target):
+        thresholds = THRESHOLDS[aim.optimize](held)
+    else:
+        thresholds = np.zeros(held.Y.shape[1])
+    for labels, cut in target_cuts(held, aim):
+        thresholds[labels] = cut.threshold
+    return DecisionRule(thresholds, least, aim.one_label and aim.has_target, weights)
+
+
+def target_cuts(held: HeldOut, aim: Aim) -> Iterator[tuple[np.ndarray, Cut]]:
+    """The labels that share any overall target and their cut, and then each other target's."""
+    if not aim.has_target:
+        return
+    chances, n_labels = held.probabilities, held.Y.shape[1]
+    rows, places = (_is_best(chances) if aim.one_label else chances > 0).nonzero()
+    labels = held.candidates.labels_at(rows, places)
+    chances, truth = chances[rows, places], held.truth[rows, places]
+    others = np.setdiff1d(np.arange(n_labels), list(aim.label_precision))
+    if aim.precision is not None and len(others):
+        is_shared = np.isin(labels, others)
+        shared = chances[is_shared], truth[is_shared]
+        yield others, precision_cut(*shared, aim.precision, MARGIN_TO_PROMISE)
+    order = np.argsort(labels, kind="stable")
+    ends = labels[order].searchsorted(np.arange(n_labels + 1))
+    for label, precision in aim.label_precision.items():
+        pairs = order[ends[label] : ends[label + 1]]
+        yield np.array([label]), precision_cut(chances[pairs], truth[pairs], precision)
+
+
+def _size_weights(held: HeldOut, sizes: np.ndarray) -> np.ndarray:
+    """By label: a power of its size, for the best Macro-F1 if all labels were equally common."""
+    Y, rows = held.Y, np.arange(held.Y.shape[0])
+    counts = Y.getnnz(axis=0)
+    worth = Y @ (1 / counts.clip(1))  # by document, so that each label's add up to 1
+
+    def weights(power: float) -> np.ndarray:
+        return (sizes.clip(1) / sizes.max()) ** -power
+
+    def macro_f1(power: float) -> float:
+        best = (held.probabilities * held.candidates.by_label(weights(power))).argmax(axis=1)
+        labels = held.candidates.labels_at(rows, best)
+        given = np.bincount(labels, worth, len(counts))
+        hits = np.bincount(labels, worth * held.truth[rows, best], len(counts))
+        return float((2 * hits / (given + 1))[counts > 0].sum())
+
+    return weights(max(SIZE_POWERS, key=macro_f1))
+
+
+def _weighed(chances: np.ndarray, candidates: Candidates, weights: np.ndarray) -> np.ndarray:
+    """Each document's total probability, shared out anew."""
+    weighed = chances * candidates.by_label(weights)
+    totals = chances.sum(axis=1, keepdims=True).clip(max=1 - LEAST_PROBABILITY)
+    return weighed * totals / weighed.sum(axis=1, keepdims=True)
 
 
 def _unknown_below(held: HeldOut) -> float:
@@ -131,25 +195,3 @@ def macro_thresholds(held: HeldOut) -> np.ndarray:
 
 
 THRESHOLDS = {"micro": micro_thresholds, "macro": macro_thresholds}
-
-
-def sure_precision(hits: Any, n_given: Any) -> Any:
-    """The share of right tags with one mistake more than were made, less a margin for chance."""
-    share = hits / (n_given + 1)
-    return share - STANDARD_ERRORS * np.sqrt(share * (1 - share) / (n_given + 1))
-
-
-def precision_cut(
-    probabilities: np.ndarray, truth: np.ndarray, precision: float
-) -> tuple[float, bool]:
-    """The lowest cut that gives this precision, or else the most precise one, and whether it does.
-
-    A cut counts by `sure_precision`, so that a few lucky tags prove nothing.
-    """
-    order = np.argsort(-probabilities, axis=None, kind="stable")
-    ranked, hits = probabilities.ravel()[order], np.cumsum(truth.ravel()[order])
-    below = np.append(ranked[1:], 0.0)
-    shares = sure_precision(hits, np.arange(1, len(order) + 1)) * (ranked > below)
-    enough = np.flatnonzero(shares >= precision)
-    last = enough[-1] if len(enough) else shares.argmax()
-    return float(ranked[last] + below[last]) / 2, bool(len(enough))

@@ -63,10 +63,14 @@ class NgramLearner(Learner):
     cost: float = 1.0
     view = NGRAMS
 
-    def tuned(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
+    def _tuned_on_folds(
+        self, X: csr_matrix, Y: csr_matrix, splitter: Splitter, seed: int, n_jobs: int | None
+    ) -> Self:
         """Clean labels want a high cost and noisy ones a low one, so held-out documents choose."""
         margins, truth = [], []
-        for kept, held in Splitter.of_documents(Y.shape[0]).folds(ENOUGH_HELD_OUT, seed):
+        if not (folds := splitter.folds(ENOUGH_HELD_OUT, seed)):
+            return self
+        for kept, held in folds:
             features = weigh_words(X, _column_weights(X[kept], Y[kept]), unit_length=True)
             solver = Solver(features, Y, squared=True, seed=seed, n_jobs=n_jobs)
             margins.append(solver.held_out_margins(kept, held, COSTS, (_passes(X, Y) + 1) // 2))

@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix
 from cflda.features.view import WORDS, View, ViewNames, Views
 from cflda.features.words import WordView
 from cflda.models.credit import Credit, SpanCredit, WordCredit
+from cflda.models.splitter import Splitter
 from cflda.state import Uncached
 
 
@@ -105,6 +106,12 @@ class Learner(ABC):
     def tuned(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
         """This learner with its settings chosen, once for all folds."""
         return self
+
+    def _tuned_on_folds(
+        self, X: Any, Y: csr_matrix, splitter: Splitter, seed: int, n_jobs: int | None
+    ) -> Self:
+        """`tuned`, for a learner that holds documents out as the stack does."""
+        return self.tuned(X, Y, seed, n_jobs)
 
     @abstractmethod
     def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> Scorer:

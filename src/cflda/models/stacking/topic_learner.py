@@ -12,7 +12,7 @@ from cflda.features.weights import Weighting
 from cflda.metrics.cutoffs import best_cut
 from cflda.metrics.f1 import micro_f1
 from cflda.models.fitted import FittedEstimator
-from cflda.models.splitter import Splitter
+from cflda.models.splitter import Split, Splitter
 from cflda.models.stacking.scorer import Learner
 from cflda.models.stacking.topic_scorer import TopicScorer
 from cflda.models.topics.dependency_lda import DependencyLDA
@@ -46,9 +46,12 @@ class TopicLearner(Learner):
     counting: str
     priors: dict[str, float]
 
-    def tuned(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> Self:
+    def _tuned_on_folds(
+        self, X: csr_matrix, Y: csr_matrix, splitter: Splitter, seed: int, n_jobs: int | None
+    ) -> Self:
         model, tokens = self._model(Y, seed, n_jobs), recounted(X, self.counting)
-        return replace(self, priors=search_priors(model, tokens, Y, self.priors, seed))
+        folds = splitter.trainable_folds(Y, ENOUGH_HELD_OUT, seed)
+        return replace(self, priors=search_priors(model, tokens, Y, self.priors, folds))
 
     def fit(self, X: csr_matrix, Y: csr_matrix, seed: int, n_jobs: int | None) -> TopicScorer:
         model = self._model(Y, seed, n_jobs).fit(recounted(X, self.counting), Y)
@@ -60,7 +63,7 @@ class TopicLearner(Learner):
 
 
 def search_priors(
-    model: DependencyLDA, X: csr_matrix, Y: csr_matrix, given: dict[str, float], seed: int
+    model: DependencyLDA, X: csr_matrix, Y: csr_matrix, given: dict[str, float], folds: list[Split]
 ) -> dict[str, float]:
     """Search each prior that isn't `given`, one after the other.
 
@@ -68,7 +71,6 @@ def search_priors(
     trained once.
     """
     best = {name: given.get(name, grid[0]) for name, grid in GRIDS.items()}
-    folds = Splitter.of_documents(X.shape[0]).trainable_folds(Y, ENOUGH_HELD_OUT, seed)
     if given.keys() >= GRIDS.keys() or not folds:
         return best
     fitted = [

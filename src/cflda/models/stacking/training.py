@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from cflda.features.copies import copy_groups
 from cflda.features.tfidf import inverse_document_frequency
 from cflda.features.view import LENGTHS, WORDS, Views, named, rows_of
 from cflda.models.splitter import Fold, Splitter, run_folds
@@ -36,7 +37,7 @@ class Plan(NamedTuple):
     @property
     def most_held_out(self) -> int:
         own = self.proposer.most_held_out
-        return max(own, most_held_out(self.proposer.width)) if self.aim.precision else own
+        return max(own, most_held_out(self.proposer.width)) if self.aim.has_target else own
 
     def told(self, task: Task) -> "Plan":
         """With what its parts take from the labels' names and descriptions."""
@@ -45,6 +46,14 @@ class Plan(NamedTuple):
             learners=[learner.told(task) for learner in self.learners],
             is_described=np.array([label in task.descriptions for label in task.labels]),
         )
+
+
+def _tuned_learners(plan: Plan, views: Views, Y: csr_matrix, splitter: Splitter) -> list[Learner]:
+    """Of a group's documents with the same word counts, tuning sees one."""
+    pairs = np.column_stack([splitter.groups, copy_groups(views[WORDS])])
+    rows = np.sort(np.unique(pairs, return_index=True, axis=0)[1])
+    views, data = rows_of(views, rows), (Y[rows], splitter.take(rows), plan.seed, plan.n_jobs)
+    return [each._tuned_on_folds(named(views, each.view), *data) for each in plan.learners]
 
 
 class StackTraining:
@@ -64,13 +73,8 @@ class StackTraining:
         negatives: Views | None = None,
         enough: int = 0,
     ) -> None:
-        originals = splitter.representatives()
-        distinct, enough = rows_of(views, originals), max(enough, plan.most_held_out)
-        tuned = [
-            learner.tuned(named(distinct, learner.view), Y[originals], plan.seed, plan.n_jobs)
-            for learner in plan.learners
-        ]
-        del distinct
+        enough = max(enough, plan.most_held_out)
+        tuned = _tuned_learners(plan, views, Y, splitter)
         self.plan = plan._replace(learners=tuned)
 
         def score(fold: Fold) -> list[Evidence]:
@@ -114,11 +118,11 @@ class StackTraining:
         truth, aim = self.truth, self.plan.aim
         whole = Evidence.join([evidence, *negatives]) if negatives else evidence
         nothing = np.zeros((len(whole.label_share) - len(truth), truth.shape[1]), bool)
-        most_pairs = PAIRS_FOR_A_PRECISION if aim.precision else MOST_PAIRS
+        most_pairs = PAIRS_FOR_A_PRECISION if aim.has_target else MOST_PAIRS
         stage = fit_stage(whole, np.vstack([truth, nothing]), self.plan.seed, most_pairs)
         # F1 is flat around its best cut, but a precision is a promise.
         chances = (
-            stage.left_out(evidence, truth) if aim.precision else stage.probabilities(evidence)
+            stage.left_out(evidence, truth) if aim.has_target else stage.probabilities(evidence)
         )
         held = HeldOut(self.Y, chances, truth, evidence.candidates)
         return Stack(panel, stage, choose_rule(held, aim))
