@@ -30,7 +30,7 @@ class OwnSVM(LinearSVM):
 def test_a_users_part_gets_the_unlabelled_texts():
     learner = Listening()
     tagger = Tagger(scorers=[learner], views={"capitals": Capitals}, blank_labels="unknown")
-    tagger.fit([*TEXTS[:60], "Blank"], [*TRUE[:60], []], unlabelled=[*TEXTS[50:], TEXTS[-1], " "])
+    tagger.fit([*TEXTS[:60], "Blank"], [*TRUE[:60], None], unlabelled=[*TEXTS[50:], TEXTS[-1], " "])
     assert learner.unlabelled == ["Blank", *TEXTS[60:]]
 
 

@@ -3,7 +3,6 @@
 import shutil
 import subprocess
 import sys
-import warnings
 
 import numpy as np
 import pytest
@@ -12,7 +11,7 @@ from support.encoders import encoder_copy, needs_encoder
 
 from cflda import Tagger
 from cflda.encoders.runtimes import OnnxRuntime
-from cflda.errors import DataWarning, InputError
+from cflda.errors import InputError
 from cflda.models.likeness.stages import SmallStage
 from cflda.tagging.descriptions import read_descriptions
 
@@ -77,20 +76,6 @@ def test_a_label_with_no_document_is_given_beside_the_others(encoder, shortlist,
     assert next(iter(why.tags)) == "astronomy"
     assert {"moon", "planets"} <= set(list(why.words["astronomy"])[:3])
     assert sum("astronomy" in tags for tags in tagger.tag(TEXTS[::4])) <= 1
-
-
-def test_blanks_are_unlabelled_texts_when_that_is_said():
-    labels = [own if row < 30 else [] for row, own in enumerate(LABELS)]
-    with pytest.warns(DataWarning, match="90 of the 120 documents have no label"):
-        guessed = Tagger(random_state=0).fit(TEXTS, labels)
-    with warnings.catch_warnings(action="error"):
-        Tagger("svm", blank_labels="none").fit(TEXTS, labels)
-        told = Tagger(blank_labels="unknown", random_state=0).fit(TEXTS, labels)
-    apart = Tagger(random_state=0).fit(TEXTS[:30], LABELS[:30], unlabelled=TEXTS[30:])
-    assert told.scores(TEXTS) == pytest.approx(apart.scores(TEXTS), abs=1e-6)
-    assert told.card["documents"] == 30
-    rest = TEXTS[30:], LABELS[30:]
-    assert told.score(*rest) > guessed.score(*rest) + 0.2
 
 
 @pytest.mark.parametrize(

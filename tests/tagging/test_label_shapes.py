@@ -41,7 +41,7 @@ def test_dicts_whose_labels_are_unclear_are_refused(labels):
 
 @pytest.mark.parametrize(
     ("first", "second", "params"),
-    [("a", "A", {}), (["a", "b"], ["a", "b"], {}), (["a"], [], {"blank_labels": "unknown"})],
+    [("a", "A", {}), (["a", "b"], ["a", "b"], {}), (["a"], None, {"blank_labels": "unknown"})],
 )
 def test_training_needs_counter_examples(first, second, params):
     with pytest.raises(InputError, match=r"Every training document has 'a'.* counter-examples"):

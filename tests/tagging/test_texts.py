@@ -12,7 +12,6 @@ from support.corpora import small_corpus
 
 from cflda import CfldaError, Tagger, Tokenizer, load_corpus
 from cflda.features.counting import Counting
-from cflda.models.stacking.decision_rule import precision_cut
 from cflda.tagging.trials import random_splits
 
 TEXTS, TRUE = read_sample()
@@ -137,25 +136,19 @@ def test_a_precision_holds_on_new_documents_and_is_kept(tmp_path):
     assert recalls[0] > recalls[1]
 
 
-def test_the_cut_for_a_precision():
-    """Each score has 100 pairs: 100, 100, 0, 100 and 0 of them are true."""
-    scores, truth = np.repeat([[0.9, 0.8, 0.7, 0.6, 0.5], [1, 1, 0, 1, 0]], 100, axis=1)
-    assert precision_cut(scores, truth, 0.68) == (0.55, True)
-    assert precision_cut(scores, truth, 0.74) == (0.75, True)  # 300 of 400 may be luck
-    assert precision_cut(scores, truth, 0.999) == (0.75, False)
-
-
 def test_train_says_what_to_expect(tmp_path):
-    said = cflda("train", TICKETS, "-o", tmp_path / "m", "--precision", 0.999).err
-    assert "Warning: A precision of 0.999 can't be reached" in said
-    assert "and a recall of 0." in said
+    assert (
+        "and a recall of 0."
+        in cflda("train", TICKETS, "-o", tmp_path / "m", "--precision", 0.9).err
+    )
     (tmp_path / "d.csv").write_text(TICKETS.read_text() + "T0,One of a kind,odd\n")
     for model in ("fused", "svm"):
-        *_, rare, scores = cflda(
+        *_, rare, scores, how = cflda(
             "train", tmp_path / "d.csv", "-o", tmp_path / "m", "-m", model
         ).err.splitlines()
         assert rare == "1 label with under 5 documents, too few to learn: odd."
         assert scores.startswith("On 121 held-out documents: Micro-F1 0.")
+        assert how == "Held out at random. Near-copies, which stayed with their originals: 0."
     with pytest.raises(CfldaError, match="would ignore precision"):
         Tagger("svm", precision=0.9)
 

@@ -1,6 +1,6 @@
 """Scores for training documents from models that haven't seen them, and what those show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.sparse import vstack
 from cflda.core.preparation import Prepared
 from cflda.metrics.f1 import label_f1
 from cflda.models.stacking.decision_rule import Scored
-from cflda.state import stored
+from cflda.state import Upgradable, stored
 
 # A label with fewer training documents than this is seldom given.
 FEWEST_TO_LEARN = 5
@@ -17,7 +17,7 @@ FEWEST_TO_LEARN = 5
 
 @stored("estimate")
 @dataclass(frozen=True)
-class Estimate:
+class Estimate(Upgradable):
     """How well a model is likely to do, from training documents that were held out in turn.
 
     Attributes
@@ -34,7 +34,7 @@ class Estimate:
         What was held out: documents with their near-copies, whole groups, or the latest documents.
     near_copies : int or None
         How many of the training documents repeat or quote another.
-    withheld_labels : tuple of str
+    withheld_labels : list of str
         Those that are never given, since they can't be shown to keep their target precision.
     """
 
@@ -46,7 +46,7 @@ class Estimate:
     rare_labels: dict[str, int]
     held_out_by: str = "documents"
     near_copies: int | None = None
-    withheld_labels: tuple[str, ...] = ()
+    withheld_labels: list[str] = field(default_factory=list)
 
 
 class HeldOutTags(NamedTuple):

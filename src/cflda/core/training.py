@@ -52,7 +52,7 @@ def train(
         trainer.name,
         reason,
         documents=labelled.X.shape[0],
-        held_out=estimated and replace(estimated, withheld_labels=withheld),
+        held_out=estimated and replace(estimated, withheld_labels=list(withheld)),
         text_columns=corpus.text_columns,
         word_keys=np.unique(document_keys(labelled.X)),
         text_keys=None if texts is None else np.unique(text_keys(texts)),

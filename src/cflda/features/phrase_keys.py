@@ -9,7 +9,7 @@ from cflda.native.jit import inlined, kernel
 
 END = 255  # follows each text, and is in no UTF-8
 PRIME = np.uint64(0x9E3779B97F4A7C15)
-DIGITS_OF_A_NUMBER = 4  # in a row: such a word numbers a ticket or an order, or is a year
+DIGITS_OF_A_NUMBER = 4  # if they are half of a word, it numbers a ticket or an order, or is a year
 _SHIFT = np.uint64(32)
 
 
@@ -25,21 +25,21 @@ def split_words(codes: np.ndarray, n_texts: int) -> tuple[np.ndarray, np.ndarray
         for keeps_numbers in (False, True):
             n, n_numbers, at = starts[text], 0, begin
             word, pending, all_letters = np.uint64(0), np.uint64(0), np.uint64(0)
-            digits, is_number = 0, False
+            digits, length = 0, 0
             while at == begin or codes[at - 1] != END:
                 code = codes[at]
                 is_digit = 48 <= code <= 57
                 if is_digit or 97 <= code <= 122 or 128 <= code < END:
                     word = _with(word, code)
                     pending = _with(pending, code)
-                    digits = (digits + 1) * is_digit
-                    is_number |= digits >= DIGITS_OF_A_NUMBER
+                    digits, length = digits + is_digit, length + 1
                 elif word:
+                    is_number = digits >= DIGITS_OF_A_NUMBER and 2 * digits >= length
                     if is_number and not keeps_numbers:
                         n_numbers, pending = n_numbers + 1, all_letters
                     else:
                         words[n], n, all_letters = word, n + 1, pending
-                    word, digits, is_number = np.uint64(0), 0, False
+                    word, digits, length = np.uint64(0), 0, 0
                 at += 1
             if n_numbers <= n - starts[text]:
                 break

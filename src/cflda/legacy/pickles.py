@@ -51,6 +51,8 @@ def upgraded(kind: type, attributes: dict[str, Any], version: int | None) -> dic
         return attributes | {"model": FittedEstimator.of(attributes["model"])}
     if "Explanation" in family:
         return {"against": {}, "withheld": {}} | attributes
+    if "Estimate" in family:
+        return {"withheld_labels": []} | attributes
     if "Evaluation" in family:
         return {"precision_at": {}, "ndcg_at": {}} | attributes
     return part_fields(kind.__name__.lower(), attributes)

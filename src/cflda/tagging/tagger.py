@@ -323,7 +323,7 @@ class Tagger(TextClassifier):
     ) -> Evaluation:
         """Score the tags against true labels. A label that the model lacks counts as missed.
 
-        A warning says how many of the documents the model was trained on, or on near-copies of.
+        A warning says how many are training documents, or near-copies of them.
         """
         model, tally, known = self._model, Tally(self.labels), np.zeros(2, int)
         batches = labelled_batches(model, texts, labels, label_separator)

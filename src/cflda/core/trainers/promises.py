@@ -14,7 +14,7 @@ from cflda.models.stacking.targets import MARGIN_TO_PROMISE, NEVER, sure_precisi
 
 
 def check_targets(aim: Aim, training_set: TrainingSet, parts: list[HeldOutTags]) -> tuple[str, ...]:
-    """Raise `InputError` unless held-out documents bear the targets out. Returns withheld labels."""
+    """Refuse targets that held-out documents don't bear out, and return the withheld labels."""
     if not aim.has_target:
         return ()
     too_few = "There are too few labelled documents to check a target precision"
@@ -42,7 +42,7 @@ def check_targets(aim: Aim, training_set: TrainingSet, parts: list[HeldOutTags])
     if withheld:
         warnings.warn(
             f"{counted(len(withheld), 'label')} can't be shown to keep the target precision, and "
-            f"will never be given: {listed(withheld, 20)}. The estimate names all that are withheld.",
+            f"will never be given: {listed(withheld, 20)}.",
             stacklevel=5,
         )
     return tuple(withheld)
