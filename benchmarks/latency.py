@@ -17,7 +17,7 @@ from benchmarks.harness import Row, timed
 from benchmarks.tables import Table
 from benchmarks.text_peers import fasttext_lines, fasttext_text, fit_fasttext
 
-RELEASE = "4bf1ebe"
+RELEASE = "b67f505"
 STORIES, STARTS = 1000, 5
 
 
@@ -28,6 +28,7 @@ def measure(rounds: int) -> Iterator[Row]:
     train, test = corpora.parts("reuters")
     stories = [text for text in test.texts if text][:STORIES]
     worker = [sys.executable, Path(__file__).with_name("latency_worker.py"), folder]
+    given = json.dumps({"stories": stories, "few": _three_examples_a_label()})
     line = json.dumps({"text": stories[0]}) + "\n"
     with TemporaryDirectory() as work:
         model = Path(work, "model.cflda")
@@ -35,9 +36,7 @@ def measure(rounds: int) -> Iterator[Row]:
         for _ in range(rounds):
             for name in (RELEASE, "now"):
                 options = {"env": release.environment(name), "text": True}
-                row = subprocess.check_output(
-                    [*worker, model], input=json.dumps(stories), **options
-                )
+                row = subprocess.check_output([*worker, model], input=given, **options)
                 waits = [_first_answer(predict, line, options) for _ in range(STARTS)]
                 yield {"contender": name, **json.loads(row), "first_answer_s": median(waits)}
     if peers.available("fasttext"):
@@ -47,6 +46,15 @@ def measure(rounds: int) -> Iterator[Row]:
             for story in stories
         ]
         yield {"contender": "fastText", "story_ms": 1000 * median(times)}
+
+
+def _three_examples_a_label() -> list | None:
+    """Of banking77: texts and their labels, and the same for its test part."""
+    if not corpora.folder("banking77"):
+        return None
+    train, test = corpora.parts("banking77")
+    few = train.take(np.sort([row for own in train.Y.T.tolil().rows for row in own[:3]]))
+    return [[part.texts, corpora.label_sets(part)] for part in (few, test)]
 
 
 def _first_answer(command: list, line: str, options: dict) -> float:
@@ -69,6 +77,8 @@ def table(rows: pd.DataFrame) -> Table:
         "Training, s": ("fit_s", ".1f"),
         "Training and tagging, s": ("seconds", ".1f"),
         "Micro-F1": ("micro_f1", ".3f"),
+        "Three examples a label of banking77: training, s": ("few_s", ".2f"),
+        "Its Micro-F1": ("few_micro_f1", ".3f"),
     }
     lines: Table = [["Reuters", *medians.index]]
     for title, (key, form) in measures.items():

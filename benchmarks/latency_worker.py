@@ -10,7 +10,8 @@ import cflda
 
 folder, model = map(Path, sys.argv[1:])
 train, test = (folder / f"{part}.jsonl.gz" for part in ("train", "test"))
-stories = json.load(sys.stdin)
+given = json.load(sys.stdin)
+stories = given["stories"]
 warm = cflda.Tagger(random_state=0).fit(stories[:200], [["a"], ["b"], ["a", "b"], []] * 50)
 warm.tag(stories), warm.tag(stories[:1])  # loads the kernels
 
@@ -29,4 +30,11 @@ for story in stories:
     tagger.tag([story])
     times.append(time.perf_counter() - start)
 row = {"fit_s": fit_s, "seconds": seconds, "story_ms": 1000 * median(times), "micro_f1": micro_f1}
+if given["few"]:
+    (examples, test_part), times = given["few"], []
+    for _ in range(6):
+        start = time.perf_counter()
+        tagger = cflda.Tagger(random_state=0, n_jobs=1).fit(*examples)
+        times.append(time.perf_counter() - start)
+    row |= {"few_s": median(times[1:]), "few_micro_f1": tagger.evaluate(*test_part).micro_f1}
 print(json.dumps(row))

@@ -1,10 +1,9 @@
 """The default tagger on raw text: its accuracy beside peers, and when it holds back."""
 
 import os
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ from benchmarks.harness import Row, alternate
 from benchmarks.tables import Table
 
 CORPORA = ("goemotions", "nlupp-banking", "archaeology", "banking77", "reuters")
-CHANGED_LABELS = 100
+CHANGED_LABELS, TITLES = 100, 12_000
 
 
 def measure(_: int) -> Iterator[Row]:
@@ -42,21 +41,18 @@ def measure_trust(_: int) -> Iterator[Row]:
     """Thresholds for a precision, texts of no label, and wrong labels."""
     for name in filter(corpora.folder, ("reuters", "banking77")):
         train, test = corpora.parts(name)
-        for precision in (0.95, 0.97):
-            tagger = cflda.Tagger(precision=precision, random_state=0).fit(train)
-            yield _promise(f"`--precision {precision}` on {name}'s test part", tagger, test)
+        for precision in (0.9, 0.95, 0.97):
+            yield _promise(f"`--precision {precision}` on {name}", precision, [train], test)
+        targets = dict.fromkeys(train.labels, 0.9)
+        yield _promise(f"0.9 for each label on {name}", targets, [train], test)
     if corpora.folder("yso-titles"):
         train, test = corpora.parts("yso-titles")
-        texts, labels = list(train.texts), corpora.label_sets(train)
-        for size, precision in product((8000, 20_000), (0.6, 0.7)):
-            tagger = cflda.Tagger(precision=precision, random_state=0)
-            trial = f"`--precision {precision}` on yso-titles' test part, from {size:,} titles"
-            with warnings.catch_warnings(record=True) as said:
-                warnings.simplefilter("always")
-                tagger.fit(texts[:size], labels[:size])
-            is_promised = not any("can't be reached" in str(each.message) for each in said)
-            row = _promise(trial, tagger, test)
-            yield row if is_promised else row | {"result": f"{row['result']}, after a warning"}
+        titles = train.texts[:TITLES], corpora.label_sets(train)[:TITLES]
+        for precision in (0.6, 0.65, 0.8):
+            trial = f"`--precision {precision}` from {TITLES:,} of yso-titles"
+            yield _promise(trial, precision, titles, test)
+    if corpora.folder("banking77"):
+        yield from _skewed_labels()
     if corpora.folder("goemotions"):
         yield _foreign_texts()
         yield _changed_labels()
@@ -76,11 +72,36 @@ def trust_table(rows: pd.DataFrame) -> Table:
     return [["Trial", "Result"], *rows.to_numpy().tolist()]
 
 
-def _promise(trial: str, tagger: cflda.Tagger, test: cflda.Corpus) -> Row:
+def _promise(trial: str, precision: Any, data: Sequence[Any], test: cflda.Corpus) -> Row:
+    try:
+        tagger = cflda.Tagger(precision=precision, random_state=0).fit(*data)
+    except cflda.InputError as refusal:
+        return {"trial": trial, "result": f"refused. {str(refusal).partition('. ')[2]}"}
     scores = tagger.evaluate(test)
     n_tags = sum(label.predicted for label in scores.labels.values())
-    found = f"precision {scores.micro_precision:.3f} of {n_tags:,} tags"
-    return {"trial": trial, "result": f"{found}, recall {scores.micro_recall:.3f}"}
+    often = [label.precision for label in scores.labels.values() if label.predicted >= 20]
+    result = f"precision {scores.micro_precision:.3f} of {n_tags:,} tags"
+    result += f", recall {scores.micro_recall:.3f}"
+    if isinstance(precision, dict):
+        result += f"; labels withheld: {len(tagger.held_out.withheld_labels)}"
+        result += f"; of {len(often)} with 20 or more tags, under 0.8: {sum(np.less(often, 0.8))}"
+    return {"trial": trial, "result": result}
+
+
+def _skewed_labels() -> Iterator[Row]:
+    """Every eighth label keeps 100 examples, and the others 5."""
+    train, test = corpora.parts("banking77")
+    by_label = enumerate(train.Y.T.tolil().rows)
+    rows = [row for label, own in by_label for row in own[: 5 if label % 8 else 100]]
+    skewed = train.take(np.sort(rows))
+    for aim in ("micro", "macro"):
+        tagger = cflda.Tagger(optimize=aim, random_state=0)
+        scores = tagger.fit(skewed.texts, corpora.label_sets(skewed)).evaluate(test)
+        most = max(label.predicted for label in scores.labels.values())
+        yield {
+            "trial": f"`--optimize {aim}` on banking77 with 5 or 100 examples a label",
+            "result": f"Macro-F1 {scores.macro_f1:.3f}; at most {most} tags for a label's 40 texts",
+        }
 
 
 def _ours(name: str) -> Row:
