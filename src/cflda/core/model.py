@@ -40,6 +40,7 @@ class Model:
     documents: int | None = None  # how many it was trained on
     held_out: Estimate | None = None
     text_columns: tuple[str, ...] = ()
+    group_column: str | None = None
     target_form: TargetForm = field(default_factory=TargetForm)
     # Sorted checksums of the training documents' sets of words, and of their texts.
     word_keys: np.ndarray | None = None

@@ -54,6 +54,7 @@ def train(
         documents=labelled.X.shape[0],
         held_out=estimated and replace(estimated, withheld_labels=list(withheld)),
         text_columns=corpus.text_columns,
+        group_column=corpus.group_column,
         word_keys=np.unique(document_keys(labelled.X)),
         text_keys=None if texts is None else np.unique(text_keys(texts)),
         sketch=prepared.sketch,

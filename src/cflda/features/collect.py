@@ -1,6 +1,6 @@
 """A stream of documents gathered into a `Corpus`."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -14,15 +14,16 @@ from cflda.features.counts import collect_counts
 from cflda.features.matrices import LabelRows
 from cflda.features.spellings import merge_spellings
 from cflda.features.words import WordView
-from cflda.formats.documents import Document, Documents, RowError
-from cflda.formats.notes import listed
+from cflda.formats.dates import read_dates
+from cflda.formats.documents import DateCell, Document, Documents, RowError
+from cflda.formats.notes import listed, shown
 
 # With more unused indices than this, and ten for each used one, an SVMlight file is hashed.
 MOST_UNUSED_INDICES = 10_000
 
 
-def collect(documents: Documents, counting: Counting) -> Corpus:
-    """Read every document, in one pass."""
+def collect(documents: Documents, counting: Counting, given: Collection[str] = ()) -> Corpus:
+    """Read every document, in one pass. "group" or "date" is `given` if the caller has those."""
     if documents.kind == "text":
         corpus = _collect_texts(documents, counting)
     else:
@@ -35,6 +36,9 @@ def collect(documents: Documents, counting: Counting) -> Corpus:
     if rarer := sorted(set(spellings) - set(corpus.labels)):
         documents.file.tell(f"Read as a commoner spelling of the same label: {listed(rarer)}.")
     documents.notices.extend(corpus_warnings(corpus, documents))
+    for role, hint in documents.hints.items():
+        if role not in given and not getattr(documents, f"{role}_column"):
+            documents.file.tell(hint)
     columns, uris = documents.text_columns, documents.label_uris
     return replace(corpus, counting=counting, text_columns=columns, label_uris=uris)
 
@@ -62,6 +66,8 @@ def _is_hashed(corpus: Corpus, documents: Documents) -> bool:
 def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
     texts: list[str] = []
     blanks: list[bool] = []
+    groups: list[str | None] = []
+    dates: list[DateCell | None] = []
     labels, last = LabelRows(documents.label_names), Document(0, 0, None)
 
     def fail(cause: str, _: int = 0) -> DataError:
@@ -75,6 +81,8 @@ def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
             except RowError as fault:
                 raise fail(str(fault)) from None
             blanks.append(last.is_blank)
+            groups.append(last.group)
+            dates.append(last.date)
             texts.append(last.text or "")
             yield texts[-1]
 
@@ -85,4 +93,19 @@ def _collect_texts(documents: Documents, counting: Counting) -> Corpus:
         raise DataError(documents.source, "no document has any words")
     Y, names = labels.finish()
     blank_rows = np.array(blanks) if any(blanks) else None
-    return Corpus(X, Y, view.vocabulary, names, counting.tokenizer, texts, blank_rows=blank_rows)
+    for column, cells in ((documents.group_column, groups), (documents.date_column, dates)):
+        if column and not any(cells):
+            raise DataError(documents.source, f"the column {shown(column)} is blank in every row")
+    return Corpus(
+        X,
+        Y,
+        view.vocabulary,
+        names,
+        counting.tokenizer,
+        texts,
+        blank_rows=blank_rows,
+        groups=groups if documents.group_column else None,
+        dates=read_dates(dates, documents.date_format) if documents.date_column else None,
+        # With no header, a column's number would mean nothing in another file.
+        group_column=documents.group_column if documents.text_columns else None,
+    )

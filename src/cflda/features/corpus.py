@@ -54,6 +54,7 @@ class Corpus(Upgradable):
     blank_rows: np.ndarray | None = None
     groups: list[str | None] | None = None
     dates: np.ndarray | None = None
+    group_column: str | None = None  # where the groups came from
     # Y and the labels before spellings were merged, as a model or descriptions may tell them apart.
     spellings: tuple[csr_matrix, list[str]] | None = None
 

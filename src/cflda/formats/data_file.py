@@ -82,15 +82,21 @@ class DataFile:
 
     @contextmanager
     def open(
-        self, labels: LabelUse, known_labels: Iterable[str] = (), trained_on: Any = None
+        self,
+        labels: LabelUse,
+        known_labels: Iterable[str] = (),
+        trained_on: Any = None,
+        group_column: str | None = None,
     ) -> Iterator[Documents]:
         """Yield the documents, and pass on what the reader guessed.
 
-        A model gives its labels, and the text columns that it was trained on.
+        A model gives its labels, and the columns of texts and of groups that it was trained on.
         """
         names, known = None, frozenset(known_labels)
         texts = None if trained_on is None else tuple(trained_on)
         request = Request(self.options, labels, known, texts, self.keep_columns, self.on_bad_row)
+        holds_out = labels != "ignored" and texts is None and not self._holds_corrections
+        request = request._replace(holds_out=holds_out).with_defaults(group_column=group_column)
         if self.options.label_names is not None and labels != "ignored":
             names = LabelNames(self.options.label_names, known)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Self
 
+from cflda.errors import DataError
 from cflda.formats import limits
 from cflda.formats.notes import shown
 from cflda.formats.source import Named, RowError
@@ -25,6 +26,17 @@ class Answer(NamedTuple):
     asked: tuple[str, ...] | None = None  # the labels that were judged; None for all
 
 
+class DateCell(NamedTuple):
+    """A date as it is written, and where. It is read once the whole column is known."""
+
+    text: str
+    source: Named
+    line: int
+
+    def error(self, cause: str) -> DataError:
+        return self.source.error(f"{shown(self.text)} {cause}", self.line)
+
+
 class Document(NamedTuple):
     id: str | int  # the file's own, or the row's number from 1
     line: int
@@ -35,6 +47,8 @@ class Document(NamedTuple):
     kept: dict[str, object] | None = None  # the cells of `keep_columns`
     is_bad: bool = False  # stands for a row that went to `on_bad_row`; no batch holds it
     is_blank: bool = False  # its labels were left empty, and nobody said that there are none
+    group: str | None = None
+    date: DateCell | None = None
 
     @property
     def size(self) -> int:
@@ -60,6 +74,11 @@ class Documents:
     has_vectors: bool = False  # so that its labels are places, which count from 0
     is_own: bool = False  # written by cflda for people to label, and read by its own header
     listed_apart: set[str] = field(default_factory=set)  # from further lists; see `apart_keys`
+    columns: tuple[str, ...] = ()  # all of a table's
+    group_column: str | None = None  # its name, if it is read
+    date_column: str | None = None
+    date_format: str | None = None
+    hints: dict[str, str] = field(default_factory=dict)  # notices for data to train on
 
     def apart_keys(self) -> set[str]:
         """The keys of the spellings that the header, or another list of labels, keeps apart."""

@@ -75,6 +75,12 @@ def _go_on_with(part: Documents, whole: Documents, first: Documents) -> None:
     whole.notices.extend([notice for notice in part.notices if notice not in whole.notices])
     part.file.notices, whole.file = whole.notices, part.file
     whole.has_ids |= part.has_ids
+    whole.group_column = whole.group_column or part.group_column
+    whole.date_column = whole.date_column or part.date_column
+    whole.date_format, whole.hints = (
+        whole.date_format or part.date_format,
+        whole.hints or part.hints,
+    )
     whole.listed_apart |= part.apart_keys()
     if whole.is_own and not part.is_own:  # the text columns are the user's own
         whole.is_own, whole.text_columns = False, part.text_columns
@@ -104,7 +110,12 @@ def _united(documents: Documents, rows: Iterator[Document]) -> Iterator[Document
 
 def _with_all_labels(document: Document, rows: list[Document]) -> Document:
     labels = tuple(dict.fromkeys(label for row in rows for label in row.labels or ()))
-    return document._replace(labels=labels, is_blank=all(row.is_blank for row in rows))
+    return document._replace(
+        labels=labels,
+        is_blank=all(row.is_blank for row in rows),
+        group=next((row.group for row in rows if row.group), None),
+        date=next((row.date for row in rows if row.date), None),
+    )
 
 
 def gathered(documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:

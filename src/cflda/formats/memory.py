@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from cflda.errors import InputError
+from cflda.errors import DataError, InputError
+from cflda.formats.dates import read_dates
 from cflda.formats.documents import Document, Documents, RowError, is_missing
 from cflda.formats.notes import Alert, listed, shown
 from cflda.formats.options import ReadOptions, Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import Look, read_mark
 from cflda.formats.tables.frames import frame_columns, frame_table
+from cflda.formats.tables.groups import date_cell, group_name
 from cflda.formats.tables.label_cells import LabelStrings, is_left_empty, plain_list
 from cflda.formats.tables.names import WEAK_LABEL_NAMES, header_key
 from cflda.formats.tables.records import MISSING_TEXTS, table_documents
@@ -44,6 +46,29 @@ def from_texts(
 
     unlabelled = _texts(texts, source)
     return Documents(source, "memory", "text", True, rows(), [], declared)
+
+
+def given_groups(groups: Any, texts: Any, n_documents: int) -> list[str | None]:
+    """The name of each document's group, by position."""
+    return list(map(group_name, _one_for_each("groups", groups, texts, n_documents)))
+
+
+def given_dates(dates: Any, texts: Any, n_documents: int) -> np.ndarray:
+    """Each document's date in seconds, by position."""
+    values, source = _one_for_each("dates", dates, texts, n_documents), Named("dates")
+    try:
+        return read_dates([date_cell(value, source, place) for place, value in enumerate(values)])
+    except DataError as fault:
+        cause = fault.cause.rpartition("; ")[0] if "--date-format" in fault.cause else fault.cause
+        raise InputError(f"dates[{fault.line}]: {cause}. Give datetimes, or ISO dates.") from None
+
+
+def _one_for_each(name: str, given: Any, texts: Any, n_documents: int) -> list[Any]:
+    _check_order(texts, given, name)
+    values = list(_one_column(name, given))
+    if len(values) != n_documents:
+        raise InputError(f"There are {n_documents:,} documents, but {len(values):,} {name}.")
+    return values
 
 
 def _texts(texts: Any, source: Named) -> Iterator[Document]:
@@ -135,13 +160,13 @@ def _is_marks(values: list[Any]) -> bool:
     return all(read_mark(value) is not None for value in Look(values).filled)
 
 
-def _check_order(texts: Any, labels: Any) -> None:
+def _check_order(texts: Any, labels: Any, name: str = "labels") -> None:
     if isinstance(texts, Set) or isinstance(labels, Set):
-        raise InputError("A set has no order, so texts and labels can't be paired. Give lists.")
+        raise InputError(f"A set has no order, so texts and {name} can't be paired. Give lists.")
     is_pandas = hasattr(texts, "loc") and hasattr(labels, "loc")
     if is_pandas and not texts.index.equals(labels.index) and {*texts.index} == {*labels.index}:
         raise InputError(
-            "The texts and the labels have the same index in different orders. To pair them by "
-            "index, give labels.loc[texts.index], or by position, labels.reset_index(drop=True) "
+            f"The texts and the {name} have the same index in different orders. To pair them by "
+            f"index, give {name}.loc[texts.index], or by position, {name}.reset_index(drop=True) "
             "and texts.reset_index(drop=True)."
         )

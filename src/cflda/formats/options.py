@@ -38,6 +38,9 @@ class ReadOptions:
         kind=list[str],
     )
     id_column: str | None = option("The column of ids.", "NAME")
+    group_column: str | None = option("Hold out whole groups, such as threads.", "NAME")
+    date_column: str | None = option("Hold out the latest documents.", "NAME")
+    date_format: str | None = option("day-first, month-first, or such as %d.%m.%Y.", "FORMAT")
     label_separator: str | None = option(
         "What separates the labels in a cell; '' for nothing.", "TEXT"
     )
@@ -73,7 +76,7 @@ class ReadOptions:
             several = isinstance(given, Iterable) and not isinstance(given, str)
             columns = given if several else [given] * (given != "")
             object.__setattr__(self, name, tuple(_name_or_number(name, c) for c in columns))
-        for name in ("id_column", "sheet"):
+        for name in ("id_column", "group_column", "date_column", "sheet"):
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, _name_or_number(name, getattr(self, name)))
         for name, (kind, wanted) in _TYPES.items():
@@ -91,6 +94,8 @@ class ReadOptions:
         for name, values in (("format", FORMATS), ("encoding_errors", ("strict", "replace"))):
             if (value := getattr(self, name)) not in (None, *values):
                 raise InputError(f"The {name} must be one of {', '.join(values)}, not {value!r}.")
+        if self.date_format is not None and self.date_column is None:
+            raise InputError("A date format needs a date column.")
         if self.n_labels is not None and self.xml is not None:
             raise InputError("Give a label count or an XML file, not both.")
         if self.encoding is not None:
@@ -102,7 +107,7 @@ class ReadOptions:
 
 _STRINGS = ("format", "encoding", "delimiter", "label_separator", "records", "quote_char")
 _TYPES: dict[str, tuple[Any, str]] = {
-    **dict.fromkeys(_STRINGS, (str | None, "a string")),
+    **dict.fromkeys((*_STRINGS, "date_format"), (str | None, "a string")),
     "label_threshold": (Real | None, "a number"),
     **dict.fromkeys(("header", "quotes"), (bool, "True or False")),
     "long_form": (bool | None, "True, False or None"),
@@ -128,6 +133,7 @@ class Request(NamedTuple):
     trained_on: tuple[str, ...] | None = None  # a model's text columns; () if it doesn't say
     keep_columns: tuple[str, ...] = ()
     on_bad_row: Callable[[DataError], object] | None = None
+    holds_out: bool = False  # so that the columns of groups and dates must be there
 
     def with_options(self, **options: Any) -> Self:
         return self._replace(options=replace(self.options, **options))

@@ -45,6 +45,7 @@ _ARFF_START = re.compile(r"@(relation|attribute)\s", re.IGNORECASE)
 _JSON_START = re.compile(r'\[?\s*\{\s*("|$)|\[$')
 _MARKUP_START = re.compile(r"<(\?xml|!doctype|html)|\{\\rtf|@\w+\{", re.IGNORECASE)
 _EVERY_FORMAT = ("format", "encoding", "encoding_errors", "label_names", "corrections", "relabel")
+_HOLDING_OUT = ("group_column", "date_column", "date_format")
 _COLUMNS = ("text_columns", "label_columns", "id_column", "label_separator", "label_threshold")
 _ROWS, _CELLS = (*_COLUMNS, "long_form", "header"), ("delimiter", "quotes", "quote_char")
 _OPTIONS_OF = {
@@ -72,11 +73,20 @@ def open_rows(path: AnyPath, request: Request) -> Documents:
             documents = _open(on_failure.enter_context(Source(path)), request)
         if request.labels == "required" and not documents.has_labels:
             raise documents.file.error(documents.unlabelled)
+        if request.holds_out and not (documents.columns or documents.is_own):
+            for role in ("group", "date"):
+                if getattr(request.options, f"{role}_column"):
+                    cause = f"this file in {documents.format} format has no columns"
+                    raise documents.file.error(f"{cause} for --{role}-column")
         on_failure.pop_all()
     if documents.format in (*TOOLS, "text") and documents.format != request.options.format:
         documents.notices.insert(0, f"Reading this as --format {documents.format}.")
     for option in fields(ReadOptions):
-        applies = option.name in (*_EVERY_FORMAT, *_OPTIONS_OF.get(documents.format, ()))
+        applies = option.name in (
+            *_EVERY_FORMAT,
+            *_HOLDING_OUT,
+            *_OPTIONS_OF.get(documents.format, ()),
+        )
         if not applies and getattr(request.options, option.name) != option.default:
             flag = option.name.replace("_", "-").replace("columns", "column")
             flag = f"--no-{flag}" if option.default is True else f"--{flag}"

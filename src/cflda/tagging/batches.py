@@ -91,7 +91,9 @@ def corpus_batches(model: Model, corpus: Corpus, selection: Selection) -> Iterat
             entries = slice(*Y.indptr[row : row + 2]) if row < Y.shape[0] else slice(0)
             labels = tuple(corpus.labels[c] for c in Y.indices[entries][Y.data[entries] != 0])
             text = texts[row] if texts else None
-            yield Document(row + 1, row + 1, labels, text)
+            is_blank = corpus.blank_rows is not None and bool(corpus.blank_rows[row])
+            group = corpus.groups[row] if corpus.groups else None
+            yield Document(row + 1, row + 1, labels, text, is_blank=is_blank, group=group)
 
     documents = Documents(Named("corpus"), "corpus", "counts", True, rows())
     for batch in selection.batches(documents, _batch_size(model)):

@@ -95,7 +95,8 @@ class TextClassifier(Upgradable, ABC):
         from sklearn.utils.metadata_routing import MetadataRequest
 
         request = MetadataRequest(owner=type(self).__name__)
-        request.fit.add_request(param="unlabelled", alias=True)
+        for param in ("unlabelled", "groups", "dates"):
+            request.fit.add_request(param=param, alias=True)
         request.score.add_request(param="sample_weight", alias=True)
         return request
 

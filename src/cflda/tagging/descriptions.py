@@ -3,19 +3,26 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
 from cflda.errors import DataError
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import clean_label
 from cflda.formats.notes import shown
-from cflda.formats.options import AnyPath
+from cflda.formats.options import AnyPath, ReadOptions, Request
+from cflda.formats.reading import open_rows
 from cflda.formats.small_tables import Rows, SmallFile
 from cflda.formats.source import Source
+from cflda.formats.tables.column_profile import is_blank, read_share
 from cflda.formats.tables.grid import TITLE_LINES
+from cflda.formats.tables.names import header_key
 
 _HEADINGS = ("label", "labels", "category", "categories")
 _TEXT_SUFFIXES = ("", ".txt", ".text")
-_HEADER = re.compile(r"""(^|[,;|\t])[\s"']*description[\s"']*($|[,;|\t])""", re.IGNORECASE)
+_HEADER = re.compile(
+    r"""(^|[,;|\t])[\s"']*(description|precision)[\s"']*($|[,;|\t])""", re.IGNORECASE
+)
 # A colon, a dash or = after the label. Those within names such as dc:title or a-b don't count.
 _DESCRIBED = re.compile(r"(.+?)(?::(?:\s|$)|\s[-–—=]\s|[:=](?=[^/\s]+\s)|：)(.*)")
 _BULLET = re.compile(r"[-*•]\s+")
@@ -29,13 +36,25 @@ def read_descriptions(path: AnyPath) -> dict[str, str]:
 
     Each line may go on with a colon and the description.
     """
-    descriptions: dict[str, str] = {}
-    for line, label, description in _listed(path) or _rows(path):
+    return read_label_list(path)[0]
+
+
+def read_label_list(path: AnyPath) -> tuple[dict[str, str], dict[str, float]]:
+    """The descriptions, and the targets of the labels that have one in the column `precision`."""
+    descriptions, targets = dict[str, str](), dict[str, float]()
+    for line, label, description, cell in [(*own, None) for own in _listed(path)] or _rows(path):
         if descriptions.setdefault(label, description) != description:
             raise DataError(path, f"{shown(label)} has another description above", line)
+        if not is_blank(cell):
+            target = read_share(cell) if re.search(r"\d", str(cell)) else None
+            if target is None or not 0 < target <= 1:
+                cause = f"the precision {shown(cell)} is not a share above 0, such as 0.9 or 90%"
+                raise DataError(path, cause, line)
+            if targets.setdefault(label, target) != target:
+                raise DataError(path, f"{shown(label)} has another precision above", line)
     if not descriptions:
         raise DataError(path, "it names no label")
-    return descriptions
+    return descriptions, targets
 
 
 def _listed(path: AnyPath) -> list[Entry]:
@@ -101,14 +120,27 @@ def _split(entries: list[Entry], source: Source) -> list[Entry]:
     )
 
 
-def _rows(path: AnyPath) -> Iterator[Entry]:
-    columns = {"text_columns": ["description"], "label_columns": ["label"]}
-    table = DataFile(path, label_separator="", long_form=False, **columns)  # type: ignore[arg-type]
+def _rows(path: AnyPath) -> Iterator[tuple[int, str, str, Any]]:
+    """A table's entries, each with its cell under `precision`."""
+    options: dict[str, Any] = {
+        "label_columns": ["label"],
+        "label_separator": "",
+        "long_form": False,
+    }
+    keys, request = set[str](), Request(ReadOptions(text_columns=("label",), **options))
+    with suppress(DataError), open_rows(path, request) as documents:  # A fault is raised below.
+        keys = set(map(header_key, documents.columns))
+    is_described = "description" in keys or "precision" not in keys
+    text = "description" if is_described else "label"
+    table = DataFile(path, text_columns=text, keep_columns=keys & {"precision"}, **options)
     try:
         with table.open("required") as documents:
             for row in documents:
-                if (description := (row.text or "").strip()) and not row.labels:
-                    raise DataError(path, "this description has no label", row.line)
-                yield from ((row.line, label, description) for label in row.labels or ())
+                description = (row.text or "").strip() if is_described else ""
+                cell = (row.kept or {}).get("precision")
+                if not row.labels and (description or not is_blank(cell)):
+                    what = "description" if description else "precision"
+                    raise DataError(path, f"this {what} has no label", row.line)
+                yield from ((row.line, label, description, cell) for label in row.labels or ())
     except DataError as fault:
         raise DataError(fault.source, f"{fault.cause} ({_HINT})", fault.line) from None

@@ -17,7 +17,7 @@ from cflda.features.matrices import FEW_ROWS
 from cflda.features.spellings import keep_apart
 from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Document, Documents
-from cflda.formats.memory import from_texts
+from cflda.formats.memory import from_texts, given_dates, given_groups
 from cflda.formats.options import LabelUse
 from cflda.formats.tables.frames import frame_columns
 from cflda.labels import LabelSet, label_key, shared_keys
@@ -41,24 +41,39 @@ def training_corpus(
     counting: Counting,
     changes: dict[str, Any],
     described: Collection[str],
+    groups: Any = None,
+    dates: Any = None,
 ) -> tuple[Corpus, TargetForm]:
     """Count the texts, with any `changes` to the way of counting. A matrix's labels are 0, 1, …
 
     `described` are the labels that have descriptions, with which there need be no texts.
     """
-    texts = _with_labels(texts, labels, separator)
+    given, texts = texts, _with_labels(texts, labels, separator)
     counting = Counting.of("fit", vars(counting) | changes)
     if isinstance(texts, Corpus):
         if changes:
             raise InputError(f"Give {', '.join(changes)} to load_corpus, which counts words.")
-        return keep_apart(texts, described), TargetForm()
+        return _held_out_by(keep_apart(texts, described), given, groups, dates), TargetForm()
     labels = list(labels) if isinstance(labels, Iterator) else flattened(labels)
     if described and all(isinstance(own, Sized) and not len(own) for own in (texts, labels)):
-        return empty_corpus(counting), TargetForm()
+        return _held_out_by(empty_corpus(counting), given, groups, dates), TargetForm()
     with _open(texts, labels, separator, "required", None) as documents:
         documents.listed_apart |= shared_keys(described)
-        corpus = collect(documents, counting)
-    return corpus, TargetForm.of(labels, corpus.Y)
+        roles = [role for role, own in (("group", groups), ("date", dates)) if own is not None]
+        corpus = collect(documents, counting, roles)
+    return _held_out_by(corpus, given, groups, dates), TargetForm.of(labels, corpus.Y)
+
+
+def _held_out_by(corpus: Corpus, texts: Texts, groups: Any, dates: Any) -> Corpus:
+    """The corpus with any groups and dates that are given in place of its own."""
+    n_documents = corpus.X.shape[0]
+    if groups is not None and (names := given_groups(groups, texts, n_documents)):
+        if not any(names):
+            raise InputError("All of the groups are blank.")
+        corpus = replace(corpus, groups=names, group_column=None)
+    if dates is not None and len(seconds := given_dates(dates, texts, n_documents)):
+        corpus = replace(corpus, dates=seconds)
+    return corpus
 
 
 def empty_corpus(counting: Counting) -> Corpus:
@@ -172,7 +187,10 @@ def _open(
 ) -> AbstractContextManager[Documents]:
     known = model.labels if model else []
     if isinstance(texts, DataFile):
-        return texts.open(use, known, trained_on=model.text_columns if model else None)
+        if model is None:
+            return texts.open(use)
+        group_column = None if use == "ignored" else model.group_column
+        return texts.open(use, known, model.text_columns, group_column)
     if labels is None or (matrix := as_matrix(labels)) is None:
         return reported(from_texts(texts, labels, separator, known))
     names = known or [str(column) for column in range(matrix.shape[1])]

@@ -103,6 +103,13 @@ def _held_out(model: Model, documents: list[Document], X: csr_matrix) -> Iterato
     Y, names = labels.finish()
     words, texts = model.words, [document.text or "" for document in documents]
     has_texts = words.tokenizer is not None and documents[0].text is not None
+    blanks, groups = [own.is_blank for own in documents], [own.group for own in documents]
+    has_groups = any(group is not None for group in groups)
+    if not has_groups and model.held_out and model.held_out.held_out_by == "groups":
+        LOG.warning(
+            "Training held out whole groups, but these documents have none, so fewer labels may be "
+            "doubted. Name their column with --group-column, or group_column."
+        )
     corpus = Corpus(
         X,
         Y,
@@ -111,6 +118,8 @@ def _held_out(model: Model, documents: list[Document], X: csr_matrix) -> Iterato
         words.tokenizer,
         texts if has_texts else None,
         specification.counting,
+        blank_rows=np.array(blanks) if any(blanks) else None,
+        groups=groups if has_groups else None,
     )
     prepared, parts = hold_out(specification, corpus, len(documents), model.n_jobs)
     names = list(prepared.training_set.label_set.names)

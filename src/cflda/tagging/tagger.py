@@ -145,6 +145,8 @@ class Tagger(TextClassifier):
         labels: LabelSets | None = None,
         *,
         unlabelled: Texts | None = None,
+        groups: Any = None,
+        dates: Any = None,
         label_separator: str | None = None,
         progress: bool | Watcher = False,
         cross_validate: bool = False,
@@ -154,6 +156,8 @@ class Tagger(TextClassifier):
 
         With `descriptions`, there need be no documents: `fit([], [])`. The `unlabelled` texts are
         of the same kind, and are never taken to have no label.
+        `groups` and `dates` have a value for each document, by position. Whole groups are then held
+        out, or the latest documents. They are read as a file's columns are.
         `counting` changes the tagger's `tokenizer`, `min_count`, `min_documents` or `max_words`.
         `progress=True` prints how far each step is. A function gets its name, and its parts that
         are done and in all. `cross_validate=True` gives `held_out` to a model with no stack too.
@@ -167,6 +171,8 @@ class Tagger(TextClassifier):
             specification.counting,
             counting,
             specification.descriptions,
+            groups,
+            dates,
         )
         others = [] if unlabelled is None else plain_texts(unlabelled, corpus.text_columns)
         enough = ENOUGH_HELD_OUT if cross_validate else 0

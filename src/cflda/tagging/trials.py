@@ -9,11 +9,12 @@ import numpy as np
 from scipy.sparse import vstack
 from sklearn.base import clone
 
-from cflda.core.preparation import grouped
+from cflda.core.preparation import grouped, held_out_by
 from cflda.errors import InputError
 from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
 from cflda.metrics import cutoffs, f1
+from cflda.models.splitter import Splitter
 from cflda.tagging.batches import EVERY_DOCUMENT, corpus_batches
 from cflda.tagging.tagger import Tagger
 
@@ -39,6 +40,7 @@ def random_splits(
     train_share: float,
     seed: int,
     counting: Counting,
+    splitter: Splitter | None = None,
 ) -> Iterator[Split]:
     """Yield seeded splits, or with dates the one. Words are chosen on the training part alone."""
     n_documents = corpus.X.shape[0]
@@ -48,11 +50,14 @@ def random_splits(
             f"A training share of {train_share:g} of {n_documents} documents leaves a part empty."
         )
     random = np.random.RandomState(seed)
-    _, splitter = grouped(corpus)
+    splitter = splitter or grouped(corpus)[1]
     for _ in range(n_splits if corpus.dates is None else 1):
         kept, held = splitter.random_split(n_train, random)
         if not len(held):
-            raise InputError("The documents are copies of too few texts to be split.")
+            cause = "are copies of too few texts"
+            if corpus.groups is not None or corpus.dates is not None:
+                cause = f"have too few {held_out_by(corpus)}"
+            raise InputError(f"The documents {cause} to be split.")
         counted = replace(
             corpus.with_words(counting.kept_columns(corpus.X[kept])), counting=counting
         )

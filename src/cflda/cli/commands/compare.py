@@ -11,10 +11,13 @@ from cflda.cli.output.plot import PLOT, check_plot, draw_scores
 from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
 from cflda.cli.verbs import Compare
+from cflda.core.preparation import grouped, held_out_by
 from cflda.display.as_json import json_line
 from cflda.formats.notes import counted
 from cflda.tagging.tagger import Tagger
 from cflda.tagging.trials import Run, random_splits, run_model
+
+_HOW = {"documents": "at random", "groups": "by whole groups", "dates": "by the latest dates"}
 
 
 def run(options: Compare) -> None:
@@ -35,23 +38,28 @@ def show_comparison(design: Compare) -> None:
     words = counting_of(design.counting)
     every_word = replace(words, min_count=1, min_documents=1, max_words=None)
     corpus = read_corpus(design.data, design.reading, every_word)
-    splits = random_splits(corpus, design.splits, design.train_share, training.seed, words)
+    (grouping, splitter), how = grouped(corpus), held_out_by(corpus)
+    n_splits = 1 if how == "dates" else design.splits
+    splits = random_splits(corpus, n_splits, design.train_share, training.seed, words, splitter)
     runs: dict[str, list[Run]] = {name: [] for name in models}
-    with progress_bar("Comparing", design.splits * len(models)) as update:
+    with progress_bar("Comparing", n_splits * len(models)) as update:
         for number, split in enumerate(splits, 1):
             for name, model in models.items():
-                update(description=f"Split {number} of {design.splits}: {name}")
+                update(description=f"Split {number} of {n_splits}, {_HOW[how]}: {name}")
                 work = partial(run_model, model, split, proportional=design.proportional)
                 runs[name].append(interruptibly(work))
                 update(advance=1)
     runs = dict(sorted(runs.items(), key=lambda pair: -fmean(run.micro_f1 for run in pair[1])))
     caption = (
-        f"{counted(design.splits, 'split')} of {counted(corpus.X.shape[0], 'document')}, "
+        f"{counted(n_splits, 'split')} of {counted(corpus.X.shape[0], 'document')}, "
         f"{design.train_share:.0%} for training, with "
         + ("the proportional cutoff" if design.proportional else "each model's own thresholds")
+        + f".\nHeld out {_HOW[how]}. Near-copies, which stayed with their originals: "
+        + f"{grouping.n_near_copies:,}"
     )
     if design.json:
-        _print_json(runs, design)
+        split_by = {"splits": n_splits, "held_out_by": how, "near_copies": grouping.n_near_copies}
+        _print_json(runs, design, split_by)
     else:
         _print_table(runs, caption)
     if drawing:
@@ -59,14 +67,14 @@ def show_comparison(design: Compare) -> None:
         say(f"Wrote {drawing.name}.")
 
 
-def _print_json(runs: dict[str, list[Run]], design: Compare) -> None:
+def _print_json(runs: dict[str, list[Run]], design: Compare, split_by: dict[str, object]) -> None:
     models = {
         name: Run(*map(fmean, zip(*results, strict=True)))._asdict()
         | {"runs": [run._asdict() for run in results]}
         for name, results in runs.items()
     }
-    chosen = {name: getattr(design, name) for name in ("splits", "train_share", "proportional")}
-    print(json_line({"models": models, **chosen, "seed": design.training.seed}))
+    chosen = {name: getattr(design, name) for name in ("train_share", "proportional")}
+    print(json_line({"models": models, **split_by, **chosen, "seed": design.training.seed}))
 
 
 def _print_table(runs: dict[str, list[Run]], caption: str) -> None:

@@ -75,7 +75,12 @@ def _plain(value: Any) -> Any:
 
 def _print(result: Comparison) -> None:
     rows = [[name, *(f"{x:.3f}" for x in own[:4])] for name, own in result.models.items()]
-    print_table([["Model", "Micro-F1", "Macro-F1", "Precision", "Recall"], *rows], "<>>>>")
+    header = ["Model", "Micro-F1", "Macro-F1", "Precision", "Recall"]
+    known = [(own.training_documents, own.near_copies) for own in result.models.values()]
+    if any(map(any, known)):
+        header += ["Trained on", "Near-copies"]
+        rows = [[*row, *(f"{n:,}" for n in own)] for row, own in zip(rows, known, strict=True)]
+    print_table([header, *rows], "<".ljust(len(header), ">"))
     against = f"{next(iter(result.models))} on {counted(result.documents, 'document')}"
     for name, own in result.differences.items():
         gains = [change.fewer_errors for change in own.changed]

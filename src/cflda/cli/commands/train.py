@@ -16,7 +16,7 @@ from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.notes import counted
 from cflda.formats.options import ReadOptions
-from cflda.tagging.descriptions import read_descriptions
+from cflda.tagging.descriptions import read_label_list
 from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
@@ -29,13 +29,14 @@ def run(options: Train) -> None:
     saved = outputs_of(options).claim(options.output, MODEL)
     name, precision, few, training = options.model, options.precision, options.few, options.training
     data, counting, reading = options.data, options.counting, options.reading
+    descriptions, targets = read_label_list(few.descriptions) if few.descriptions else (None, {})
     tagger = Tagger(
         name,
         trainer=options.trainer,
         ngrams=training.ngrams,
-        precision=precision,
+        precision={None: precision, **targets} if targets else precision,
         one_label=few.one_label,
-        descriptions=read_descriptions(few.descriptions) if few.descriptions else None,
+        descriptions=descriptions,
         encoder=few.encoder,
         blank_labels=few.blank_labels,
         **model_params([name], training)[name],

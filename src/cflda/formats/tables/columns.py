@@ -38,6 +38,8 @@ class Columns(NamedTuple):
     unlabelled: str  # why there are no labels, and what to do, if there are none
     kept: dict[str, int]
     blank: list[int]  # unused and empty in the sample, so they may yet turn out to hold labels
+    group: int | None
+    date: int | None
 
 
 class ColumnChooser:
@@ -61,6 +63,9 @@ class ColumnChooser:
         ids = ids or self._guess_id()
         if len(ids) > 1:
             raise self._ask(f"{self._list(ids)} could each be the id", "--id-column", ids)
+        group, date = self._beside(options.group_column), self._beside(options.date_column)
+        if labels and not (labels := [c for c in labels if c not in (group, date)]):
+            raise self._error("the column of labels can't also be that of groups or dates")
         trained_on = self.request.trained_on or ()
         texts = texts or self._given(trained_on * ({*trained_on} <= {*self.table.names}))
         texts = texts or self._guess_text()
@@ -76,7 +81,9 @@ class ColumnChooser:
         named, marks = self._label_form(labels) if labels else ([], {})
         rivals = self._rivals(named) if is_guess else []
         blank = [column for column in rivals if not self.look(column).filled]
-        columns = Columns(texts, ids[0] if ids else None, named, marks, unlabelled, kept, blank)
+        id_column = ids[0] if ids else None
+        group, date = None if use == "ignored" else group, date if self.request.holds_out else None
+        columns = Columns(texts, id_column, named, marks, unlabelled, kept, blank, group, date)
         self._check_texts(texts)
         self._tell(columns)
         return columns
@@ -114,6 +121,11 @@ class ColumnChooser:
         chosen = [c for name in wanted for c in self._take(self._find(name, several, may_lack))]
         self._named.update(chosen)
         return list(dict.fromkeys(chosen))
+
+    def _beside(self, name: str | None) -> int | None:
+        """The column of groups or of dates, which no guess may then take."""
+        found = self._given([name], may_lack=not self.request.holds_out) if name else []
+        return found[0] if found else None
 
     def _find(self, name: str, several: bool, may_lack: bool = False) -> list[int]:
         if "." in name and name not in self.table.names:

@@ -25,6 +25,7 @@ class FrameSource(Named):
         advice = _FLAGS.sub(_as_keyword, cause)
         if "text_columns=" in advice:
             advice += " to load_corpus or DataFile, or else pass only that column"
+        advice = re.sub(r"--date-format(?: (\w+-first))?", _as_date_format, advice)
         for flag, keyword in _SWITCHES.items():
             advice = advice.replace(flag, keyword)
         return DataError(self.name, advice, line)
@@ -69,6 +70,10 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return list(value) if isinstance(value, tuple | set | frozenset) else value
+
+
+def _as_date_format(flag: re.Match[str]) -> str:
+    return f"date_format={flag[1]!r}" if flag[1] else "date_format"
 
 
 def _as_keyword(flags: re.Match[str]) -> str:

@@ -320,6 +320,8 @@ def _plain(value: Any) -> Any:
 
 def plain_list(values: Any) -> list[Any]:
     """A column of NumPy, pandas, polars or pyarrow, or any iterable, as Python's own values."""
+    if str(getattr(values, "dtype", "")) == "datetime64[ns]":  # NumPy would give plain numbers
+        values = values.astype("datetime64[us]")
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(values, method):
             return getattr(values, method)()

@@ -70,6 +70,12 @@ def is_further_text(key: str) -> bool:
     return bool((found := _QUALIFIER.search(key)) and found[2] in TEXT_NAMES)
 
 
+def group_and_date_keys(options: ReadOptions) -> set[str]:
+    """Those of the columns that hold the groups and the dates, or that hold them within."""
+    given = filter(None, (options.group_column, options.date_column))
+    return {header_key(key) for name in given for key in (name, name.partition(".")[0])}
+
+
 def header_evidence(cells: Sequence[str], options: ReadOptions) -> tuple[int, bool]:
     """How many of text, labels and id a row names, and whether that leaves no doubt."""
     keys = {header_key(cell) for cell in cells if len(cell) < 200} - {""}

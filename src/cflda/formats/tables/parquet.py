@@ -66,4 +66,6 @@ def _as_python(column: Any) -> list[Any]:
     is_time = re.search(r"(timestamp|date\d\d|time\d\d|duration)\[", str(column.type))
     with suppress(*(OverflowError, ValueError) if is_time else ()):
         return column.to_pylist()
+    if str(column.type).startswith("timestamp[ns"):  # Only pandas holds nanoseconds.
+        return _as_python(column.cast("timestamp[us]", safe=False))
     return [None] * len(column)

@@ -11,6 +11,7 @@ from cflda.formats.options import Request
 from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import read_mark
 from cflda.formats.tables.columns import ColumnChooser, Columns
+from cflda.formats.tables.groups import date_cell, group_name, hints
 from cflda.formats.tables.label_cells import is_left_empty
 from cflda.formats.tables.label_values import UNCALCULATED, LabelValues, sound
 from cflda.formats.tables.names import TEXT_NAMES, header_key, label_kind, suggests_labels
@@ -22,9 +23,11 @@ MISSING_TEXTS = "Missing texts, read as empty documents"
 
 def table_documents(table: Table, request: Request) -> Documents:
     """Choose the columns, and read the rows as they are asked for."""
-    columns = ColumnChooser(table, request).choose()
+    chooser = ColumnChooser(table, request)
+    columns, options = chooser.choose(), request.options
     has_labels, ids = bool(columns.names or columns.marks), {columns.id} - {None}
     used: Any = {*columns.texts, *columns.names, *columns.marks, *ids, *columns.kept.values()}
+    used |= {columns.group, columns.date} - {None}
     records, long_form = table.records({*used, *columns.blank}), request.options.long_form
     if isinstance(table, KeyedTable):
         records = _checked(table, records, columns, request)
@@ -35,6 +38,11 @@ def table_documents(table: Table, request: Request) -> Documents:
     documents = Documents(table.source, table.format, "text", has_labels, rows, has_ids=bool(ids))
     documents.label_names, documents.unlabelled = list(columns.marks.values()), columns.unlabelled
     documents.text_columns = tuple(table.names[c] for c in columns.texts if request.options.header)
+    documents.columns, documents.date_format = tuple(table.names), options.date_format
+    documents.group_column = None if columns.group is None else table.names[columns.group]
+    documents.date_column = None if columns.date is None else table.names[columns.date]
+    if request.holds_out:
+        documents.hints = hints(table, chooser.free)
     if reader:
         documents.has_vectors = reader.has_vectors
         documents.rows = one_for_each_document(
@@ -64,7 +72,11 @@ def _documents(
                 kept = {own: row[c] for own, c in columns.kept.items()} if columns.kept else None
                 is_blank = labels == () and not answer
                 is_blank = is_blank and all(is_left_empty(row[c]) for c in label_columns)
-                yield Document(name, line, labels, text, None, answer, kept, False, is_blank)
+                group = None if columns.group is None else group_name(row[columns.group])
+                date = None if columns.date is None else date_cell(row[columns.date], source, line)
+                yield Document(
+                    name, line, labels, text, None, answer, kept, False, is_blank, group, date
+                )
                 continue
         except RowError as fault:
             source.reject(str(fault), line)

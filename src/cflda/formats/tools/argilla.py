@@ -9,6 +9,7 @@ from cflda.formats.documents import Answer, Documents
 from cflda.formats.notes import listed, one_of, shown
 from cflda.formats.options import Request
 from cflda.formats.tables.column_profile import Look
+from cflda.formats.tables.names import group_and_date_keys, header_key
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 
@@ -30,6 +31,7 @@ def read(table: Table, request: Request) -> Documents:
         tasks = (record._replace(values=_content(record.values)) for record in table.objects())
         return table_documents(KeyedTable(source, "argilla", tasks), _unprefixed(request))
     questions = [name.removeprefix("responses.").partition(".")[0] for name in given]
+    wanted = [n for n in table.names if header_key(n) in group_and_date_keys(request.options)]
 
     def answers() -> Iterator[Record]:
         skipped, answered, others = 0, 0, dict[str, None]()
@@ -51,7 +53,8 @@ def read(table: Table, request: Request) -> Documents:
             for person in people:
                 labels = [label for name in questions for label in _as_list(person.get(name))]
                 answer = Answer(str(row.get("id", line)))
-                yield Record(line, size, _content(row) | {"responses": labels}, answer)
+                values = _content(row) | {name: row.get(name) for name in wanted}
+                yield Record(line, size, values | {"responses": labels}, answer)
         if not answered:
             cause = f"nobody answered {shown(given[0])}" if given else "nobody has chosen a label"
             raise source.error(f"{cause}; there are responses to {listed(others) or 'nothing'}")

@@ -11,7 +11,7 @@ from cflda.formats.documents import Answer, Documents, RowError
 from cflda.formats.notes import one_of, shown
 from cflda.formats.options import Request
 from cflda.formats.tables.column_profile import is_blank
-from cflda.formats.tables.names import TEXT_NAMES, header_key
+from cflda.formats.tables.names import TEXT_NAMES, group_and_date_keys, header_key
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
 
@@ -27,10 +27,12 @@ def recognises(table: Table, request: Request) -> bool:
 def read(table: Table, request: Request) -> Documents:
     """Each annotation is an answer. The task's own data and predictions are never its labels."""
     source, rows, chosen = table.source, table.objects(), list(request.options.label_columns)
+    wanted = group_and_date_keys(request.options)
     if is_nested := _is_nested(table):
         annotations = chain(*map(_objects, table.find("annotations").values))
         controls = list(dict.fromkeys(chain(*map(_results, annotations))))
-        rows = (row for n, task in enumerate(rows, 1) for row in _annotations(task, n, controls))
+        tasks = enumerate(rows, 1)
+        rows = (row for n, task in tasks for row in _annotations(task, n, controls, wanted))
     if not chosen and request.labels != "ignored":
         chosen = controls if is_nested else _controls(table) or _single_choices(table, request)
     is_marks = len(chosen) > 1 and all(table.find(name).is_marks for name in chosen)
@@ -49,6 +51,7 @@ def read(table: Table, request: Request) -> Documents:
             if late and chosen and not request.options.label_columns:
                 raise source.error(_several_sets([*chosen, *late]), line)
             values = {k: own for k, own in row.items() if not _BOOKKEEPING.fullmatch(key(k))}
+            values |= {k: own for k, own in row.items() if key(k) in wanted}
             present = [] if is_marks else [own for own in chosen if own in (*row, *table.names)]
             with source.at(line):
                 values |= {name: _choices(row.get(name)) for name in present}
@@ -84,6 +87,7 @@ def _several_sets(names: list[str]) -> str:
 def _single_choices(table: Table, request: Request) -> list[str]:
     """A lone choice is written as the task's data is, but is blank until someone answers."""
     unused = {*TEXT_NAMES, "id", *map(header_key, request.options.text_columns)}
+    unused |= group_and_date_keys(request.options)
     keys = {name: header_key(name) for name in table.names}
     rest = [n for n, key in keys.items() if key not in unused and not _BOOKKEEPING.fullmatch(key)]
     looks = {name: look for name in rest if (look := table.find(name)).filled and name[:1] != "_"}
@@ -96,10 +100,13 @@ def _single_choices(table: Table, request: Request) -> list[str]:
     return marks if marks[1:] else varied or rest
 
 
-def _annotations(task: Record, number: int, controls: list[str]) -> Iterator[Record]:
+def _annotations(
+    task: Record, number: int, controls: list[str], wanted: set[str]
+) -> Iterator[Record]:
     """A nested task as the flat exports have it: a row for each annotation."""
     data, annotations = task.values.get("data"), _objects(task.values.get("annotations"))
-    values = (data if isinstance(data, dict) else {}) | dict.fromkeys(controls)
+    values = {name: own for name, own in task.values.items() if header_key(name) in wanted}
+    values |= (data if isinstance(data, dict) else {}) | dict.fromkeys(controls)
     done = [_results(own) for own in annotations if not own.get("was_cancelled")]
     for results in done or [{"annotation_id": None}]:
         yield task._replace(values=values | {"id": task.values.get("id", number)} | results)

@@ -5,6 +5,7 @@ They are read by their own header. Reading options are for the user's files besi
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from cflda.escaping import unguarded
@@ -32,6 +33,8 @@ def recognises(table: Table, request: Request) -> bool:
 def read(table: Table, request: Request) -> Documents:
     if _is_answered_tasks(table, request):
         options = ReadOptions(text_columns=("text",), label_columns=("labels",))
+        inner = [key for data in table.find("data").filled[:1] for key in data]
+        options = replace(options, **_carried(inner or table.names, request.options))
         documents = label_studio.read(table, request._replace(options=options))
     else:
         documents = _read_table(table, request)
@@ -46,8 +49,12 @@ def _read_table(table: Table, request: Request) -> Documents:
     labels = "suggested" if takes_suggestions else _TO_FILL if _TO_FILL in keys else "labels"
     roles = {"id": "id", "text": "text", "labels": labels}
     columns = {role: keys.index(key) for role, key in roles.items() if key in keys}
+    carried = _carried(table.names, request.options)
     for column, name in enumerate(table.names):
-        if request.keep_columns and keys[column] not in (*roles, _TO_FILL):
+        if (request.keep_columns or name in carried.values()) and keys[column] not in (
+            *roles,
+            _TO_FILL,
+        ):
             columns.setdefault(name, column)
     skips_blanks = labels == _TO_FILL and request.labels != "ignored"
     # The suggestions show which names have a comma or the like.
@@ -68,9 +75,18 @@ def _read_table(table: Table, request: Request) -> Documents:
             raise table.source.error(f"no row is labelled yet; fill in {LABELS_TO_FILL!r}")
         table.source.tally("Skipped rows that are not labelled yet", skipped)
 
-    options = ReadOptions(long_form=False, label_names=request.options.label_names)
+    options = ReadOptions(long_form=False, label_names=request.options.label_names, **carried)
     plain = KeyedTable(table.source, "cflda", rows())
     return table_documents(plain, request._replace(options=options, known_labels=known))
+
+
+def _carried(names: list[str], options: ReadOptions) -> dict[str, Any]:
+    """The options for groups and dates, as far as --keep-column brought their columns along."""
+    by_key, carried = {header_key(name): name for name in names}, dict[str, Any]()
+    for option in ("group_column", "date_column"):
+        if (given := getattr(options, option)) and header_key(given) in by_key:
+            carried[option] = by_key[header_key(given)]
+    return carried | ({"date_format": options.date_format} if "date_column" in carried else {})
 
 
 def _listed_names(cells: list[Any]) -> set[str]:

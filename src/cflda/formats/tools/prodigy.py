@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cflda.formats.documents import Answer, Documents, distinct
 from cflda.formats.notes import shown
 from cflda.formats.options import Request
+from cflda.formats.tables.names import group_and_date_keys, header_key
 from cflda.formats.tables.nested import dig
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import KeyedTable, Record, Table
@@ -23,6 +24,7 @@ def read(table: Table, request: Request) -> Documents:
     if request.labels == "ignored":
         return table_documents(table, request)
     source, is_gathered = table.source, request.options.long_form is not False
+    wanted = [n for n in table.names if header_key(n) in group_and_date_keys(request.options)]
 
     def answers() -> Iterator[Record]:
         skipped = 0
@@ -37,6 +39,7 @@ def read(table: Table, request: Request) -> Documents:
                 continue
             labels = row["accept"] if is_choice else [row.get("label")] * (answer == "accept")
             kept = {name: value for name, value in record.values.items() if _is_content(name)}
+            kept |= {name: record.values.get(name) for name in wanted}
             options = dig(row, "options.id") if is_choice else [row.get("label")]
             asked = [str(name) for name in options] if isinstance(options, list) else []
             with source.at(record.line):
