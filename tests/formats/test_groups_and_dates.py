@@ -77,7 +77,7 @@ def test_the_whole_column_says_whether_the_day_comes_first(tmp_path):
     assert dates_of(tmp_path, *both, date_format="%m/%d/%Y") == on("01-02", "02-01")
     with pytest.raises(DataError, match="'13/01/2024' doesn't fit"):
         dates_of(tmp_path, "13/01/2024", date_format="month-first")
-    with pytest.raises(DataError, match="'01/13/2024' has one order.*'13/01/2024'"):
+    with pytest.raises(DataError, match=r"'01/13/2024' has one order.*'13/01/2024'"):
         dates_of(tmp_path, "13/01/2024", "01/13/2024")
 
 
@@ -167,3 +167,9 @@ def test_a_note_names_the_option_until_it_is_given(tmp_path, caplog):
     caplog.clear()
     load_corpus(path, group_column="user", date_column="dateAdded")
     assert "-column" not in caplog.text
+
+
+def test_a_short_year_that_comes_first_is_not_read_as_a_day(tmp_path):
+    with pytest.raises(DataError, match="may start with the year"):
+        dates_of(tmp_path, "24-12-30", "24-12-31")
+    assert dates_of(tmp_path, "24-12-30", "24-12-31", date_format="%y-%m-%d") == [EVE - 86400, EVE]

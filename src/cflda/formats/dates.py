@@ -18,6 +18,7 @@ _DAY, _EXCEL_1970 = 86_400, 25_569
 _NO_DATE = ("", "na", "n/a", "nan", "nat", "none", "null")
 _NUMBER = re.compile(r"\d+([.,]\d+)?(e\+?\d+)?", re.IGNORECASE)
 _EITHER_ORDER = re.compile(r"(?<![\d./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_SHORT_YEAR = re.compile(r"(1[3-9]|[23]\d)[./-]\d\d[./-](\d\d)(?!\d)")
 _CLOCK = re.compile(
     r"(?<![\d:+])([01]?\d|2[0-3]):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?:\s*([ap])\.?m\b\.?)?",
     re.IGNORECASE,
@@ -32,6 +33,8 @@ def read_dates(cells: Sequence[DateCell | None], date_format: str | None = None)
     """NaN stands for a blank. The whole column shows whether the day or the month comes first."""
     texts = [cell.text if cell else "" for cell in cells]
     firsts = [cell for cell in _first_of_each(cells) if cell.text.lower() not in _NO_DATE]
+    if not date_format and _may_start_with_years(firsts):
+        raise firsts[0].error("may start with the year; give --date-format day-first, or a pattern")
     both = np.array([readings(cell.text, date_format) for cell in firsts]).reshape(-1, 2)
     misfits = np.isnan(both)
     for place in np.flatnonzero(misfits.all(axis=1)):
@@ -44,7 +47,7 @@ def read_dates(cells: Sequence[DateCell | None], date_format: str | None = None)
         raise firsts[late].error(f"has one order of day and month, and {other}")
     if not misfits.any() and (differs := both[:, 0] != both[:, 1]).any():
         ranks = [np.unique(seconds, return_inverse=True)[1] for seconds in both.T]
-        if not np.array_equal(*ranks):
+        if not np.array_equal(ranks[0], ranks[1]):
             advice = ", or ".join(f"--date-format {order}" for order in ORDERS)
             raise firsts[differs.argmax()].error(
                 f"may start with the day or the month; give {advice}"
@@ -59,6 +62,13 @@ def _first_of_each(cells: Sequence[DateCell | None]) -> list[DateCell]:
     for cell in filter(None, cells):
         firsts.setdefault(cell.text, cell)
     return list(firsts.values())
+
+
+def _may_start_with_years(cells: list[DateCell]) -> bool:
+    """Whether dates such as 24-12-31 have fewer first numbers than last ones."""
+    found = list(filter(None, (_SHORT_YEAR.match(cell.text) for cell in cells)))
+    n_firsts, n_lasts = (len({own[place] for own in found}) for place in (1, 2))
+    return len(found) == len(cells) and n_firsts < n_lasts
 
 
 def readings(text: str, date_format: str | None = None) -> tuple[float, float]:

@@ -30,11 +30,12 @@ def run(options: Train) -> None:
     name, precision, few, training = options.model, options.precision, options.few, options.training
     data, counting, reading = options.data, options.counting, options.reading
     descriptions, targets = read_label_list(few.descriptions) if few.descriptions else (None, {})
+    by_label = ({} if precision is None else {None: precision}) | targets
     tagger = Tagger(
         name,
         trainer=options.trainer,
         ngrams=training.ngrams,
-        precision={None: precision, **targets} if targets else precision,
+        precision=by_label if targets else precision,
         one_label=few.one_label,
         descriptions=descriptions,
         encoder=few.encoder,
