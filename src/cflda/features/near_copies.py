@@ -164,7 +164,11 @@ def _held_whole(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Where texts hold a sought one and little else: its places in `sought`, and theirs."""
     lengths = wording.lengths
-    has_lines, has_digit = np.zeros((2, len(texts)), bool)
+    # Nearly all runs are none of them, which a table of their keys' last bits shows at a glance.
+    may_be_sought = np.zeros(2 ** (len(sought).bit_length() + 4), bool)
+    last_bits = np.uint64(len(may_be_sought) - 1)
+    may_be_sought[sought & last_bits] = True
+    has_lines, has_digit = np.zeros(len(texts), bool), np.zeros(len(texts), bool)
     for row in np.flatnonzero((lengths > 0) & (lengths < FEWEST_UNMISTAKABLE + MOST_ADDED)):
         has_lines[row], has_digit[row] = "\n" in texts[row].strip(), bool(_DIGIT.search(texts[row]))
     for length in range(2, LONGEST_SOUGHT + 1):
@@ -174,6 +178,8 @@ def _held_whole(
             is_numbered = has_digit[holders] & (lengths[holders] - length <= MOST_BESIDE_A_NUMBER)
             may_copy = is_numbered | has_lines[holders] & is_last
             keys, holders = keys[may_copy], holders[may_copy]
+        is_likely = may_be_sought[keys & last_bits]
+        keys, holders = keys[is_likely], holders[is_likely]
         is_found = is_among(keys, sought)
         yield sought.searchsorted(keys[is_found]), holders[is_found]
 

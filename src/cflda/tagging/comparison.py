@@ -180,7 +180,8 @@ def compare(
                 f"{first_name} and {name} read other labels from these documents. Give the reading "
                 "options that make them alike, such as --label-separator or --label-names."
             )
-        warn_of_known(name, *run.known, len(truth))
+        n_trained, n_near = run.known
+        warn_of_known(name, n_trained, n_near, len(truth))
     names = list(dict.fromkeys(chain(label_set.names, *truth)))
     Y, given = _matrix(truth, names), {name: _matrix(run.tags, names) for name, run in runs.items()}
     differences = {}

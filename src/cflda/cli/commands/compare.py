@@ -6,7 +6,7 @@ from statistics import fmean, median, stdev
 
 from cflda.cli.commands.compare_saved import show_saved_comparison
 from cflda.cli.inputs import counting_of, outputs_of, read_corpus
-from cflda.cli.output.messages import say
+from cflda.cli.output.messages import held_out_how, say
 from cflda.cli.output.plot import PLOT, check_plot, draw_scores
 from cflda.cli.output.terminal import interruptibly, print_table, progress_bar
 from cflda.cli.settings import model_params
@@ -16,8 +16,6 @@ from cflda.display.as_json import json_line
 from cflda.formats.notes import counted
 from cflda.tagging.tagger import Tagger
 from cflda.tagging.trials import Run, random_splits, run_model
-
-_HOW = {"documents": "at random", "groups": "by whole groups", "dates": "by the latest dates"}
 
 
 def run(options: Compare) -> None:
@@ -45,7 +43,7 @@ def show_comparison(design: Compare) -> None:
     with progress_bar("Comparing", n_splits * len(models)) as update:
         for number, split in enumerate(splits, 1):
             for name, model in models.items():
-                update(description=f"Split {number} of {n_splits}, {_HOW[how]}: {name}")
+                update(description=f"Split {number} of {n_splits}: {name}")
                 work = partial(run_model, model, split, proportional=design.proportional)
                 runs[name].append(interruptibly(work))
                 update(advance=1)
@@ -54,8 +52,7 @@ def show_comparison(design: Compare) -> None:
         f"{counted(n_splits, 'split')} of {counted(corpus.X.shape[0], 'document')}, "
         f"{design.train_share:.0%} for training, with "
         + ("the proportional cutoff" if design.proportional else "each model's own thresholds")
-        + f".\nHeld out {_HOW[how]}. Near-copies, which stayed with their originals: "
-        + f"{grouping.n_near_copies:,}"
+        + f".\n{held_out_how(how, grouping.n_near_copies).removesuffix('.')}"
     )
     if design.json:
         split_by = {"splits": n_splits, "held_out_by": how, "near_copies": grouping.n_near_copies}

@@ -6,7 +6,7 @@ from functools import partial
 
 from cflda.cli.inputs import counting_of, is_model, outputs_of, read_corpus
 from cflda.cli.output.files import Kind
-from cflda.cli.output.messages import listed, say
+from cflda.cli.output.messages import held_out_how, listed, say
 from cflda.cli.output.terminal import interruptibly, progress_bar
 from cflda.cli.settings import model_params
 from cflda.cli.verbs import Train
@@ -21,7 +21,6 @@ from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
 MODEL = Kind("a model", is_model, streams=False)
-_HOW = {"documents": "at random", "groups": "by whole groups", "dates": "by the latest dates"}
 
 
 def run(options: Train) -> None:
@@ -69,7 +68,7 @@ def run(options: Train) -> None:
             f"Trained {name} on {counted(documents, 'document')} ({counted(words, 'word')}, "
             f"{counted(labels, 'label')}) in {seconds} s. Saved {saved.name}."
         )
-        _tell(held_out, precision, has_names=bool(few.encoder or few.descriptions))
+        _tell(held_out, has_target=bool(by_label), has_names=bool(few.encoder or few.descriptions))
 
 
 def _texts(file: str, reading: ReadOptions, corpus: Corpus) -> list[str]:
@@ -78,18 +77,17 @@ def _texts(file: str, reading: ReadOptions, corpus: Corpus) -> list[str]:
     return plain_texts(DataFile(file, **options), corpus.text_columns)
 
 
-def _tell(held_out: Estimate | None, precision: float | None, has_names: bool) -> None:
+def _tell(held_out: Estimate | None, *, has_target: bool, has_names: bool) -> None:
     if held_out is None:
         say("There are too few documents to hold any out.")
         return
     if (rare := list(held_out.rare_labels)) and not has_names:
         few = f"under {FEWEST_TO_LEARN} documents, too few to learn"
         say(f"{counted(len(rare), 'label').capitalize()} with {few}: {listed(rare, 10)}.")
-    if precision is not None:
+    if has_target:
         say(
             f"Expect a precision of {held_out.precision:.3f} and a recall of {held_out.recall:.3f}."
         )
     scores = f"Micro-F1 {held_out.micro_f1:.3f}, Macro-F1 {held_out.macro_f1:.3f}"
     say(f"On {counted(held_out.documents, 'held-out document')}: {scores}.")
-    copies = f"Near-copies, which stayed with their originals: {held_out.near_copies or 0:,}"
-    say(f"Held out {_HOW[held_out.held_out_by]}. {copies}.")
+    say(held_out_how(held_out.held_out_by, held_out.near_copies or 0))

@@ -35,3 +35,10 @@ def printed_notes() -> Iterator[None]:
 def listed(names: list[str], most: int = 5) -> str:
     """The first few names, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
+
+
+def held_out_how(held_out_by: str, n_near_copies: int) -> str:
+    """What stands beside a figure from held-out documents."""
+    how = {"documents": "at random", "groups": "by whole groups", "dates": "by the latest dates"}
+    copies = f"Near-copies, which stayed with their originals: {n_near_copies:,}"
+    return f"Held out {how[held_out_by]}. {copies}."
