@@ -1,7 +1,7 @@
 """N-grams for comparing two texts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -31,6 +31,18 @@ class CosineNgramView(NgramView):
     def learn(cls, texts: Sequence[str], counting: Counting) -> tuple[Self, csr_matrix]:
         view, _ = super().learn(texts, counting)
         return view, view.transform(texts)
+
+    def without_lone_pairs(self, texts: Sequence[str], public: Sequence[str]) -> Self:
+        """Without the word pairs that only one text has, by which it could be put together again.
+
+        Those of the `public` texts stay.
+        """
+        found, places, starts = self._keys(*self._codes(texts))
+        counts = count_keys(found, starts, self._table, self.keys)
+        is_lone = np.bincount(counts[1], minlength=self.n_columns) < 2
+        is_pair = np.isin(self.keys, found[places[:, 0] != places[:, 1]])
+        kept = ~(is_lone & is_pair) | (self.transform(public).getnnz(axis=0) > 0)
+        return replace(self, keys=self.keys[kept], rarity=self.rarity[kept])
 
     def transform(self, texts: Sequence[str]) -> csr_matrix:
         found, _, starts = self._keys(*self._codes(texts))

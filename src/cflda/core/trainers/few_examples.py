@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from cflda.core.held_out import HeldOutTags
 from cflda.core.predictors.stack import TextStackPredictor
@@ -16,9 +15,10 @@ from cflda.features.ngram_cosines import CosineNgramView
 from cflda.features.ngrams import NGRAMS
 from cflda.features.view import View
 from cflda.features.words import WordView
-from cflda.models.likeness.familiar import FamiliarTexts
-from cflda.models.likeness.few_examples import fit_few, tells_of_new_texts
+from cflda.models.likeness.familiar import learn_filter
+from cflda.models.likeness.few_examples import fit_few
 from cflda.models.likeness.learners import label_rows, label_texts
+from cflda.models.splitter import Split
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.decision_rule import Aim, DecisionRule, HeldOut, choose_rule
 from cflda.models.stacking.proposers import AllLabels
@@ -27,7 +27,8 @@ from cflda.models.stacking.stack import Panel, Stack
 MOST_DOCUMENTS, MOST_PAIRS = 2000, 2_000_000  # that the regression takes
 FEWEST_TO_ESTIMATE = 30  # documents, of which this share must be fair trials
 LEAST_FAIR_SHARE = 0.75
-GUESSED_THRESHOLD = 0.15  # where nothing can be estimated
+N_FOLDS = 20  # where labels don't compete
+GUESSED_THRESHOLD, GUESSED_SIZE_POWER = 0.15, 1.25  # where nothing can be estimated
 
 
 class FewExamplesTrainer(CalibratedTrainer):
@@ -48,28 +49,23 @@ class FewExamplesTrainer(CalibratedTrainer):
         return min(MOST_DOCUMENTS, MOST_PAIRS // training_set.Y.shape[1])
 
     def fit_holding_out(self, training_set: TrainingSet, enough: int) -> Trained:
-        """Every document is left out in turn."""
+        """Every document is held out in turn or, with dates, the latest are."""
         texts, Y, seed = training_set.texts, training_set.Y, self.sampling_seed
         if texts is None or len(texts) > self.most_documents(training_set):
             most = self.most_documents(training_set)
             raise InputError(f"The trainer {self.name} needs texts, and takes at most {most:,}.")
-        # The copies of a text are one example, with all their labels.
-        places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-        examples, example_of = list(places), np.array([places[text] for text in texts], int)
-        copies = np.arange(len(examples))[:, None] == example_of
         unlabelled = self.unlabelled_sample(training_set)
         words = training_set.words if texts else self._words_of_labels(training_set)
-        views = self._views(training_set, [*examples, *unlabelled])
-        X = {name: view.transform(examples) for name, view in views.items()}
+        views = self._views(training_set, [*texts, *unlabelled])
+        X = {name: view.transform(texts) for name, view in views.items()}
         others = {name: view.transform(unlabelled) for name, view in views.items()}
         names = {name: label_rows(view, training_set.label_set) for name, view in views.items()}
         one_label = self.labels_compete(training_set)
-        fit = fit_few(X, csr_matrix(copies) @ Y, names, others, one_label, seed)
+        fit = fit_few(X, Y, names, others, self._folds(training_set), one_label, seed)
 
-        n_labels, truth = Y.shape[1], Y.toarray() > 0
-        held = HeldOut(Y, fit.left_out[example_of], truth, Candidates(n_labels))
-        n_fair = tells_of_new_texts(copies @ truth).sum()
-        can_estimate = n_fair >= max(FEWEST_TO_ESTIMATE, LEAST_FAIR_SHARE * len(examples))
+        n_labels = Y.shape[1]
+        held = HeldOut(Y[fit.rows], fit.held_out, Y[fit.rows].toarray() > 0, Candidates(n_labels))
+        can_estimate = fit.n_fair >= max(FEWEST_TO_ESTIMATE, LEAST_FAIR_SHARE * len(fit.rows))
         aim = self.aim(training_set)
         rule = _chosen_rule(held, aim) if can_estimate else _guessed_rule(n_labels, aim)
         no_words = np.zeros(words.n_columns)
@@ -77,16 +73,25 @@ class FewExamplesTrainer(CalibratedTrainer):
             AllLabels(n_labels), fit.scorers, [*fit.views], np.ones(n_labels), no_words, "raw"
         )
         first = next(iter(views))
-        off_topic = FamiliarTexts.learn(first, [X[first], others[first]], names[first], seed)
+        off_topic = learn_filter(first, [X[first], others[first]], names[first], seed)
         predictor = TextStackPredictor(words, views, Stack(panel, fit.stage, rule, off_topic))
-        tags = HeldOutTags(np.arange(len(texts)), rule.decide(held.probabilities, held.candidates))
+        tags = HeldOutTags(fit.rows, rule.decide(held.probabilities, held.candidates))
         return Trained(predictor, [tags] if can_estimate else [])
+
+    def _folds(self, training_set: TrainingSet) -> list[Split]:
+        splitter, seed = training_set.splitter, self.sampling_seed
+        if splitter.n_groups < 2:
+            return []
+        if self.labels_compete(training_set):
+            return splitter.balanced_folds(training_set.Y, seed)
+        return splitter.folds(len(training_set), seed, N_FOLDS)
 
     def _views(self, training_set: TrainingSet, texts: list[str]) -> dict[str, View]:
         views = self.encoder_views()
         if self.specification.ngrams:
-            everything = [*texts, *filter(None, label_texts(training_set.label_set))]
-            views[NGRAMS] = CosineNgramView.learn(everything, self.specification.counting)[0]
+            names = list(filter(None, label_texts(training_set.label_set)))
+            view, _ = CosineNgramView.learn([*texts, *names], self.specification.counting)
+            views[NGRAMS] = view.without_lone_pairs(texts, public=names)
         return views
 
     def _words_of_labels(self, training_set: TrainingSet) -> WordView:
@@ -106,4 +111,8 @@ def _chosen_rule(held: HeldOut, aim: Aim) -> DecisionRule:
 
 def _guessed_rule(n_labels: int, aim: Aim) -> DecisionRule:
     thresholds = np.full(n_labels, GUESSED_THRESHOLD)
-    return DecisionRule(thresholds, FLOOR if aim.one_label else None)
+    if not aim.one_label:
+        return DecisionRule(thresholds)
+    sizes = aim.label_sizes.clip(1)
+    weights = (sizes.max() / sizes) ** GUESSED_SIZE_POWER if aim.optimize == "macro" else None
+    return DecisionRule(thresholds, FLOOR, size_weights=weights)

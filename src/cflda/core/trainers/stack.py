@@ -23,7 +23,7 @@ from cflda.formats.notes import LOG
 from cflda.metrics.cutoffs import best_cut
 from cflda.models.fitted import FittedEstimator
 from cflda.models.likeness.examples import sample
-from cflda.models.likeness.familiar import FamiliarTexts
+from cflda.models.likeness.familiar import learn_filter
 from cflda.models.likeness.few_examples import name_stage
 from cflda.models.likeness.learners import (
     CentroidLearner,
@@ -165,7 +165,7 @@ class StackTrainer(CalibratedTrainer):
             return stack
         texts = [matrices[SENTENCES], sentences.transform(self.unlabelled_sample(training_set))]
         names = label_rows(sentences, training_set.label_set)
-        off_topic = FamiliarTexts.learn(SENTENCES, texts, names, self.sampling_seed)
+        off_topic = learn_filter(SENTENCES, texts, names, self.sampling_seed)
         return replace(stack, off_topic=off_topic, rule=_with_low_floor(stack.rule))
 
 

@@ -1,4 +1,4 @@
-"""Texts that a model keeps, as rows of a view, and how like them other texts are."""
+"""Rows of a view, such as names or prototypes, and how like them texts are."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -4,44 +4,61 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import issparse
+from scipy.sparse import eye, issparse
 
 from cflda.checks import check_number
 from cflda.features.view import Views
 from cflda.models.likeness.examples import Examples, sample, stacked
+from cflda.models.likeness.merging import FEWEST_MEMBERS, grouped, lengths, prototypes
 from cflda.models.stacking.stack import OffTopicFilter
 from cflda.state import stored
 
-MOST_KEPT, MOST_TRIED = 4096, 10_000
+MOST_MERGED, MOST_NAMES, MOST_TRIED = 6144, 4096, 10_000
 # Chosen once, for all corpora, on training parts.
 DOUBTED_SHARE = 0.003  # of texts like the training texts
 LEAST_OF_VECTORS, LEAST_OF_NGRAMS = 0.1, 0.02  # the bar where no text is there to set one
+FEWEST_SPARSE, LEAST_KNOWN = 50, 0.1
 HALF_TRUSTED = 10  # so many texts move the bar half of the way to where they put it
 FADE = 0.15  # this far below the bar, as a share of it, nothing is left
+
+
+def learn_filter(view: str, parts: list[Any], names: Examples, seed: int) -> OffTopicFilter:
+    """From some matrices of texts, and the rows of the labels' names."""
+    texts = stacked([part[sample(part.shape[0], MOST_TRIED, seed)] for part in parts])
+    has_text = np.flatnonzero(lengths(texts))
+    texts = texts[np.random.default_rng(seed).permutation(has_text)[:MOST_TRIED]]
+    # Few texts share too few n-grams to be merged.
+    if 0 < texts.shape[0] < (FEWEST_SPARSE if issparse(texts) else FEWEST_MEMBERS):
+        return KnownShare(view, LEAST_KNOWN)
+    return FamiliarTexts.learn(view, texts, names.matrix[sample(len(names), MOST_NAMES, seed)])
 
 
 @stored("familiar-texts")
 @dataclass(frozen=True, eq=False)
 class FamiliarTexts(OffTopicFilter):
-    """A text is on the topic if it is as near to one of these as they are to each other."""
+    """A text is on the topic if it is as near to a prototype or a name as training texts are."""
 
     view: str
-    texts: Examples
+    texts: Examples  # the prototypes and the names
     bar: float
 
     @classmethod
-    def learn(cls, view: str, parts: list[Any], names: Examples, seed: int) -> Self:
-        """From some matrices of texts, and the rows of the labels' names."""
-        texts = stacked([part[sample(part.shape[0], MOST_TRIED, seed)] for part in parts])
-        n_texts, least = texts.shape[0], LEAST_OF_NGRAMS if issparse(texts) else LEAST_OF_VECTORS
-        tried = texts[np.random.default_rng(seed).permutation(n_texts)[:MOST_TRIED]]
-        kept = Examples.of(tried[:MOST_KEPT], names.rows[sample(len(names), MOST_KEPT, seed)])
-        if not n_texts or len(kept) < 2:
+    def learn(cls, view: str, texts: Any, names: Any) -> Self:
+        """From rows in a random order, of which none is blank."""
+        merged, least = texts[:MOST_MERGED], LEAST_OF_NGRAMS if issparse(texts) else LEAST_OF_VECTORS
+        groups = grouped(merged)
+        kept = Examples.of(prototypes(groups, merged), names)
+        if not texts.shape[0]:
             return cls(view, kept, least)
-        first, second = kept.nearest(tried, 2)[1].T
-        nearest = np.r_[second[:MOST_KEPT], first[MOST_KEPT:]]  # a kept text's nearest is itself
-        # Blank texts and copies say nothing of how far off a new text may be.
-        if not len(nearest := nearest[(first > 0) & (nearest < 0.99)]):
+        # A new text is in no prototype, so each of these is taken out of its own.
+        places, likeness = kept.nearest(texts, 2)
+        own = groups.argmax(axis=0).A1
+        to_others = np.where(places[: len(own), 0] == own, *likeness[: len(own)].T[::-1])
+        fellows = prototypes(groups[own] - eye(len(own), dtype=np.float32), merged)
+        to_own = fellows.multiply(merged).sum(1).A1 if issparse(texts) else (fellows * merged).sum(1)
+        nearest = np.r_[np.maximum(to_own, to_others), likeness[len(own) :, 0]]
+        # Copies say nothing of how far off a new text may be.
+        if not len(nearest := nearest[nearest < 0.99]):
             return cls(view, kept, least)
         # A small sample has no texts as far out as the next ones will be.
         low = min(np.quantile(nearest, DOUBTED_SHARE), nearest.mean() - 2 * nearest.std())
@@ -50,9 +67,29 @@ class FamiliarTexts(OffTopicFilter):
 
     def shares(self, views: Views) -> np.ndarray:
         blocks = self.texts.in_blocks(views[self.view])
-        nearest = np.concatenate([block.max(axis=1) for block in blocks]).astype(np.float64)
-        return (1 + (nearest / self.bar - 1) / FADE).clip(1e-6, 1)
+        return _shares(np.concatenate([block.max(axis=1) for block in blocks]), self.bar)
 
     def check(self, widths: Any) -> None:
         self.texts.check(widths[self.view])
         check_number("bar", self.bar, least=1e-6, most=2)
+
+
+@stored("known-share")
+@dataclass(frozen=True, eq=False)
+class KnownShare(OffTopicFilter):
+    """For very few texts: it withholds those that the view hardly knows, whose rows are short."""
+
+    view: str
+    bar: float
+
+    def shares(self, views: Views) -> np.ndarray:
+        return _shares(lengths(views[self.view]), self.bar)
+
+    def check(self, widths: Any) -> None:
+        if self.view not in widths:
+            raise ValueError("its filter reads a view that it lacks")
+        check_number("bar", self.bar, least=1e-6, most=2)
+
+
+def _shares(familiarity: np.ndarray, bar: float) -> np.ndarray:
+    return (1 + (familiarity.astype(np.float64) / bar - 1) / FADE).clip(1e-6, 1)

@@ -1,7 +1,7 @@
 """A stack for few labelled documents, or none.
 
-It is kernel ridge regression on what the labels' names leave unexplained. Its leave-one-out scores
-are exact and free, so the stage learns from every document, and no fold is set aside.
+It is a linear regression on what the labels' names leave unexplained. It is solved for a weight
+of each example, and those are folded into weights of the columns, so the model keeps no example.
 """
 
 from collections.abc import Mapping
@@ -9,29 +9,32 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, issparse
 
 from cflda.features.ngrams import NGRAMS
 from cflda.features.sentences import SENTENCES
 from cflda.models.likeness.examples import Examples, sample
-from cflda.models.likeness.scorers import KernelScorer, PrototypeScorer, gaussian
+from cflda.models.likeness.merging import lengths
+from cflda.models.likeness.scorers import PrototypeScorer
+from cflda.models.likeness.solvers import Ridge, Softmax, Solver
 from cflda.models.likeness.spreading import NEIGHBOURS, Graph
 from cflda.models.likeness.stages import SmallStage
-from cflda.models.splitter import Splitter
+from cflda.models.splitter import Split
 from cflda.models.stacking.scorer import Scorer
 
 MOST_NAMES_AS_EXAMPLES = 1000
 FEWEST_UNLABELLED, MOST_UNLABELLED, MOST_UNLABELLED_PAIRS = 5 * NEIGHBOURS, 10_000, 2_000_000
-SPREADING_FOLDS, BALANCING = 10, 0.75
+BALANCING = 0.75
+NGRAM_STEP, LABELS_PER_BLOCK = 0.01, 64
 
 
 class ViewUse(NamedTuple):
     """How one view is used."""
 
     share: float  # of the kernel
-    sharpness: float  # of its Gaussian, or 0 for the plain cosine
     expected: float  # how much of a label the likeness to its name is taken to explain
     name_weight: float  # the stage's guess at that likeness's further worth
+    alone: float  # its guess at all of that worth, where there are no documents
 
 
 class Settings(NamedTuple):
@@ -50,15 +53,15 @@ class Settings(NamedTuple):
 # corpora, on training parts.
 SETTINGS = {
     (True, True): Settings(
-        {SENTENCES: ViewUse(1, 2.5, 0.7, 1), NGRAMS: ViewUse(0.1, 0, 0, 0)},
-        penalty=0.2,
+        {SENTENCES: ViewUse(1, 0.25, 1.5, 12.2), NGRAMS: ViewUse(0.1, 0, 0, 0)},
+        penalty=0.05,
         weight=16,
         neighbours=1.5,
         own_share=0.35,
     ),
     (True, False): Settings(
-        {SENTENCES: ViewUse(1, 2.5, 0.6, 0), NGRAMS: ViewUse(0.4, 0, 0.7, 1)},
-        penalty=0.3,
+        {SENTENCES: ViewUse(0.25, 0.6, 0, 8.4), NGRAMS: ViewUse(0.4, 0.7, 1, 10.8)},
+        penalty=0.15,
         weight=14,
         neighbours=0.2,
         own_share=0.9,
@@ -66,10 +69,10 @@ SETTINGS = {
         rivalry=0.15,
     ),
     (False, True): Settings(
-        {NGRAMS: ViewUse(1, 1.5, 0.5, 4)}, penalty=0.15, weight=18, neighbours=1, own_share=0.6
+        {NGRAMS: ViewUse(1, 0.2, 1, 13)}, penalty=1, weight=18, neighbours=1, own_share=0.6
     ),
     (False, False): Settings(
-        {NGRAMS: ViewUse(1, 0, 1.4, 0)},
+        {NGRAMS: ViewUse(1, 1.4, 0, 18.2)},
         penalty=0.5,
         weight=13,
         neighbours=0.1,
@@ -81,28 +84,30 @@ SETTINGS = {
 
 
 class Fit(NamedTuple):
-    """The parts of a stack, and each document's scores as if it had been left out."""
+    """The parts of a stack, and what it says of documents that it hadn't seen."""
 
     scorers: list[Scorer]
     views: list[str]
     stage: SmallStage
-    left_out: np.ndarray  # documents × labels: probabilities
+    rows: np.ndarray  # the documents that were held out
+    held_out: np.ndarray  # those × labels: probabilities
+    n_fair: int  # of those, how many were a fair trial
 
 
 def name_stage(views: list[str], one_label: bool) -> SmallStage:
     """The guess at a stage that has only the likeness to the names, in each of these views."""
     settings = SETTINGS[SENTENCES in views, one_label]
-    uses = [settings.views[view] for view in views]
-    weights = [settings.weight * each.expected + each.name_weight for each in uses]
+    weights = [settings.views[view].alone for view in views]
     return SmallStage(np.array(weights, float), one_label, settings.intercept, settings.rivalry)
 
 
-class Ridge:
-    """Kernel ridge regression. The documents are its first examples, and the names follow."""
+class Regression:
+    """Its first examples are the documents, and the names follow."""
 
     def __init__(
-        self, settings: Settings, X: Mapping[str, Any], Y: np.ndarray, names: Mapping[str, Examples]
+        self, X: Mapping[str, Any], Y: np.ndarray, names: Mapping[str, Examples], one_label: bool
     ) -> None:
+        settings = SETTINGS[SENTENCES in names, one_label]
         (self.n_documents, n_labels), self._uses = Y.shape, settings.views
         named = np.flatnonzero(
             sum(abs(each.matrix) @ np.ones(each.rows.shape[1]) for each in names.values())
@@ -110,44 +115,44 @@ class Ridge:
         named = named[: 0 if len(named) > MOST_NAMES_AS_EXAMPLES else None]
         self.examples = {view: Examples.of(X[view], names[view].rows[named]) for view in names}
         rows = {view: examples.matrix for view, examples in self.examples.items()}
-        targets = np.vstack([Y, named[:, None] == np.arange(n_labels)]).astype(np.float64)
-        for view in names:
-            targets -= settings.views[view].expected * names[view].likeness(rows[view])
+        truth = np.vstack([Y, named[:, None] == np.arange(n_labels)])
+        expected = sum(self._uses[v].expected * names[v].likeness(rows[v]) for v in names)
         # Alone, the names are best left as they are. As examples they balance the documents.
-        targets[self.n_documents :] *= min(self.n_documents / n_labels, 1)
-        kernel = self.kernel(rows).astype(np.float64)
-        self._inverse = np.linalg.inv(kernel + settings.penalty * np.eye(len(kernel)))
-        self._targets, self.weights = targets, self._inverse @ targets
+        trust = np.ones(len(truth))
+        trust[self.n_documents :] = _maturity(Y)
+        task = self.kernel(rows), truth, np.asarray(expected), trust, settings.penalty
+        self.solver: Solver = Softmax(*task, settings.weight) if one_label else Ridge(*task)
 
     def kernel(self, X: Mapping[str, Any]) -> Any:
         """Texts × examples."""
         return sum(
-            self._uses[view].share
-            * gaussian(examples.likeness(X[view]), self._uses[view].sharpness)
+            self._uses[view].share * examples.likeness(X[view])
             for view, examples in self.examples.items()
         )
 
-    def left_out(self) -> np.ndarray:
-        """Each document's scores from all other examples (Rifkin and Lippert, 2007)."""
-        return (self._targets - self.weights / self._inverse.diagonal()[:, None])[
-            : self.n_documents
-        ]
-
-    def without(self, rows: np.ndarray) -> np.ndarray:
-        """The weights that training without these examples would give."""
-        block = self._inverse[np.ix_(rows, rows)]
-        return self.weights - self._inverse[:, rows] @ np.linalg.solve(block, self.weights[rows])
+    def weights_of(self, fold: Split) -> np.ndarray:
+        """The weights that training on the names and the fold's kept documents would give."""
+        return self.solver.without(np.setdiff1d(np.arange(self.n_documents), fold.kept))
 
     def scorers(self) -> list[Scorer]:
         """One for each view. Their sum is the regression."""
         return [
-            KernelScorer(
-                examples,
-                (self._uses[view].share * self.weights).astype(np.float32),
-                self._uses[view].sharpness,
-            )
+            _folded(examples.matrix, self._uses[view].share * self.solver.weights)
             for view, examples in self.examples.items()
         ]
+
+
+def _folded(rows: Any, weights: np.ndarray) -> PrototypeScorer:
+    """Labels × columns, from the examples and their weights."""
+    if not issparse(rows):
+        return PrototypeScorer(Examples.of((weights.T @ rows).clip(-2, 2)))
+    # Exact weights would give all n-grams of one text the same pattern over the labels, like a
+    # signature. So they are rounded coarsely, which leaves most at 0.
+    parts = []
+    for start in range(0, weights.shape[1], LABELS_PER_BLOCK):
+        exact = rows.T @ weights[:, start : start + LABELS_PER_BLOCK].astype(np.float32)
+        parts.append(csr_matrix((np.round(exact.T / NGRAM_STEP) * NGRAM_STEP).clip(-2, 2)))
+    return PrototypeScorer(Examples.of(*parts))
 
 
 def fit_few(
@@ -155,54 +160,74 @@ def fit_few(
     Y: csr_matrix,
     names: Mapping[str, Examples],
     unlabelled: Mapping[str, Any],
+    folds: list[Split],
     one_label: bool,
     seed: int,
 ) -> Fit:
-    """From distinct texts and the labels' names, each by view, with the rows at unit length."""
+    """From texts and the labels' names, each by view, with the rows at unit length."""
     views, truth = list(names), Y.toarray() > 0
     settings = SETTINGS[SENTENCES in views, one_label]
-    ridge = Ridge(settings, X, truth, names)
-    scores = np.array([ridge.left_out(), *(names[view].likeness(X[view]) for view in views)])
-    telling = tells_of_new_texts(truth)
-    guess = name_stage(views, one_label)
-    guess = replace(guess, weights=np.r_[settings.weight, guess.weights])
-    stage = guess.fitted(scores[:, telling], truth[telling])
+    regression = Regression(X, truth, names, one_label)
+    rows = np.concatenate([np.zeros(0, int), *(fold.held for fold in folds)])
+    held = np.zeros(truth.shape)
+    by_fold = [regression.weights_of(fold).astype(np.float32) for fold in folds]
+    for fold, weights in zip(folds, by_fold, strict=True):
+        held[fold.held] = regression.solver.kernel[fold.held] @ weights
+    scores = np.array([held[rows], *(names[view].likeness(X[view][rows]) for view in views)])
+    telling = np.concatenate([np.zeros(0, bool), *(_is_fair_trial(truth, fold) for fold in folds)])
+    guess = _guessed_stage(views, one_label, _maturity(truth))
+    stage = guess.fitted(scores[:, telling], truth[rows[telling]])
     scorers: list[Scorer] = [PrototypeScorer(names[view]) for view in views]
     read = views.copy()
 
     most = min(MOST_UNLABELLED, MOST_UNLABELLED_PAIRS // truth.shape[1])
-    if len(kept := sample(unlabelled[views[0]].shape[0], most, seed)) >= FEWEST_UNLABELLED:
+    usable = np.flatnonzero(lengths(unlabelled[views[0]]))
+    if len(kept := usable[sample(len(usable), most, seed)]) >= FEWEST_UNLABELLED:
         pool = {view: unlabelled[view][kept] for view in views}
-        graph, kernel = Graph(Examples.of(pool[views[0]])), ridge.kernel(pool)
+        graph, kernel = Graph(Examples.of(pool[views[0]])), regression.kernel(pool)
         by_name = [names[view].likeness(pool[view]) for view in views]
 
         def spread(weights: np.ndarray) -> Any:
             own = stage.chances(np.array([kernel @ weights.astype(np.float32), *by_name]))
             return graph.spread(_balanced(own, truth) if one_label else own)
 
-        # A document's label must not reach it through its neighbours, so here there are folds.
+        # A document's label must not reach it through its neighbours.
         near, linked = np.zeros(truth.shape), graph.links_of(X[views[0]])
-        folds = Splitter.of_documents(len(truth)).folds(len(truth), seed, SPREADING_FOLDS)
-        for rows in (fold.held for fold in folds if len(fold.held)):
-            near[rows] = spread(ridge.without(rows)).scores_by(linked[rows])
-        scorers.append(spread(ridge.weights))
+        for fold, weights in zip(folds, by_fold, strict=True):
+            near[fold.held] = spread(weights).scores_by(linked[fold.held])
+        scorers.append(spread(regression.solver.weights))
         read.append(views[0])
-        scores = np.concatenate([scores, near[None]])
+        scores = np.concatenate([scores, near[None, rows]])
         guess = replace(
             stage, weights=np.r_[settings.own_share * stage.weights, settings.neighbours]
         )
-        stage = guess.fitted(scores[:, telling], truth[telling])
+        stage = guess.fitted(scores[:, telling], truth[rows[telling]])
 
-    left_out, (first, *others) = stage.chances(scores), stage.weights
-    regression = ridge.scorers() if len(ridge.weights) else []
-    stage = replace(stage, weights=np.array([first] * len(regression) + others))
-    return Fit(regression + scorers, views[: len(regression)] + read, stage, left_out)
+    held_out, (first, *others) = stage.chances(scores), stage.weights
+    folded = regression.scorers()
+    stage = replace(stage, weights=np.array([first] * len(folded) + others))
+    read = views[: len(folded)] + read
+    return Fit(folded + scorers, read, stage, rows, held_out, int(telling.sum()))
 
 
-def tells_of_new_texts(truth: np.ndarray) -> np.ndarray:
-    """By document: whether leaving it out is a fair trial, as it isn't for a label's only one."""
-    shared = truth[:, truth.sum(axis=0) > 1]
-    return (shared.sum(axis=1) > 0) | (truth.sum(axis=1) == 0)
+def _maturity(truth: np.ndarray) -> float:
+    """From 0 with no document to 1 with one for each label."""
+    return min(truth.shape[0] / truth.shape[1], 1)
+
+
+def _guessed_stage(views: list[str], one_label: bool, maturity: float) -> SmallStage:
+    """For the regression's score, and then the likeness to the names in each view."""
+    settings, guess = SETTINGS[SENTENCES in views, one_label], name_stage(views, one_label)
+    uses = [settings.views[view] for view in views]
+    mature = np.array([settings.weight * each.expected + each.name_weight for each in uses])
+    of_names = maturity * mature + (1 - maturity) * guess.weights
+    return replace(guess, weights=np.r_[settings.weight, of_names])
+
+
+def _is_fair_trial(truth: np.ndarray, fold: Split) -> np.ndarray:
+    """By held document. It isn't one if none of its labels has an example left."""
+    held = truth[fold.held]
+    return held[:, truth[fold.kept].any(axis=0)].any(axis=1) | ~held.any(axis=1)
 
 
 def _balanced(chances: np.ndarray, truth: np.ndarray) -> np.ndarray:

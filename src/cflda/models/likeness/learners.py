@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags, issparse
+from scipy.sparse import csr_matrix, issparse
 
 from cflda.features.label_words import name_text
 from cflda.features.ngrams import NGRAMS
@@ -13,18 +13,20 @@ from cflda.features.sentences import SENTENCES
 from cflda.features.view import View
 from cflda.labels import LabelSet
 from cflda.models.likeness.examples import Examples
-from cflda.models.likeness.scorers import (
-    KernelScorer,
-    PrototypeProposer,
-    PrototypeScorer,
-    gaussian,
+from cflda.models.likeness.merging import (
+    FEWEST_MEMBERS,
+    filled_up,
+    grouped,
+    prototypes,
+    unit_rows,
 )
+from cflda.models.likeness.scorers import KernelScorer, PrototypeProposer, PrototypeScorer, gaussian
 from cflda.models.stacking.ngram_scorer import SparseLinearScorer
 from cflda.models.stacking.scorer import Learner, Scorer, Task
 
 # Chosen once, for all corpora, on training parts.
 DESCRIPTION_WEIGHT = 0.7  # beside the name
-MOST_CENTRES, SHARPNESS, PENALTY = 2048, 2.5, 0.2
+MOST_CENTRES, SHARPNESS, LINEAR_SHARE, PENALTY = 1664, 1.5, 0.3, 0.05
 PROPOSED, FREQUENCY_BONUS, NAME_WEIGHT = 64, 0.02, 1.0
 PROPOSED_BY_NAME = 16
 _NEXT_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")  # as in "LostCard"
@@ -39,7 +41,7 @@ def label_texts(labels: LabelSet) -> list[str]:
 def label_rows(view: View, labels: LabelSet) -> Examples:
     """One row a label, from its name and its description."""
     rows, n_labels = view.transform(label_texts(labels)), len(labels.names)
-    return Examples.of(_unit_rows(rows[:n_labels] + DESCRIPTION_WEIGHT * rows[n_labels:]))
+    return Examples.of(unit_rows(rows[:n_labels] + DESCRIPTION_WEIGHT * rows[n_labels:]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,45 +80,50 @@ class CentroidLearner(NameLearner):
     """For many labels: proposes those whose documents and name, taken together, are nearest."""
 
     def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> PrototypeProposer:
-        sums = Y.T.astype(np.float32) @ X
-        sums = _unit_rows(sums) + NAME_WEIGHT * self.names.matrix
+        # The name is known, so a label's only document could be worked out from their sum.
+        documents = prototypes(filled_up(csr_matrix(Y.T, dtype=np.float32), X, seed), X)
+        sums = documents + NAME_WEIGHT * self.names.matrix
         bonus = FREQUENCY_BONUS * np.log1p(Y.getnnz(axis=0), dtype=np.float32)
-        return PrototypeProposer(Examples.of(_unit_rows(sums)), bonus, PROPOSED)
+        return PrototypeProposer(Examples.of(unit_rows(sums)), bonus, PROPOSED)
 
 
 @dataclass(frozen=True)
 class KernelLearner(Learner):
-    """Kernel ridge regression on all documents, with weights for a sample (Nyström's method)."""
+    """Ridge regression on the vectors, and on a Gaussian kernel by Nyström's method."""
 
     view = SENTENCES
 
     def fit(self, X: Any, Y: csr_matrix, seed: int, n_jobs: int | None) -> KernelScorer:
-        from scipy.linalg import solve
+        from scipy.linalg import block_diag, solve
 
-        centres = Examples.of(X[_centres(Y, seed)])
-        # The small diagonal keeps the system solvable where two centres are the same text.
-        system = PENALTY * gaussian(centres.likeness(centres.matrix), SHARPNESS).astype(np.float64)
-        system += 1e-3 * np.eye(len(centres))
-        targets, start = np.zeros((len(centres), Y.shape[1])), 0
+        centres = _centres(X, Y, seed)
+        among = gaussian(centres.likeness(centres.matrix), SHARPNESS)
+        system = PENALTY * block_diag(among, np.eye(X.shape[1]) / LINEAR_SHARE)
+        system += 1e-3 * np.eye(len(system))  # keeps it solvable where two centres are the same
+        targets, start = np.zeros((len(system), Y.shape[1])), 0
         for block in centres.in_blocks(X):
-            kernel = gaussian(block, SHARPNESS).astype(np.float64)
-            system += kernel.T @ kernel
-            targets += (Y[start : start + len(kernel)].T @ kernel).T
-            start += len(kernel)
+            rows = slice(start, start := start + len(block))
+            features = np.hstack([gaussian(block, SHARPNESS), X[rows]], dtype=np.float64)
+            system += features.T @ features
+            targets += (Y[rows].T @ features).T
         weights = solve(system, targets, assume_a="pos", overwrite_a=True, check_finite=False)
-        return KernelScorer(centres, np.ascontiguousarray(weights, np.float32), SHARPNESS)
+        of_centres, linear = np.split(np.ascontiguousarray(weights, np.float32), [len(centres)])
+        return KernelScorer(centres, of_centres, SHARPNESS, linear)
 
 
-def _centres(Y: csr_matrix, seed: int) -> np.ndarray:
-    """A sample of the documents, in which those of rare labels are likelier."""
-    if Y.shape[0] <= MOST_CENTRES:
+def _centres(X: np.ndarray, Y: csr_matrix, seed: int) -> Examples:
+    """Prototypes of like documents, which have the same labels where there are enough."""
+    rows = _sample(Y, FEWEST_MEMBERS * MOST_CENTRES, seed)
+    vectors = X[rows]
+    labels = unit_rows(Y[rows].toarray().astype(np.float32)) * vectors.any(axis=1)[:, None]
+    merged = prototypes(grouped(np.hstack([vectors, labels])), vectors)
+    return Examples.of(merged if len(merged) else np.zeros((1, X.shape[1])))
+
+
+def _sample(Y: csr_matrix, most: int, seed: int) -> np.ndarray:
+    """Some of the documents, of which those of rare labels are likelier."""
+    if Y.shape[0] <= most:
         return np.arange(Y.shape[0])
     chance = np.sqrt(Y @ (1 / Y.getnnz(axis=0).clip(1)) + 1 / Y.shape[0])
     random = np.random.default_rng(seed)
-    return np.sort(random.choice(len(chance), MOST_CENTRES, False, chance / chance.sum()))
-
-
-def _unit_rows(rows: Any) -> Any:
-    if issparse(rows):
-        return csr_matrix(diags(1 / np.sqrt(rows.multiply(rows).sum(axis=1).A1).clip(1e-6)) @ rows)
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-6)
+    return np.sort(random.choice(len(chance), most, False, chance / chance.sum()))

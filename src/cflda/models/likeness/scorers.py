@@ -1,4 +1,4 @@
-"""Scorers that compare a text with examples: the labels' names, or training texts."""
+"""Scorers that compare a text with examples: the labels' names, or prototypes of texts."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -43,30 +43,36 @@ class KernelScorer(_LikenessScorer):
     examples: Examples
     weights: np.ndarray  # examples × labels
     sharpness: float
+    linear: np.ndarray | None = None  # columns × labels: further weights, on the row itself
 
     def scores(self, X: Any) -> np.ndarray:
         blocks = self.examples.in_blocks(X)
-        return np.vstack([gaussian(block, self.sharpness) @ self.weights for block in blocks])
+        scores = np.vstack([gaussian(block, self.sharpness) @ self.weights for block in blocks])
+        return scores if self.linear is None else scores + X @ self.linear
 
     def slopes(self, row: Any, labels: np.ndarray) -> np.ndarray:
         # Each kernel's secant from the zero vector, so the parts add up to the score's rise.
         [cosines] = self.examples.likeness(row).astype(np.float64)
         cosines[np.abs(cosines) < 1e-6] = 1e-6
         rise = gaussian(cosines, self.sharpness) - gaussian(np.zeros(1), self.sharpness)
-        matrix = self.examples.matrix[:, row.indices] if issparse(row) else self.examples.matrix
-        return matrix.T @ ((rise / cosines)[:, None] * self.weights[:, labels])
+        columns = row.indices if issparse(row) else slice(None)
+        matrix = self.examples.matrix[:, columns]
+        slopes = matrix.T @ ((rise / cosines)[:, None] * self.weights[:, labels])
+        return slopes if self.linear is None else slopes + self.linear[columns][:, labels]
 
     def check(self, n_columns: int, n_labels: int) -> None:
         self.examples.check(n_columns)
         shape = (len(self.examples), n_labels)
         check_array("weights", self.weights, shape, np.float32, (-1e9, 1e9))
         check_number("sharpness", self.sharpness, least=0, most=10)
+        if self.linear is not None:
+            check_array("linear", self.linear, (n_columns, n_labels), np.float32, (-1e9, 1e9))
 
 
 @stored("prototype-scorer")
 @dataclass(frozen=True, eq=False)
 class PrototypeScorer(_LikenessScorer):
-    """Scores a label by the text's likeness to one row, such as that of its name."""
+    """Scores a label by the text's likeness to one row, such as that of its name, or its weights."""
 
     prototypes: Examples  # one for each label
 

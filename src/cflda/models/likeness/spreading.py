@@ -8,21 +8,22 @@ from scipy.sparse import csr_matrix, diags
 
 from cflda.checks import check_number
 from cflda.models.likeness.examples import Examples
+from cflda.models.likeness.merging import grouped, prototypes
 from cflda.models.stacking.scorer import Scorer
 from cflda.state import check_array, stored
 
 # Chosen once, for all corpora, on training parts.
 NEIGHBOURS, NEIGHBOURS_SHARE, STEPS = 10, 0.85, 10
-LEAST_CHANCE = 0.01
+NEAREST_PROTOTYPES, LEAST_CHANCE = 5, 0.01
 
 
 @stored("neighbour-scorer")
 @dataclass(frozen=True, eq=False)
 class NeighbourScorer(Scorer):
-    """Scores a label by the logarithm of its probability among the nearest unlabelled texts."""
+    """Scores a label by the logarithm of its probability among the nearest prototypes."""
 
-    texts: Examples
-    chances: np.ndarray  # texts × labels
+    texts: Examples  # prototypes of unlabelled texts
+    chances: np.ndarray  # prototypes × labels
     n_neighbours: int
     least_chance: float
 
@@ -30,7 +31,7 @@ class NeighbourScorer(Scorer):
         return self.scores_by(links(*self.texts.nearest(X, self.n_neighbours + 1), len(self.texts)))
 
     def scores_by(self, linked: csr_matrix) -> np.ndarray:
-        """For texts whose links to the unlabelled ones are known."""
+        """For texts whose links to the prototypes are known."""
         return np.log1p(linked @ self.chances / self.least_chance)
 
     def check(self, n_columns: int, n_labels: int) -> None:
@@ -41,25 +42,31 @@ class NeighbourScorer(Scorer):
 
 
 class Graph:
-    """Unlabelled texts, each linked to its nearest."""
+    """Unlabelled texts, each linked to its nearest, and the prototypes that they merge into."""
 
     def __init__(self, texts: Examples) -> None:
         places, likeness = texts.nearest(texts.matrix, NEIGHBOURS + 2)
         one_way = links(places[:, 1:], likeness[:, 1:], len(texts))  # the nearest is itself
-        both = one_way + one_way.T
-        self.texts = texts
-        self._means = csr_matrix(diags(1 / both.sum(axis=1).A1.clip(1e-6)) @ both, dtype=np.float32)
+        groups = grouped(texts.matrix, (places, likeness))
+        self._merged = Examples.of(prototypes(groups, texts.matrix))
+        self._group_means = _row_means(groups)
+        self._means = _row_means(one_way + one_way.T)
 
     def links_of(self, X: Any) -> csr_matrix:
-        """Of other texts to these."""
-        return links(*self.texts.nearest(X, NEIGHBOURS + 1), len(self.texts))
+        """Of other texts to the prototypes."""
+        return links(*self._merged.nearest(X, NEAREST_PROTOTYPES + 1), len(self._merged))
 
     def spread(self, own: np.ndarray) -> NeighbourScorer:
         """Mix each text's probabilities with its neighbours', again and again."""
         chances = own = own.astype(np.float32)
         for _ in range(STEPS):
             chances = (1 - NEIGHBOURS_SHARE) * own + NEIGHBOURS_SHARE * (self._means @ chances)
-        return NeighbourScorer(self.texts, chances.clip(0, 1), NEIGHBOURS, LEAST_CHANCE)
+        chances = (self._group_means @ chances).clip(0, 1)
+        return NeighbourScorer(self._merged, chances, NEAREST_PROTOTYPES, LEAST_CHANCE)
+
+
+def _row_means(weights: csr_matrix) -> csr_matrix:
+    return csr_matrix(diags(1 / weights.sum(axis=1).A1.clip(1e-6)) @ weights, dtype=np.float32)
 
 
 def links(places: np.ndarray, likeness: np.ndarray, n_texts: int) -> csr_matrix:

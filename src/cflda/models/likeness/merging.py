@@ -1,0 +1,78 @@
+"""Merging texts into prototypes, so that a model keeps no row of a single text."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix, diags, issparse
+
+from cflda.models.likeness.examples import Examples, sample
+
+FEWEST_MEMBERS = 3
+CANDIDATES = 12  # of a text's nearest, in one round of grouping
+MOST_COMPANIONS = 4096
+
+
+def grouped(rows: Any, nearest: tuple[np.ndarray, np.ndarray] | None = None) -> csr_matrix:
+    """Groups × texts, with a 1 for each member. A group is three like texts, or up to five.
+
+    `nearest` is each text's nearest among the same rows, if that is known. A blank text is in no
+    group, since it would hide no other.
+    """
+    group_of, n_groups = np.full(rows.shape[0], -1), 0
+    is_free = lengths(rows) > 0
+    if not is_free.all():
+        nearest = None
+    while len(free := np.flatnonzero(is_free)) >= FEWEST_MEMBERS:
+        places, likeness = nearest or Examples(rows[free]).nearest(rows[free], CANDIDATES)
+        nearest = None
+        for first in np.argsort(-likeness[:, FEWEST_MEMBERS - 1], kind="stable"):
+            near = free[places[first]]
+            others = near[is_free[near] & (near != free[first])][: FEWEST_MEMBERS - 1]
+            if is_free[free[first]] and len(others) == FEWEST_MEMBERS - 1:
+                members = [free[first], *others]
+                group_of[members], is_free[members], n_groups = n_groups, False, n_groups + 1
+    placed = np.flatnonzero(group_of >= 0)
+    if n_groups and len(free):
+        group_of[free] = group_of[placed[Examples(rows[placed]).likeness(rows[free]).argmax(1)]]
+        placed = np.flatnonzero(group_of >= 0)
+    ones = np.ones(len(placed), np.float32)
+    return csr_matrix((ones, (group_of[placed], placed)), (n_groups, rows.shape[0]))
+
+
+def filled_up(groups: csr_matrix, vectors: np.ndarray, seed: int) -> csr_matrix:
+    """The groups, of which those with one or two members gain the texts that are nearest."""
+    has_text = lengths(vectors) > 0
+    if has_text.sum() < FEWEST_MEMBERS:
+        return csr_matrix(groups.shape, dtype=np.float32)
+    groups = csr_matrix(groups @ diags(has_text.astype(np.float32)))
+    sizes = groups.sum(axis=1).A1
+    small = np.flatnonzero((sizes > 0) & (sizes < FEWEST_MEMBERS))
+    if not len(small):
+        return groups
+    pool = np.flatnonzero(has_text)[sample(has_text.sum(), MOST_COMPANIONS, seed)]
+    near = pool[Examples(vectors[pool]).nearest(groups[small] @ vectors, FEWEST_MEMBERS)[0]]
+    owners = np.broadcast_to(small[:, None], near.shape)
+    is_new = groups[owners, near].toarray() == 0
+    joins = is_new & (sizes[small, None] + is_new.cumsum(axis=1) <= FEWEST_MEMBERS)
+    ones = np.ones(joins.sum(), np.float32)
+    return groups + csr_matrix((ones, (owners[joins], near[joins])), groups.shape)
+
+
+def prototypes(groups: csr_matrix, rows: Any) -> Any:
+    """Each group's mean direction. Of sparse rows, it has only the columns that members share."""
+    sums = groups @ rows
+    if issparse(rows):  # A sum of sparse rows would fall apart into its texts.
+        sums = sums.multiply(groups @ (rows != 0) > 1)
+    return unit_rows(sums)
+
+
+def lengths(rows: Any) -> np.ndarray:
+    if issparse(rows):
+        return np.sqrt(rows.multiply(rows).sum(axis=1).A1)
+    return np.linalg.norm(rows, axis=1)
+
+
+def unit_rows(rows: Any) -> Any:
+    if issparse(rows):
+        return csr_matrix(diags(1 / lengths(rows).clip(1e-6)) @ rows)
+    return rows / lengths(rows).clip(1e-6)[:, None]
