@@ -1,6 +1,5 @@
 """A model file is not the data: what someone who has only the file can find in it."""
 
-import io
 import json
 import re
 from dataclasses import fields, is_dataclass
@@ -30,7 +29,7 @@ PLANTED = "Charge {} or {}, write to {} and send the {word} to {} please."
 N_LABELLED = 83  # with the planted text, a number of rows that no array has by chance
 TRAINING = [*TEXTS[: N_LABELLED - 1], PLANTED.format(*LABELLED_SECRETS, word="gazebo")]
 TRAINING_LABELS = [*LABELS[: N_LABELLED - 1], ["only-once"]]
-# Enough for the neighbours: the other tickets, and then each with its words in the other order.
+# Enough for the neighbours: the other tickets, and near-copies of them, which must hide nothing.
 UNLABELLED = [*TEXTS[N_LABELLED:], *(" ".join(text.split()[::-1]) for text in TEXTS[N_LABELLED:])]
 UNLABELLED += [PLANTED.format(*OTHER_SECRETS, word="trellis")]
 
@@ -58,16 +57,19 @@ def file(request, tmp_path_factory):
     return path
 
 
-def matrices_in(part):
-    """All that have two dimensions, each way round."""
+def arrays_in(part):
     if issparse(part) or isinstance(part, np.ndarray):
-        if part.ndim == 2:
-            yield from (part, part.T)
+        yield part
     elif is_dataclass(part):
-        yield from matrices_in([getattr(part, field.name) for field in fields(part)])
+        yield from arrays_in([getattr(part, field.name) for field in fields(part)])
     elif isinstance(part, dict | list | tuple):
         for each in part.values() if isinstance(part, dict) else part:
-            yield from matrices_in(each)
+            yield from arrays_in(each)
+
+
+def matrices_in(part):
+    """Each way round."""
+    return [each for array in arrays_in(part) if array.ndim == 2 for each in (array, array.T)]
 
 
 def unit(rows):
@@ -80,6 +82,10 @@ def nearest_stored(predictor, view, texts):
     rows = unit(view.transform(texts))
     stored = [each for each in matrices_in(predictor) if each.shape[1] == view.n_columns]
     return np.max([np.zeros(len(texts)), *((rows @ unit(s).T).max(axis=1) for s in stored)], axis=0)
+
+
+def keys_of(view, texts):
+    return view._keys(*view._codes(texts))[0]
 
 
 def chained(predictor, texts, most_guesses=100):
@@ -118,24 +124,21 @@ def test_no_secret_is_among_the_ngrams(file):
     predictor = Tagger.load(file)._model.predictor
     for view in predictor.views.values():
         if isinstance(view, NgramView):
-            # Each word's first key is that of the whole word.
-            keys, _, starts = view._keys(*view._codes([*SECRET_WORDS, "the"]))
-            assert np.isin(keys[starts[:-1]], view.keys).tolist() == [
-                *[False] * len(SECRET_WORDS),
-                True,
-            ]
-            assert not view.transform([word for word in SECRET_WORDS if word.isdigit()]).nnz
+            innocent = [*TEXTS, PLANTED, "gazebo trellis only once"]
+            secret = np.setdiff1d(keys_of(view, SECRET_WORDS), keys_of(view, innocent))
+            assert len(secret) > 200
+            assert not np.isin(secret, view.keys).any()
+            assert np.isin(keys_of(view, ["the"]), view.keys).all()
 
 
 def test_no_array_has_a_row_for_each_text(file):
-    manifest, members = unpack(file)
-    learned = re.findall(r"arrays/\d+\.npy", json.dumps(manifest["predictor"]))
-    sizes = {size for name in learned for size in np.load(io.BytesIO(members[name])).shape}
+    predictor = Tagger.load(file)._model.predictor
+    sizes = {size for array in arrays_in(predictor) for size in array.shape}
     counts = [len(TRAINING), len(UNLABELLED), len(TRAINING) + len(UNLABELLED)]
-    # With the labels' names after them, or as the ends of a sparse matrix's rows.
+    # With the labels' names after them, or as the ends of ragged rows.
     n_labels = len({label for own in TRAINING_LABELS for label in own})
     assert sizes
-    assert not sizes & {n + more for n in counts for more in (0, 1, n_labels, n_labels + 1)}
+    assert sizes & {n + more for n in counts for more in (0, 1, n_labels, n_labels + 1)} == set()
 
 
 def test_no_stored_row_is_a_texts(file):

@@ -1,15 +1,18 @@
 """Tagging from a list of labels, from few documents, and with a sentence encoder."""
 
+import os
 import shutil
 import subprocess
 import sys
+import warnings
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from support.command import NEW_TICKETS, ROOT, TICKETS, cflda, read_sample, refusal
 from support.encoders import encoder_copy, needs_encoder
 
-from cflda import Tagger
+from cflda import Tagger, load_corpus
 from cflda.encoders.runtimes import OnnxRuntime
 from cflda.errors import InputError
 from cflda.models.likeness.stages import SmallStage
@@ -76,6 +79,64 @@ def test_a_label_with_no_document_is_given_beside_the_others(encoder, shortlist,
     assert next(iter(why.tags)) == "astronomy"
     assert {"moon", "planets"} <= set(list(why.words["astronomy"])[:3])
     assert sum("astronomy" in tags for tags in tagger.tag(TEXTS[::4])) <= 1
+
+
+def test_a_group_is_held_out_whole(tmp_path):
+    """Each group has a word of its own and a random label, so only a leak could predict it."""
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice(list("bcdfgklmnprstvz"), 9)) for _ in range(400)]
+    texts = [f"{words[row // 3]} {words[100 + row]}" for row in range(120)]
+    labels = np.repeat(random.choice(["a1", "b2", "c3", "d4"], 40), 3).tolist()
+    lines = ["text,label", *map(",".join, zip(texts, labels, strict=True))]
+    (tmp_path / "data.csv").write_text("\n".join(lines))
+    corpus = load_corpus(tmp_path / "data.csv")
+    tagger = Tagger(trainer="few-examples", random_state=0)
+    assert tagger.fit(corpus).held_out.micro_f1 > 0.9
+    grouped = replace(corpus, groups=[str(row // 3) for row in range(120)])
+    assert tagger.fit(grouped).held_out.micro_f1 < 0.45
+
+
+def test_with_dates_only_the_latest_are_held_out():
+    corpus = replace(load_corpus(TICKETS), dates=np.arange(120.0))
+    unlabelled = [" ".join(text.split()[::-1]) for text in TEXTS]
+    estimate = Tagger(trainer="few-examples").fit(corpus, unlabelled=unlabelled).held_out
+    assert (estimate.documents, estimate.held_out_by) == (36, "dates")
+    assert estimate.micro_f1 > 0.7
+
+
+def test_the_estimate_from_three_examples_a_label_is_near_the_score_on_new_texts():
+    if not (folder := os.environ.get("CFLDA_TEXT_DATA")):
+        pytest.skip("set CFLDA_TEXT_DATA to the folder that has banking77")
+    corpus = load_corpus(f"{folder}/banking77/train.csv")
+    by_label = corpus.Y.T.tolil().rows
+    first, last = ([row for own in by_label for row in own[at]] for at in (np.s_[:3], np.s_[-20:]))
+    texts, labels = np.array(corpus.texts), np.array(corpus.labels)[corpus.Y.indices]
+    tagger = Tagger(random_state=0).fit(texts[first].tolist(), labels[first].tolist())
+    score = tagger.evaluate(texts[last].tolist(), labels[last].tolist()).micro_f1
+    assert score - 0.1 < tagger.held_out.micro_f1 < score + 0.03
+
+
+def test_macro_corrects_for_sizes_where_nothing_can_be_estimated():
+    texts = [f"the parcel {end}" for end in ("is late", "never came", "went missing", "was wet")]
+    texts, labels = [*texts, "the parcel costs more"], [*["1"] * 4, "2"]
+    plain, macro = (Tagger(optimize=aim, descriptions={"2": "price"}) for aim in ("micro", "macro"))
+    [for_plain], [for_macro] = (t.fit(texts, labels).scores(["parcel"]) for t in (plain, macro))
+    assert macro.held_out is None
+    assert for_macro[1] / for_macro[0] == pytest.approx(4**1.25 * for_plain[1] / for_plain[0], 1e-3)
+
+
+def test_blanks_are_unlabelled_texts_when_that_is_said():
+    labels = [own if row < 30 else [] for row, own in enumerate(LABELS)]
+    with pytest.warns(DataWarning, match="90 of the 120 documents have no label"):
+        guessed = Tagger(random_state=0).fit(TEXTS, labels)
+    with warnings.catch_warnings(action="error"):
+        Tagger("svm", blank_labels="none").fit(TEXTS, labels)
+        told = Tagger(blank_labels="unknown", random_state=0).fit(TEXTS, labels)
+    apart = Tagger(random_state=0).fit(TEXTS[:30], LABELS[:30], unlabelled=TEXTS[30:])
+    assert told.scores(TEXTS) == pytest.approx(apart.scores(TEXTS), abs=1e-6)
+    assert told.card["documents"] == 30
+    rest = TEXTS[30:], LABELS[30:]
+    assert told.score(*rest) > guessed.score(*rest) + 0.2
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ GUESSED_THRESHOLD, GUESSED_SIZE_POWER = 0.15, 1.25  # where nothing can be estim
 
 
 class FewExamplesTrainer(CalibratedTrainer):
-    """Kernel ridge regression on n-grams and sentence vectors, starting from the labels' names."""
+    """A linear regression on n-grams and sentence vectors, starting from the labels' names."""
 
     name, predictor = "few-examples", TextStackPredictor
 

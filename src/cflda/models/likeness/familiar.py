@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import eye, issparse
+from scipy.sparse import csr_matrix, eye, issparse
 
 from cflda.checks import check_number
 from cflda.features.view import Views
@@ -27,10 +27,12 @@ def learn_filter(view: str, parts: list[Any], names: Examples, seed: int) -> Off
     texts = stacked([part[sample(part.shape[0], MOST_TRIED, seed)] for part in parts])
     has_text = np.flatnonzero(lengths(texts))
     texts = texts[np.random.default_rng(seed).permutation(has_text)[:MOST_TRIED]]
-    # Few texts share too few n-grams to be merged.
-    if 0 < texts.shape[0] < (FEWEST_SPARSE if issparse(texts) else FEWEST_MEMBERS):
+    groups = grouped(texts[:MOST_MERGED])
+    # Few texts share too few n-grams for their prototypes to stand for them.
+    if texts.shape[0] and groups.nnz < (FEWEST_SPARSE if issparse(texts) else FEWEST_MEMBERS):
         return KnownShare(view, LEAST_KNOWN)
-    return FamiliarTexts.learn(view, texts, names.matrix[sample(len(names), MOST_NAMES, seed)])
+    some_names = names.matrix[sample(len(names), MOST_NAMES, seed)]
+    return FamiliarTexts.learn(view, texts, groups, some_names)
 
 
 @stored("familiar-texts")
@@ -43,20 +45,20 @@ class FamiliarTexts(OffTopicFilter):
     bar: float
 
     @classmethod
-    def learn(cls, view: str, texts: Any, names: Any) -> Self:
-        """From rows in a random order, of which none is blank."""
-        merged, least = texts[:MOST_MERGED], LEAST_OF_NGRAMS if issparse(texts) else LEAST_OF_VECTORS
-        groups = grouped(merged)
+    def learn(cls, view: str, texts: Any, groups: csr_matrix, names: Any) -> Self:
+        """From rows of which none is blank, and the groups of the first ones."""
+        merged, later = texts[: groups.shape[1]], texts[groups.shape[1] :]
         kept = Examples.of(prototypes(groups, merged), names)
-        if not texts.shape[0]:
+        least = LEAST_OF_NGRAMS if issparse(texts) else LEAST_OF_VECTORS
+        if not groups.nnz:
             return cls(view, kept, least)
-        # A new text is in no prototype, so each of these is taken out of its own.
-        places, likeness = kept.nearest(texts, 2)
-        own = groups.argmax(axis=0).A1
-        to_others = np.where(places[: len(own), 0] == own, *likeness[: len(own)].T[::-1])
-        fellows = prototypes(groups[own] - eye(len(own), dtype=np.float32), merged)
-        to_own = fellows.multiply(merged).sum(1).A1 if issparse(texts) else (fellows * merged).sum(1)
-        nearest = np.r_[np.maximum(to_own, to_others), likeness[len(own) :, 0]]
+        # A new text is in no prototype, so each member is taken out of its own.
+        own, members = groups.nonzero()
+        places, likeness = kept.nearest(merged[members], 2)
+        to_others = np.where(places[:, 0] == own, likeness[:, 1], likeness[:, 0])
+        fellows = groups[own] - eye(groups.shape[1], dtype=np.float32, format="csr")[members]
+        to_own = csr_matrix(merged[members]).multiply(prototypes(fellows, merged)).sum(axis=1).A1
+        nearest = np.r_[np.maximum(to_own, to_others), kept.nearest(later, 1)[1].ravel()]
         # Copies say nothing of how far off a new text may be.
         if not len(nearest := nearest[nearest < 0.99]):
             return cls(view, kept, least)

@@ -180,11 +180,9 @@ def fit_few(
     scorers: list[Scorer] = [PrototypeScorer(names[view]) for view in views]
     read = views.copy()
 
-    most = min(MOST_UNLABELLED, MOST_UNLABELLED_PAIRS // truth.shape[1])
-    usable = np.flatnonzero(lengths(unlabelled[views[0]]))
-    if len(kept := usable[sample(len(usable), most, seed)]) >= FEWEST_UNLABELLED:
-        pool = {view: unlabelled[view][kept] for view in views}
-        graph, kernel = Graph(Examples.of(pool[views[0]])), regression.kernel(pool)
+    pool = _pool(unlabelled, truth.shape[1], seed)
+    if pool and (graph := Graph(Examples.of(pool[views[0]]))).has_prototypes:
+        kernel = regression.kernel(pool)
         by_name = [names[view].likeness(pool[view]) for view in views]
 
         def spread(weights: np.ndarray) -> Any:
@@ -208,6 +206,14 @@ def fit_few(
     stage = replace(stage, weights=np.array([first] * len(folded) + others))
     read = views[: len(folded)] + read
     return Fit(folded + scorers, read, stage, rows, held_out, int(telling.sum()))
+
+
+def _pool(unlabelled: Mapping[str, Any], n_labels: int, seed: int) -> dict[str, Any]:
+    """A sample of the unlabelled texts, by view. It is empty if there are too few."""
+    usable = np.flatnonzero(lengths(next(iter(unlabelled.values()))))
+    most = min(MOST_UNLABELLED, MOST_UNLABELLED_PAIRS // n_labels)
+    kept = usable[sample(len(usable), most, seed)]
+    return {view: X[kept] for view, X in unlabelled.items() if len(kept) >= FEWEST_UNLABELLED}
 
 
 def _maturity(truth: np.ndarray) -> float:

@@ -10,33 +10,43 @@ from cflda.models.likeness.examples import Examples, sample
 FEWEST_MEMBERS = 3
 CANDIDATES = 12  # of a text's nearest, in one round of grouping
 MOST_COMPANIONS = 4096
+COPY_OF_VECTORS, COPY_OF_NGRAMS = 0.95, 0.8  # the cosine from which two texts count as one
 
 
 def grouped(rows: Any, nearest: tuple[np.ndarray, np.ndarray] | None = None) -> csr_matrix:
     """Groups × texts, with a 1 for each member. A group is three like texts, or up to five.
 
-    `nearest` is each text's nearest among the same rows, if that is known. A blank text is in no
-    group, since it would hide no other.
+    `nearest` is each text's nearest among the same rows, if that is known. A blank text or a
+    near-copy is in no group, since it would hide no other.
     """
     group_of, n_groups = np.full(rows.shape[0], -1), 0
-    is_free = lengths(rows) > 0
-    if not is_free.all():
-        nearest = None
+    if rows.shape[0] < FEWEST_MEMBERS:
+        return csr_matrix((0, rows.shape[0]), dtype=np.float32)
+    places, likeness = nearest or Examples(rows).nearest(rows, CANDIDATES)
+    is_free = _is_original(rows, places, likeness)
+    among: np.ndarray | None = np.arange(rows.shape[0])  # the texts that `places` is about
     while len(free := np.flatnonzero(is_free)) >= FEWEST_MEMBERS:
-        places, likeness = nearest or Examples(rows[free]).nearest(rows[free], CANDIDATES)
-        nearest = None
-        for first in np.argsort(-likeness[:, FEWEST_MEMBERS - 1], kind="stable"):
-            near = free[places[first]]
-            others = near[is_free[near] & (near != free[first])][: FEWEST_MEMBERS - 1]
-            if is_free[free[first]] and len(others) == FEWEST_MEMBERS - 1:
-                members = [free[first], *others]
+        if among is None:
+            among, (places, likeness) = free, Examples(rows[free]).nearest(rows[free], CANDIDATES)
+        for place in np.argsort(-likeness[:, FEWEST_MEMBERS - 1], kind="stable"):
+            first, near = among[place], among[places[place]]
+            members = [first, *near[is_free[near] & (near != first)][: FEWEST_MEMBERS - 1]]
+            if is_free[first] and len(members) == FEWEST_MEMBERS:
                 group_of[members], is_free[members], n_groups = n_groups, False, n_groups + 1
+        among = None
     placed = np.flatnonzero(group_of >= 0)
     if n_groups and len(free):
         group_of[free] = group_of[placed[Examples(rows[placed]).likeness(rows[free]).argmax(1)]]
         placed = np.flatnonzero(group_of >= 0)
     ones = np.ones(len(placed), np.float32)
     return csr_matrix((ones, (group_of[placed], placed)), (n_groups, rows.shape[0]))
+
+
+def _is_original(rows: Any, places: np.ndarray, likeness: np.ndarray) -> np.ndarray:
+    """By text: whether it is neither blank nor nearly the same as an earlier one."""
+    own, least = lengths(rows), COPY_OF_NGRAMS if issparse(rows) else COPY_OF_VECTORS
+    is_copy = likeness > least * own[:, None] * own[places]
+    return (own > 0) & ~(is_copy & (places < np.arange(len(own))[:, None])).any(axis=1)
 
 
 def filled_up(groups: csr_matrix, vectors: np.ndarray, seed: int) -> csr_matrix:

@@ -72,7 +72,7 @@ class KernelScorer(_LikenessScorer):
 @stored("prototype-scorer")
 @dataclass(frozen=True, eq=False)
 class PrototypeScorer(_LikenessScorer):
-    """Scores a label by the text's likeness to one row, such as that of its name, or its weights."""
+    """Scores a label by the text's likeness to one row, which is its name's or its weights."""
 
     prototypes: Examples  # one for each label
 

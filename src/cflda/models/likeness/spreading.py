@@ -52,6 +52,10 @@ class Graph:
         self._group_means = _row_means(groups)
         self._means = _row_means(one_way + one_way.T)
 
+    @property
+    def has_prototypes(self) -> bool:
+        return len(self._merged) > 0
+
     def links_of(self, X: Any) -> csr_matrix:
         """Of other texts to the prototypes."""
         return links(*self._merged.nearest(X, NEAREST_PROTOTYPES + 1), len(self._merged))
