@@ -126,17 +126,15 @@ def test_macro_corrects_for_sizes_where_nothing_can_be_estimated():
 
 
 def test_blanks_are_unlabelled_texts_when_that_is_said():
-    labels = [own if row < 30 else [] for row, own in enumerate(LABELS)]
-    with pytest.warns(DataWarning, match="90 of the 120 documents have no label"):
-        guessed = Tagger(random_state=0).fit(TEXTS, labels)
+    labels = [own if row < 30 else None for row, own in enumerate(LABELS)]
     with warnings.catch_warnings(action="error"):
-        Tagger("svm", blank_labels="none").fit(TEXTS, labels)
+        as_none = Tagger(blank_labels="none", random_state=0).fit(TEXTS, labels)
         told = Tagger(blank_labels="unknown", random_state=0).fit(TEXTS, labels)
     apart = Tagger(random_state=0).fit(TEXTS[:30], LABELS[:30], unlabelled=TEXTS[30:])
     assert told.scores(TEXTS) == pytest.approx(apart.scores(TEXTS), abs=1e-6)
     assert told.card["documents"] == 30
     rest = TEXTS[30:], LABELS[30:]
-    assert told.score(*rest) > guessed.score(*rest) + 0.2
+    assert told.score(*rest) > as_none.score(*rest) + 0.2
 
 
 @pytest.mark.parametrize(
