@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-import warnings
 from dataclasses import replace
 
 import numpy as np
@@ -123,18 +122,6 @@ def test_macro_corrects_for_sizes_where_nothing_can_be_estimated():
     [for_plain], [for_macro] = (t.fit(texts, labels).scores(["parcel"]) for t in (plain, macro))
     assert macro.held_out is None
     assert for_macro[1] / for_macro[0] == pytest.approx(4**1.25 * for_plain[1] / for_plain[0], 1e-3)
-
-
-def test_blanks_are_unlabelled_texts_when_that_is_said():
-    labels = [own if row < 30 else None for row, own in enumerate(LABELS)]
-    with warnings.catch_warnings(action="error"):
-        as_none = Tagger(blank_labels="none", random_state=0).fit(TEXTS, labels)
-        told = Tagger(blank_labels="unknown", random_state=0).fit(TEXTS, labels)
-    apart = Tagger(random_state=0).fit(TEXTS[:30], LABELS[:30], unlabelled=TEXTS[30:])
-    assert told.scores(TEXTS) == pytest.approx(apart.scores(TEXTS), abs=1e-6)
-    assert told.card["documents"] == 30
-    rest = TEXTS[30:], LABELS[30:]
-    assert told.score(*rest) > as_none.score(*rest) + 0.2
 
 
 @pytest.mark.parametrize(

@@ -169,7 +169,8 @@ def _held_whole(
     last_bits = np.uint64(len(may_be_sought) - 1)
     may_be_sought[sought & last_bits] = True
     has_lines, has_digit = np.zeros(len(texts), bool), np.zeros(len(texts), bool)
-    for row in np.flatnonzero((lengths > 0) & (lengths < FEWEST_UNMISTAKABLE + MOST_ADDED)):
+    is_short = (lengths > 0) & (lengths < FEWEST_UNMISTAKABLE + MOST_ADDED)
+    for row in np.flatnonzero(is_short).tolist():
         has_lines[row], has_digit[row] = "\n" in texts[row].strip(), bool(_DIGIT.search(texts[row]))
     for length in range(2, LONGEST_SOUGHT + 1):
         keys, _, holders = wording.of_texts(lengths <= length + MOST_ADDED).runs(length)

@@ -12,21 +12,31 @@ _STREET = (
     "Square|Close|Crescent|Gardens|Highway|Parkway|(?i:street|road|avenue|boulevard|terrace)"
 )
 _STREET_ENDINGS = (
-    *("strasse", "straße", r"str\.", "weg", "platz", "allee", "gasse", "straat", "laan"),
-    *("gatan", "vägen", "vej", "veien", "katu", "tie"),
+    "stra(?:ss|ß)e|str\\.|weg|platz|allee|gasse|straat|laan|gatan|vägen|vej|veien|katu|tie"
 )
-_AFTER_A_STREET = "|".join(rf"(?<={ending}\ \d)" for ending in _STREET_ENDINGS)
+_STREET_FIRST = re.compile(
+    rf"""\b(?:
+        [A-ZÄÖÜÅ]\w+(?:\ (?=[A-Z]))?(?i:{_STREET_ENDINGS})           # Mühlweg 12
+      | (?:Via|Viale|Calle|Avenida|Rua|ul\.)(?:\ [^\W\d]+){{1,3}},?  # Via Roma 12
+      | P\.?O\.?\ Box
+    )\ \d{{1,5}}""",
+    re.VERBOSE,
+)
+_STREET_SIGNS = (
+    *("traße", "trasse", "tr. ", "eg ", "latz ", "llee ", "asse ", "straat", "laan ", "gatan"),
+    *("vägen", "vej ", "veien", "katu ", "tie ", "Via", "Calle", "Avenida", "Rua ", "ul. ", " Box"),
+)
 # Each pattern starts at a rare sign, which is quick to find. A match takes its whole words.
 _ADDRESS = re.compile(r"@[\w-]+\.[\w.-]+|://\S+")
-_WEB_ADDRESS = re.compile(r"www\.\S+")
+_WEB_ADDRESS = re.compile(r"\.(?:(?<=www\.)|(?<=\w\w\.)[a-z]{2,4}/)\S+")
 _WITH_DIGITS = re.compile(
     rf"""[0-9](?<!\d\d)(?:
-        (?:[ ()./-]{{0,2}}+\d){{6,}}+                                # a card, a phone or an account
-      | (?:[A-Za-z]*+\d){{5}}                                       # a word with six digits
-      | \d{{0,2}}+(?:\.\d{{1,3}}+){{3}}                               # an IP address
-      | \d{{0,4}}+[a-zA-Z]?,?(?:\ \w++\.?){{1,3}}\ (?:{_STREET})\b     # 12 Mill Road
-      | (?<=[a-zß.]\ \d)(?:{_AFTER_A_STREET})                      # Mühlweg 12
-      | (?<=[A-Z]\d)[A-Z\d]?\ \d[A-Z]{{2}}\b                       # a British postcode
+        (?:[\s()./–-]{{0,3}}+\d){{6,}}+                                  # a card, phone or account
+      | (?:[A-Za-z]*+\d){{5}}                                          # a word with six digits
+      | \d{{0,2}}+(?:\.\d{{1,3}}+){{3}}                                  # an IP address
+      | \d{{0,4}}+[a-zA-Z]?,?(?:\ [\w'’]++\.?){{1,3}}\ (?:{_STREET})\b   # 12 Mill Road
+      | \d{{0,3}}+,?\ [Rr]ue(?:\ (?:d\w+|l\w))*\ [\w'’-]+                # 12 rue de Rivoli
+      | (?<=[A-Z]\d)[A-Z\d]?\ \d[A-Z]{{2}}\b                          # a British postcode
     )""",
     re.VERBOSE,
 )
@@ -54,18 +64,20 @@ def without_private(texts: Sequence[str]) -> list[str]:
 
 
 def _spans(text: str) -> list[tuple[int, int]]:
-    matches = list(_WITH_DIGITS.finditer(text))
-    if "@" in text or "://" in text or "www." in text:
-        matches += [*_ADDRESS.finditer(text), *_WEB_ADDRESS.finditer(text)]
-    return sorted(_whole_words(text, *match.span()) for match in matches)
+    patterns = [_WITH_DIGITS]
+    if "/" in text or "www." in text:
+        patterns.append(_WEB_ADDRESS)
+    if "@" in text or "://" in text:
+        patterns.append(_ADDRESS)
+    if any(map(text.__contains__, _STREET_SIGNS)):
+        patterns.append(_STREET_FIRST)
+    return sorted(_whole_words(match) for pattern in patterns for match in pattern.finditer(text))
 
 
-def _whole_words(text: str, start: int, end: int) -> tuple[int, int]:
-    before = text[max(start - 100, 0) : start][::-1]
-    if end - start == 1 and text[start].isdigit():  # a house's number, after its street
-        start, before = start - 1, before[1:]
-    n_before, n_after = (
-        len(match[0]) if match else 0
-        for match in (_WORD_BEFORE.match(before), _WORD_AFTER.match(text, end))
-    )
-    return start - n_before, end + n_after
+def _whole_words(match: re.Match[str]) -> tuple[int, int]:
+    text, (start, end) = match.string, match.span()
+    before = _WORD_BEFORE.match(text[max(start - 100, 0) : start][::-1])
+    after = _WORD_AFTER.match(text, end)
+    assert before
+    assert after
+    return start - before.end(), after.end()

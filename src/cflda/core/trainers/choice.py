@@ -15,8 +15,8 @@ from cflda.models.likeness.learners import label_texts
 # Importing a trainer here also lets a model file name its predictor.
 TRAINERS: list[type[Trainer]] = [EstimatorTrainer, StackTrainer, FewExamplesTrainer]
 
-# On training parts, a full stack draws level with kernel ridge regression at so many documents a
-# label, and later with an encoder. Its held-out scores can't tell: below that they are too high.
+# On training parts, a full stack draws level with the model for few examples at so many documents
+# a label, and later with an encoder. Its held-out scores can't tell: below that they are too high.
 LEVEL_AT, LEVEL_WITH_ENCODER_AT = 8, 12
 FEWEST, FEWEST_WITH_ENCODER = 100, 300  # documents in all, for a full stack's decision stage
 
@@ -66,7 +66,7 @@ def choose_trainer(
 
 
 def _has_few_examples(specification: Specification, training_set: TrainingSet) -> tuple[bool, str]:
-    """Whether kernel ridge regression will do better than a full stack, and the figures."""
+    """Whether the model for few examples will do better than a full stack, and the figures."""
     Y, n_documents = training_set.Y, len(training_set)
     if not n_documents:
         return True, "there are no labelled documents"
