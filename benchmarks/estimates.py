@@ -9,11 +9,13 @@ import pandas as pd
 
 import cflda
 from benchmarks import corpora
+from benchmarks.few_labels import draw_examples
 from benchmarks.harness import Row
 from benchmarks.tables import Table
 from cflda.core.blanks import meaning_of_blanks
 
-TARGET = 0.95
+TARGET, DRAWS = 0.95, 5
+AT_RANDOM = f"Not at all: the mean of {DRAWS} random draws of examples"
 REPLIES = ("Any news on this?", "Hello, I am still waiting for somebody to look into it.", "Well?")
 COPIES: dict[str, Callable[[int, str], str] | None] = {
     "Not at all": None,
@@ -49,6 +51,9 @@ def measure_copies(_: int) -> Iterator[Row]:
             except cflda.InputError:
                 precision = np.nan
             yield row | {"precision": precision}
+        for seed in range(DRAWS):
+            tagger = _fitted(*draw_examples(train, size, seed)[:2])
+            yield {"copies": AT_RANDOM, "size": size} | _printed_and_new(tagger, test)
 
 
 def measure_groups(_: int) -> Iterator[Row]:
@@ -84,9 +89,9 @@ def copies_table(rows: pd.DataFrame) -> Table:
     ]
     for kind, own in rows.groupby("copies", sort=False):
         cells = []
-        for r in own.itertuples():
+        for r in own.groupby("size").mean(numeric_only=True).itertuples():
             precision = "refused" if np.isnan(r.precision) else f"{r.precision:.3f}"
-            cells += [f"{r.printed:.3f}, {r.new:.3f}", precision]
+            cells += [f"{r.printed:.3f}, {r.new:.3f}", "" if kind == AT_RANDOM else precision]
         lines.append([kind, *cells])
     return lines
 

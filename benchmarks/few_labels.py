@@ -43,7 +43,7 @@ def measure(_: int) -> Iterator[Row]:
     for setting, (encoder, has_unlabelled, sizes) in SETTINGS.items():
         for size in sizes:
             for seed in range(DRAWS if size else 1):
-                texts, labels, others = _draw(train, size, seed)
+                texts, labels, others = draw_examples(train, size, seed)
                 tagger = _tagger(encoder, dict.fromkeys(train.labels, ""))
                 tagger.fit(texts, labels, unlabelled=others if has_unlabelled else None)
                 row = {"corpus": "banking77", "setting": setting, "size": size, "draw": seed}
@@ -70,7 +70,7 @@ def measure_setfit(_: int) -> Iterator[Row]:
     if not corpora.folder("banking77") or (python := _setfit_python()) is None:
         return
     train, test = corpora.parts("banking77")
-    draws = [_draw(train, PEER_EXAMPLES, seed) for seed in range(DRAWS)]
+    draws = [draw_examples(train, PEER_EXAMPLES, seed) for seed in range(DRAWS)]
     singles, truth = test.texts[:: len(test.texts) // SINGLE_TEXTS], corpora.label_sets(test)
 
     def row(name: str, draw: int, best: list[str], **seconds: float) -> Row:
@@ -145,7 +145,9 @@ def setfit_table(rows: pd.DataFrame) -> Table:
     return lines
 
 
-def _draw(train: cflda.Corpus, size: int, seed: int) -> tuple[list[str], list[Any], list[str]]:
+def draw_examples(
+    train: cflda.Corpus, size: int, seed: int
+) -> tuple[list[str], list[Any], list[str]]:
     """So many texts of each label, their labels, and all other texts."""
     random, labels = np.random.default_rng(seed), corpora.label_sets(train)
     rows = {row for own in train.Y.T.tolil().rows for row in random.permutation(own)[:size]}

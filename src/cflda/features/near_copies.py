@@ -172,8 +172,9 @@ def _held_whole(
     is_short = (lengths > 0) & (lengths < FEWEST_UNMISTAKABLE + MOST_ADDED)
     for row in np.flatnonzero(is_short).tolist():
         has_lines[row], has_digit[row] = "\n" in texts[row].strip(), bool(_DIGIT.search(texts[row]))
-    for length in range(2, LONGEST_SOUGHT + 1):
-        keys, _, holders = wording.of_texts(lengths <= length + MOST_ADDED).runs(length)
+    for length in range(2, min(LONGEST_SOUGHT, lengths.max(initial=0)) + 1):
+        is_near = lengths <= length + MOST_ADDED
+        keys, _, holders = (wording if is_near.all() else wording.of_texts(is_near)).runs(length)
         if length < FEWEST_UNMISTAKABLE:
             is_last = np.diff(holders, append=-1) != 0
             is_numbered = has_digit[holders] & (lengths[holders] - length <= MOST_BESIDE_A_NUMBER)

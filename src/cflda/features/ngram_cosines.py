@@ -29,8 +29,13 @@ class CosineNgramView(NgramView):
 
     @classmethod
     def learn(cls, texts: Sequence[str], counting: Counting) -> tuple[Self, csr_matrix]:
-        view, _ = super().learn(texts, counting)
+        view = cls.of(texts, counting)
         return view, view.transform(texts)
+
+    @classmethod
+    def of(cls, texts: Sequence[str], counting: Counting) -> Self:
+        """`learn`, without the matrix."""
+        return super().learn(texts, counting)[0]
 
     def without_lone_pairs(self, texts: Sequence[str], public: Sequence[str]) -> Self:
         """Without the word pairs that only one text has, by which it could be put together again.

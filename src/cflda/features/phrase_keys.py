@@ -15,30 +15,30 @@ _SHIFT = np.uint64(32)
 
 @kernel()
 def split_words(codes: np.ndarray, n_texts: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each word's key, where each text's start, and a key of each text's letters alone.
+    """Each word's key, where each text's start, and a key of each text's letters and digits.
 
-    `codes` is lower-case UTF-8. Long numbers are left out, unless they are most of a text.
+    `codes` is lower-case UTF-8. Long numbers are no words, unless they are most of a text.
     """
     words, starts = np.empty(len(codes) // 2 + 1, np.uint64), np.zeros(n_texts + 1, np.int64)
     letters, n, begin = np.zeros(n_texts, np.uint64), 0, 0
     for text in range(n_texts):
         for keeps_numbers in (False, True):
             n, n_numbers, at = starts[text], 0, begin
-            word, pending, all_letters = np.uint64(0), np.uint64(0), np.uint64(0)
+            word, all_letters = np.uint64(0), np.uint64(0)
             digits, length = 0, 0
             while at == begin or codes[at - 1] != END:
                 code = codes[at]
                 is_digit = 48 <= code <= 57
                 if is_digit or 97 <= code <= 122 or 128 <= code < END:
                     word = _with(word, code)
-                    pending = _with(pending, code)
+                    all_letters = _with(all_letters, code)
                     digits, length = digits + is_digit, length + 1
                 elif word:
                     is_number = digits >= DIGITS_OF_A_NUMBER and 2 * digits >= length
                     if is_number and not keeps_numbers:
-                        n_numbers, pending = n_numbers + 1, all_letters
+                        n_numbers += 1
                     else:
-                        words[n], n, all_letters = word, n + 1, pending
+                        words[n], n = word, n + 1
                     word, digits, length = np.uint64(0), 0, 0
                 at += 1
             if n_numbers <= n - starts[text]:

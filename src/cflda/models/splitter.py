@@ -72,7 +72,7 @@ class Splitter:
         if self.dates is not None or self.n_groups < 2:
             return self.folds(len(self.groups), seed)
         _, firsts, groups = np.unique(self.groups, return_index=True, return_inverse=True)
-        labels = Y[firsts].argmax(axis=1).A1
+        labels = Y[firsts].toarray().argmax(axis=1)
         order = np.lexsort((np.random.default_rng(seed).random(len(labels)), labels))
         sizes = np.bincount(labels)
         n_folds = int(np.clip(np.median(sizes[sizes > 0]), 2, MOST_BALANCED_FOLDS))

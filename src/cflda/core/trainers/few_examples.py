@@ -90,7 +90,7 @@ class FewExamplesTrainer(CalibratedTrainer):
         views = self.encoder_views()
         if self.specification.ngrams:
             names = list(filter(None, label_texts(training_set.label_set)))
-            view, _ = CosineNgramView.learn([*texts, *names], self.specification.counting)
+            view = CosineNgramView.of([*texts, *names], self.specification.counting)
             views[NGRAMS] = view.without_lone_pairs(texts, public=names)
         return views
 

@@ -135,7 +135,7 @@ class StackTrainer(CalibratedTrainer):
         if NAMES in read - views.keys():
             every_ngram = replace(counting, min_count=1, min_documents=1, max_words=None)
             names = list(filter(None, label_texts(training_set.label_set)))
-            views[NAMES], _ = CosineNgramView.learn(names, every_ngram)
+            views[NAMES] = CosineNgramView.of(names, every_ngram)
             matrices[NAMES] = views[NAMES].transform(texts)
         return views, matrices
 

@@ -280,7 +280,8 @@ class LabelStrings:
     def read(self, value: Any) -> tuple[str, ...]:
         if isinstance(value, str):
             return self._given.read(value) if self._given else distinct(self._split(value.strip()))
-        return distinct(listed_labels(_plain(value)))
+        is_names = type(value) is list and all(type(item) is str for item in value)
+        return distinct(_not_a_vector(value) if is_names else listed_labels(_plain(value)))
 
     def _split(self, cell: str) -> list[str]:
         if cell in self._known:

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_matrix, issparse, vstack
 
+from cflda.native.jit import kernel
 from cflda.state import Uncached, check_array, check_sparse, stored
 
 PAIRS_PER_BLOCK = 2**22
@@ -39,8 +40,12 @@ class Examples(Uncached):
 
     def likeness(self, X: Any) -> np.ndarray:
         """Texts × examples: the dot products, which are cosines for rows at unit length."""
-        products = X.astype(np.float32, copy=False) @ self._by_column
-        return products.toarray() if issparse(products) else products
+        if not issparse(X):
+            return X.astype(np.float32, copy=False) @ self._by_column
+        products, table = np.zeros((X.shape[0], len(self)), np.float32), self._by_column
+        rows = X.indptr, X.indices, X.data.astype(np.float32, copy=False)
+        _add_products(*rows, table.indptr, table.indices, table.data, products)
+        return products
 
     def in_blocks(self, X: Any) -> Iterator[np.ndarray]:
         """`likeness` for a few texts at a time, so that memory stays small."""
@@ -60,6 +65,23 @@ class Examples(Uncached):
             check_array("examples", self.rows, (len(self), n_columns), np.float16, (-2, 2))
         if not len(self):
             raise ValueError("it has no examples")
+
+
+@kernel()
+def _add_products(
+    ends: np.ndarray,
+    columns: np.ndarray,
+    values: np.ndarray,
+    table_ends: np.ndarray,
+    examples: np.ndarray,
+    table_values: np.ndarray,
+    products: np.ndarray,
+) -> None:
+    """The product of two sparse matrices, which is nearly full, and so is written densely."""
+    for row in range(len(ends) - 1):
+        for entry in range(ends[row], ends[row + 1]):
+            for place in range(table_ends[columns[entry]], table_ends[columns[entry] + 1]):
+                products[row, examples[place]] += values[entry] * table_values[place]
 
 
 def highest(scores: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:

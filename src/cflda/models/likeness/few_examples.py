@@ -151,7 +151,9 @@ def _folded(rows: Any, weights: np.ndarray) -> PrototypeScorer:
     parts = []
     for start in range(0, weights.shape[1], LABELS_PER_BLOCK):
         exact = rows.T @ weights[:, start : start + LABELS_PER_BLOCK].astype(np.float32)
-        parts.append(csr_matrix((np.round(exact.T / NGRAM_STEP) * NGRAM_STEP).clip(-2, 2)))
+        columns, labels = (np.abs(exact) > NGRAM_STEP / 2).nonzero()
+        rounded = (np.round(exact[columns, labels] / NGRAM_STEP) * NGRAM_STEP).clip(-2, 2)
+        parts.append(csr_matrix((rounded, (labels, columns)), exact.shape[::-1]))
     return PrototypeScorer(Examples.of(*parts))
 
 

@@ -72,17 +72,25 @@ def prototypes(groups: csr_matrix, rows: Any) -> Any:
     """Each group's mean direction. Of sparse rows, it has only the columns that members share."""
     sums = groups @ rows
     if issparse(rows):  # A sum of sparse rows would fall apart into its texts.
-        sums = sums.multiply(groups @ (rows != 0) > 1)
+        is_shared = groups @ _with_values(rows, np.ones(rows.nnz, np.float32))
+        is_shared.data = is_shared.data > 1
+        sums = sums.multiply(is_shared)
+        sums.eliminate_zeros()
     return unit_rows(sums)
 
 
 def lengths(rows: Any) -> np.ndarray:
     if issparse(rows):
-        return np.sqrt(rows.multiply(rows).sum(axis=1).A1)
+        return np.sqrt(_with_values(rows, rows.data**2) @ np.ones(rows.shape[1], rows.dtype))
     return np.linalg.norm(rows, axis=1)
 
 
 def unit_rows(rows: Any) -> Any:
     if issparse(rows):
-        return csr_matrix(diags(1 / lengths(rows).clip(1e-6)) @ rows)
+        sizes = np.repeat(lengths(rows).clip(1e-6), np.diff(rows.indptr))
+        return _with_values(rows, rows.data / sizes)
     return rows / lengths(rows).clip(1e-6)[:, None]
+
+
+def _with_values(rows: csr_matrix, values: np.ndarray) -> csr_matrix:
+    return csr_matrix((values, rows.indices, rows.indptr), rows.shape)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import softmax
 
 MOST_STEPS, TOLERANCE, LONGEST_STEP = 50, 1e-3, 3.0  # the last is in log-odds
 
@@ -61,7 +60,8 @@ class Softmax(Solver):
         weights, direction, effect, last = np.zeros((4, *truth.shape), np.float32)
         first_size = last_size = 0.0
         for _ in range(MOST_STEPS):
-            chances = softmax(logits, axis=1)
+            chances = np.exp(logits)
+            chances /= chances.sum(axis=1, keepdims=True)
             descent = costs * (truth - chances) - weights
             change = kernel @ descent
             size = float(np.vdot(descent, change))
@@ -72,12 +72,12 @@ class Softmax(Solver):
             direction, effect = descent + memory * direction, change + memory * effect
             last, last_size = descent, size
             # Newton's step along that direction, which is trusted only nearby.
-            spread = effect - (chances * effect).sum(axis=1, keepdims=True)
+            spread = effect - np.einsum("el,el->e", chances, effect)[:, None]
             curve = np.vdot(direction, effect) + self.scale * np.vdot(costs * chances, spread**2)
             longest = LONGEST_STEP / (self.scale * np.abs(effect).max())
             step = np.clip(np.vdot(descent, effect) / curve, -longest, longest)
             weights += step * direction
-            logits += step * self.scale * effect
+            logits += step * self.scale * spread  # less their mean, so that exp stays finite
         result = np.zeros(self.truth.shape)
         result[kept] = weights
         return result
