@@ -202,6 +202,9 @@ CLAIM = {"better": "svm", "than": "l-lda"}
         ({"methods": {"svm": {"search": {"cots": [1]}}}}, "Did you mean 'cost'"),
         ({"methods": {"svm": {"search": {"cost": [1]}, "search_by": "f"}}}, "no measure 'f'"),
         ({"methods": {"tagger": {}}}, "medical has only word counts"),
+        ({"methods": {"a": {"model": "a:b", "input": "text"}}}, "medical has only word counts"),
+        ({"methods": {"svm": {"input": "text"}}}, "svm takes only counts"),
+        ({"methods": {"tagger": {"input": "counts"}}}, "tagger takes only text"),
         ({"methods": {"tagger": {"params": {"ngram": False}}}}, "ngram"),
     ],
 )

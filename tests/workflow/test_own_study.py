@@ -3,21 +3,33 @@
 import os
 import pty
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
 import zipfile
 from contextlib import suppress
 
+import numpy as np
 import pytest
 import yaml
+from sklearn.metrics import f1_score
+from sklearn.multiclass import OneVsRestClassifier
 from support.command import PROGRAM, TICKETS, read_sample, write_jsonl
 from support.workflow import environment, launch, read_rows, replace_in, scheduled, write_yaml
 
 from cflda.study.plan.config import overlaid, read_config
 from cflda.study.project import ROOT
+from cflda.study.steps.store import Data
 
 GUIDE = (ROOT / "config" / "README.md").read_text("utf-8").partition("\n## The config")[0]
+PIPELINE = """
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import LinearSVC
+
+pipeline = make_pipeline(TfidfVectorizer(analyzer="char", ngram_range=(3, 4)), LinearSVC())
+"""
 
 
 def run(folder, *arguments, succeeds=True, **variables):
@@ -218,3 +230,24 @@ def test_the_wheel_has_the_rules_and_needs_no_clone(tmp_path):
     assert str(site / "cflda/study/packed") in output
     assert str(ROOT / "config") not in output
     assert {name for name, _ in scheduled(output)[1]} == {"logistic", "entropy-lda", "l-lda"}
+
+    # Runs of characters can't be had from word counts.
+    study = tmp_path / "new"
+    (study / "letters.py").write_text(PIPELINE)
+    config = read_config(study / "study.yaml") | {"splits": 2}
+    config["methods"] = {"letters": {"model": "letters:pipeline", "input": "text"}}
+    config["comparisons"] = {"letters-help": {"better": "letters", "than": "wd-lda"}}
+    write_yaml(study / "study.yaml", config)
+    run(tmp_path, "study", "run", "new/study.yaml", PYTHONPATH=str(site))
+    [verdict] = read_rows(study / "results/report/tables/verdicts.csv")
+    assert (verdict["claim"], verdict["cells"]) == ("letters-help", "2")
+
+    data = Data.read(study / "results/corpora/tickets.npz", study / "results/splits/tickets.npz")
+    texts, Y = np.array(data.corpus.texts, object), data.corpus.Y.toarray()
+    train, test = data.splits[0]
+    by_hand = OneVsRestClassifier(runpy.run_path(str(study / "letters.py"))["pipeline"])
+    given = by_hand.fit(texts[train], Y[train]).predict(texts[test])
+    rows = read_rows(study / "results/report/scores.csv")
+    scores = {r["method"]: r["micro_f1"] for r in rows if (r["split"], r["headline"]) == ("0", "1")}
+    assert set(scores) == {"letters", "wd-lda"}
+    assert scores["letters"] == f"{f1_score(Y[test], given, average='micro'):.6f}"

@@ -108,7 +108,7 @@ def run_of(wildcards):
 
 
 def kind_of_values(wildcards):
-    return STUDY.datasets[wildcards.dataset].get("values", "counts")
+    return STUDY.values(wildcards.dataset)
 
 
 def smoothing_files():
@@ -149,6 +149,11 @@ def compared_runs(wildcards):
 def our_runs():
     runs = STUDY.distinct_runs() or RECONSTRUCTION.runs.values()
     return [run for run in runs if run.model in NAMED_MODELS]
+
+
+def tried_runs():
+    dataset = STUDY.trial_dataset
+    return [[run.name, run.model, run.tried, STUDY.values(dataset, run)] for run in STUDY.own_runs]
 
 
 def overrides():

@@ -1,9 +1,9 @@
 # This reads its data itself: behind `prepare`, it couldn't keep the other jobs waiting.
 rule check_code:
     input:
-        data=data_files("data", DATASETS[0]),
-        test=data_files("test", DATASETS[0]),
-        xml=data_files("xml", DATASETS[0]),
+        data=data_files("data", STUDY.trial_dataset),
+        test=data_files("test", STUDY.trial_dataset),
+        xml=data_files("xml", STUDY.trial_dataset),
     output:
         CHECKED,
     log:
@@ -16,9 +16,9 @@ rule check_code:
         mem_mb=2000,
         turn=ALL_TURNS,
     params:
-        runs=lambda _: as_json([[run.name, run.model, run.tried] for run in STUDY.own_runs]),
-        options=lambda _: as_json(STUDY.preparation(DATASETS[0])),
-        contents=lambda _: as_json(STUDY.contents[DATASETS[0]]),
+        runs=lambda _: as_json(tried_runs()),
+        options=lambda _: as_json(STUDY.preparation(STUDY.trial_dataset)),
+        contents=lambda _: as_json(STUDY.contents[STUDY.trial_dataset]),
         seed=config["seed"],
         code=lambda _: sorted({run.code for run in STUDY.own_runs}),
     message:
@@ -77,7 +77,7 @@ rule train:
         grid=lambda wildcards: as_json(run_of(wildcards).grid),
         # The order of a search's values settles its ties.
         search=lambda w: ["--search", json.dumps(run_of(w).search)] if run_of(w).search else [],
-        kind=kind_of_values,
+        kind=lambda wildcards: STUDY.values(wildcards.dataset, run_of(wildcards)),
         seed=config["seed"],
         code=lambda wildcards: run_of(wildcards).code,
     message:

@@ -229,6 +229,7 @@ $defs:
         description: a model is one of cflda's names, or module:name
         type: string
         pattern: "^([^:]*|\\w+(\\.\\w+)*:\\w+(\\.\\w+)*)$"
+      input: {enum: [counts, text]}
       params: {$ref: "#/$defs/params"}
       headline: {$ref: "#/$defs/headline"}
       search:

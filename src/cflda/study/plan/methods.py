@@ -8,9 +8,10 @@ from cflda.errors import CfldaError
 from cflda.models.registry import NAMED_MODELS, make_model
 from cflda.study.plan.config import Config, ConfigError, check_names, typed, typed_params
 from cflda.study.plan.measures import KEYS, METRICS, TITLES, canonical, is_ours
+from cflda.study.plan.own_code import is_reference
 from cflda.study.plan.protocols import METHODS
 from cflda.study.plan.search import Search
-from cflda.study.plan.tagger import TAGGER
+from cflda.study.plan.tagger import TAGGER, TEXT
 
 # Seeds come from the config's `seed`, and threads from the rule.
 RESERVED_PARAMS = ("random_state", "n_jobs")
@@ -46,6 +47,17 @@ def search_of(method: Config, variant: Config, measures: dict[str, str | None]) 
     measure = canonical(method.get("search_by", METRICS[0]))
     cutoff = variant.get("headline") or method.get("headline", "native")
     return Search(values, measure, measures.get(measure), cutoff) if values else None
+
+
+def reads_text(name: str, method: Config) -> bool:
+    """Whether it gets raw texts. Only a researcher's own model has the choice."""
+    model = method.get("model", name)
+    usual = TEXT if model == TAGGER else "counts"
+    given = method.get("input", usual)
+    if given != usual and not is_reference(model):
+        cause = f"{model} takes only {usual}. The choice is for a model of your own, module:name."
+        raise ConfigError(f"methods.{name}.input", cause)
+    return bool(given == TEXT)
 
 
 def check_method(config: Config, name: str) -> None:

@@ -28,6 +28,7 @@ class Run(NamedTuple):
     model: str
     grid: list[dict[str, Any]]
     search: Search | None = None
+    reads_text: bool = False
 
     @property
     def takes_frequencies(self) -> bool:

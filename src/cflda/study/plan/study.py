@@ -20,11 +20,17 @@ from cflda.study.plan.config import (
 )
 from cflda.study.plan.fingerprint import data_hash, own_code_hash
 from cflda.study.plan.measures import F1_METRICS, canonical
-from cflda.study.plan.methods import check_method, default_params, further_measures, search_of
+from cflda.study.plan.methods import (
+    check_method,
+    default_params,
+    further_measures,
+    reads_text,
+    search_of,
+)
 from cflda.study.plan.protocols import METHODS
 from cflda.study.plan.reconstruction import Reconstruction
 from cflda.study.plan.runs import ReadingRun, Run
-from cflda.study.plan.tagger import TAGGER
+from cflda.study.plan.tagger import TEXT
 
 PREPARE_KEYS: tuple[str, ...] = ("generate", "move_labels_right_from", "drop_empty", "sample")
 TEXT_KEYS: tuple[str, ...] = ("test", "stop_words", "keep_case", "strip_accents", "drop_numbers")
@@ -110,6 +116,16 @@ class Study:
         runs = {name: run for dataset in self.datasets for name, run in self.runs(dataset).items()}
         return [runs[name] for name in sorted(runs)]
 
+    @property
+    def trial_dataset(self) -> str:
+        """The set on which a researcher's code is tried: the first, or the first with its texts."""
+        own = {run.name for run in self.own_runs if run.reads_text}
+        return max(self.datasets, key=lambda name: bool(own & self.runs(name).keys()))
+
+    def values(self, dataset: str, run: Run | None = None) -> str:
+        """What a run gets of a data set: counts, tfidf or text."""
+        return TEXT if run and run.reads_text else self.datasets[dataset].get("values", "counts")
+
     def files(self, dataset: str) -> dict[str, list[str]]:
         """Where the `data`, `test` and `xml` files of a data set are, once they are downloaded."""
         entry = self.datasets[dataset]
@@ -162,8 +178,8 @@ class Study:
         """The data sets that can't be had or read, if that is why a job with this record failed."""
         if failure["stage"] == "download":
             return [name for name in self.datasets if failure["output"] in self.all_files(name)]
-        if failure["stage"] == "check":  # which reads the first set
-            return list(self.datasets)[:1] if failure.get("in_data") else []
+        if failure["stage"] == "check":
+            return [self.trial_dataset] if failure.get("in_data") else []
         return [Path(failure["output"]).stem] if failure["stage"] in ("prepare", "split") else []
 
     def _paths(self, dataset: str, role: str) -> list[str]:
@@ -221,10 +237,11 @@ class Study:
                 continue
             model, params = method.get("model", name), typed_params(method)
             headline = method.get("headline", "native")
-            if model == TAGGER and self.holds_plain_counts(dataset):
+            text = reads_text(name, method)
+            if text and self.holds_plain_counts(dataset):
                 cause = f"{dataset} has only word counts. Name {name} in that set's skip_methods."
-                raise ConfigError(f"methods.{name}", f"the tagger reads raw texts, and {cause}")
-            main = Run(name, model, [params], search_of(method, {}, self.measures))
+                raise ConfigError(f"methods.{name}", f"it reads raw texts, and {cause}")
+            main = Run(name, model, [params], search_of(method, {}, self.measures), text)
             if not method.get("variants_only"):
                 yield Cell(name, "", "", headline, main)
             if not self._has_extras(dataset):
@@ -233,7 +250,8 @@ class Study:
             for label, variant in method.get("variants", {}).items():
                 if in_tables and dataset in variant.get("datasets", [dataset]):
                     search = search_of(method, variant, self.measures)
-                    run = Run(f"{name}.{label}", model, [params | typed_params(variant)], search)
+                    grid = [params | typed_params(variant)]
+                    run = Run(f"{name}.{label}", model, grid, search, text)
                     yield Cell(name, label, "", variant.get("headline", headline), run)
             if dataset in eta_study["datasets"] and name in eta_study["methods"]:
                 etas = [eta for eta in eta_study["values"] if eta in PAPER_ETAS or not paper_only]

@@ -101,12 +101,12 @@ def _on_data(
     study: Study, scratch: Path, dataset: str, job: Callable[..., Figures], *arguments: Any
 ) -> Figures:
     corpus, splits, frequencies = _paths(scratch, dataset)
-    values = study.datasets[dataset].get("values", "counts")
-    data = Data.read(corpus, splits, values, study.config["seed"], frequencies)
+    data = Data.read(corpus, splits, study.values(dataset), study.config["seed"], frequencies)
     return job(study, data, *arguments)
 
 
 def _train(study: Study, data: Data, cell: Cell, index: int) -> Figures:
+    data = data._replace(values=study.values(data.name, cell.run))
     fold, truth = _fold(data, cell.run, index)
     model, params, search = cell.run.model, cell.run.grid[0], cell.run.search
     chosen = choose(fold, model, params, search) if search else {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
@@ -12,6 +12,7 @@ from cflda.errors import InputError
 from cflda.features.weights import word_weights
 from cflda.study.plan.own_code import blamed_on, load
 
+Documents: TypeAlias = csr_matrix | list[str]  # word counts, or raw texts
 Result = tuple[np.ndarray, np.ndarray]  # scores and decisions, as documents × labels
 
 
@@ -32,21 +33,28 @@ def score_own(
     reference: str,
     params: dict[str, Any],
     seed: int,
-    X: csr_matrix,
+    X: Documents,
     Y: csr_matrix,
-    X_test: csr_matrix,
+    X_test: Documents,
 ) -> Result:
     """Train their classifier on the words and labels that vary, and score the test documents."""
-    words, truth = np.flatnonzero(X.getnnz(axis=0)), Y.toarray().astype(int)
+    if not (isinstance(X, list) or isinstance(X_test, list)):
+        words = np.flatnonzero(X.getnnz(axis=0))
+        X, X_test = X[:, words], X_test[:, words]
+    truth = Y.toarray().astype(int)
     varies = truth.min(axis=0) < truth.max(axis=0)
     make = partial(_instance, load(reference), params, seed)
-    decisions = np.tile(truth[0] > 0, (X_test.shape[0], 1))
+    decisions = np.tile(truth[0] > 0, (_count(X_test), 1))
     scores = np.where(decisions, 1e30, -1e30)
     if varies.any():
         with blamed_on(reference):
-            found = _whole_or_each(make, X[:, words], truth[:, varies], X_test[:, words])
+            found = _whole_or_each(make, X, truth[:, varies], X_test)
         scores[:, varies], decisions[:, varies] = found
     return scores.clip(-1e30, 1e30).astype(np.float32), decisions
+
+
+def _count(documents: Documents) -> int:
+    return len(documents) if isinstance(documents, list) else documents.shape[0]
 
 
 def _instance(thing: Any, params: dict[str, Any], seed: int) -> Any:
@@ -68,7 +76,7 @@ def _instance(thing: Any, params: dict[str, Any], seed: int) -> Any:
 
 
 def _whole_or_each(
-    make: Callable[[], Any], X: csr_matrix, Y: np.ndarray, X_test: csr_matrix
+    make: Callable[[], Any], X: Documents, Y: np.ndarray, X_test: Documents
 ) -> Result:
     """With all labels at once or, if the classifier can't take them, one against the rest."""
     model, refusal = make(), None
@@ -88,9 +96,9 @@ def _whole_or_each(
     return np.column_stack(scores), np.column_stack(decisions)
 
 
-def _result(model: Any, X: csr_matrix, y: np.ndarray, X_test: csr_matrix) -> Result:
+def _result(model: Any, X: Documents, y: np.ndarray, X_test: Documents) -> Result:
     model.fit(X.copy(), y.copy())
-    shape = (X_test.shape[0], *y.shape[1:])
+    shape = (_count(X_test), *y.shape[1:])
     has_margins = hasattr(model, "decision_function")
     method = "decision_function" if has_margins else "predict_proba"
     scores = _checked(method, getattr(model, method)(X_test.copy()), shape)

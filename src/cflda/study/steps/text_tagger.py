@@ -6,8 +6,6 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 import cflda
-from cflda.errors import InputError
-from cflda.study.plan.tagger import TAGGER
 from cflda.study.steps.store import Split
 
 NEVER = -1e30  # the score of a label that no training document has
@@ -26,11 +24,9 @@ class FoldTexts(NamedTuple):
 
 
 def score_texts(
-    params: dict[str, Any], seed: int, texts: FoldTexts | None, Y: csr_matrix
+    params: dict[str, Any], seed: int, texts: FoldTexts, Y: csr_matrix
 ) -> tuple[np.ndarray, np.ndarray]:
     """Scores and the tagger's own tags, as documents × labels."""
-    if texts is None:
-        raise InputError(f"{TAGGER} reads raw texts, and this data set has only word counts.")
     names = [[texts.labels[column] for column in row] for row in Y.tolil().rows]
     # By way of the package, so that an edit to the tagger trains no other method again.
     tagger = cflda.Tagger(**params, random_state=seed, n_jobs=1).fit(texts.train, names)

@@ -13,7 +13,7 @@ from cflda.errors import InputError
 from cflda.features.weights import class_frequency_weight
 from cflda.models.registry import make_model
 from cflda.study.plan.own_code import is_reference
-from cflda.study.plan.tagger import TAGGER
+from cflda.study.plan.tagger import TAGGER, TEXT
 from cflda.study.steps.own_models import own_weight, score_own
 from cflda.study.steps.store import Data, Split, as_tokens, stacked, write_arrays
 from cflda.study.steps.text_tagger import FoldTexts, score_texts
@@ -25,7 +25,7 @@ class Fold(NamedTuple):
     X: csr_matrix
     Y: csr_matrix
     X_test: csr_matrix
-    values: str
+    values: str  # what the model gets: counts, tfidf or text
     seed: int
     frequency: np.ndarray | None
     texts: FoldTexts | None = None
@@ -78,10 +78,16 @@ class Fold(NamedTuple):
 
     def score(self, model: str, params: dict[str, Any]) -> tuple[np.ndarray, np.ndarray]:
         """Scores and the model's own decisions for the test documents."""
+        if model == TAGGER or self.values == TEXT:
+            if self.texts is None:
+                raise InputError(
+                    f"{model} reads raw texts, and this data set has only word counts."
+                )
+            if model == TAGGER:
+                return score_texts(params, self.seed, self.texts, self.Y)
+            return score_own(model, params, self.seed, self.texts.train, self.Y, self.texts.test)
         if is_reference(model):
             return score_own(model, params, self.seed, self.X, self.Y, self.X_test)
-        if model == TAGGER:
-            return score_texts(params, self.seed, self.texts, self.Y)
         estimator, X_test = self.fit(model, params)
         scores = estimator.label_scores(X_test)
         return scores.astype(np.float32), estimator.margins(scores) > 0
