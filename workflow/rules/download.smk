@@ -18,6 +18,6 @@ rule download:
     message:
         "Fetching {wildcards.file}"
     shell:
-        "{JOB} download cflda.study.steps.download:download"
+        f"{JOB} download cflda.study.steps.download:download"
         " --urls {params.urls:q} --checksum {params.checksum}"
         " --output {output:q} 2> {log:q}"

@@ -22,7 +22,7 @@ rule evaluate:
     message:
         "Evaluating the runs on {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} evaluate cflda.study.steps.evaluate:evaluate"
+        f"{FORKED_JOB} evaluate cflda.study.steps.evaluate:evaluate"
         " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --runs {input.runs:q} --cells {params.cells:q} --measures {params.measures:q}"
         " --output {output:q} 2> {log:q}"
@@ -51,7 +51,7 @@ rule evaluate_readings:
     message:
         "Evaluating the readings on {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} evaluate cflda.study.steps.evaluate_readings:evaluate_readings"
+        f"{FORKED_JOB} evaluate cflda.study.steps.evaluate_readings:evaluate_readings"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --runs {input.runs:q} --readings {input.readings:q}"
         " --samples {params.samples:q} --evidence {output.evidence:q} --output {output.rows:q}"
@@ -81,7 +81,7 @@ rule bootstrap:
     message:
         "Resampling the test documents of {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} evidence cflda.study.steps.bootstrap:bootstrap"
+        f"{FORKED_JOB} evidence cflda.study.steps.bootstrap:bootstrap"
         " --corpus {input.corpus:q} --splits {input.splits:q} --runs {input.runs:q}"
         " --pairs {params.pairs:q} --measures {params.measures:q} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -126,7 +126,7 @@ rule collect:
     message:
         "Collecting the scores"
     shell:
-        "{FORKED_JOB} collect cflda.study.steps.collect:collect"
+        f"{FORKED_JOB} collect cflda.study.steps.collect:collect"
         " --evaluations {input.evaluations:q} --readings {input.readings:q}"
         " --smoothing {input.smoothing:q} --protocols {input.protocols:q} --corpora {input.corpora:q}"
         " --frequencies {input.frequencies:q} --files {input.files:q}"

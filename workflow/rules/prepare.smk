@@ -20,11 +20,11 @@ rule prepare:
         seed=config["seed"],
         step=prepare_step,
         test=lambda wildcards: [] if STUDY.holds_plain_counts(wildcards.dataset) else ["--test"],
-        code=lambda wildcards: code_hash("cflda.study.steps." + prepare_step(wildcards)),
+        code=lambda wildcards: code_hash(f"cflda.study.steps.{prepare_step(wildcards)}"),
     message:
         "Preparing {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} prepare cflda.study.steps.{params.step}:{params.step}"
+        f"{FORKED_JOB} prepare cflda.study.steps.{{params.step}}:{{params.step}}"
         " --data {input.data:q} {params.test} {input.test:q} --xml {input.xml:q}"
         " --options {params.options:q} --seed {params.seed} --output {output:q} 2> {log:q}"
 
@@ -45,13 +45,14 @@ rule split:
         turn=1,
     params:
         # One text, since Snakemake compares parameters as a set and would miss a swap.
-        options="--splits {splits} --train-share {train_share} --seed {seed}".format(**config)
-        + f" --folds {config.get('folds', 0)}",
+        options="--splits {splits} --train-share {train_share} --seed {seed} --folds {folds}".format(
+            **{"folds": 0} | config
+        ),
         code=code_hash("cflda.study.steps.split"),
     message:
         "Splitting {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} split cflda.study.steps.split:split"
+        f"{FORKED_JOB} split cflda.study.steps.split:split"
         " --corpus {input.corpus:q} {params.options}"
         " --output {output:q} 2> {log:q}"
 
@@ -76,6 +77,6 @@ rule class_frequency:
     message:
         "Counting class frequencies in {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} class-frequency cflda.study.steps.frequency:count_frequencies"
+        f"{FORKED_JOB} class-frequency cflda.study.steps.frequency:count_frequencies"
         " --corpus {input.corpus:q} --splits {input.splits:q}"
         " --output {output:q} 2> {log:q}"

@@ -23,7 +23,7 @@ rule smoothing:
     message:
         "Varying the smoothing of {wildcards.paper_method} on {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} smoothing cflda.study.reconstruction.smoothing:smoothing"
+        f"{FORKED_JOB} smoothing cflda.study.reconstruction.smoothing:smoothing"
         " --corpus {input.corpus:q} --splits {input.splits:q} --method {params.method:q}"
         " --settings {params.settings:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -56,7 +56,7 @@ rule search_protocols:
     message:
         "Trying every protocol on {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} protocols cflda.study.reconstruction.search:search"
+        f"{FORKED_JOB} protocols cflda.study.reconstruction.search:search"
         " --corpus {input.corpus:q} --methods {params.methods:q} --choices {params.choices:q}"
         " --planted {params.planted:q} --values {params.kind} {params.options}"
         " --output {output:q} 2> {log:q}"
@@ -82,7 +82,7 @@ rule choose_protocols:
     message:
         "Choosing the protocols for {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} protocols cflda.study.reconstruction.choose:choose"
+        f"{FORKED_JOB} protocols cflda.study.reconstruction.choose:choose"
         " --searches {input:q} --published {params.published:q} --dataset {wildcards.dataset}"
         " --output {output:q} 2> {log:q}"
 
@@ -110,6 +110,6 @@ rule confirm_protocols:
     message:
         "Running {wildcards.paper_method} under the kept protocols of {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} protocols cflda.study.reconstruction.confirm:confirm"
+        f"{FORKED_JOB} protocols cflda.study.reconstruction.confirm:confirm"
         " --corpus {input.corpus:q} --kept {input.kept:q} --method {params.method:q}"
         " --values {params.kind} {params.options} --output {output:q} 2> {log:q}"

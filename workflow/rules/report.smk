@@ -67,7 +67,7 @@ rule weight_evidence:
     message:
         "Examining the word weights of {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} evidence cflda.study.report.evidence.word_weights:measure"
+        f"{FORKED_JOB} evidence cflda.study.report.evidence.word_weights:measure"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -94,7 +94,7 @@ rule trace_evidence:
     message:
         "Tracing the chains on {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} evidence cflda.study.report.evidence.traces:measure"
+        f"{FORKED_JOB} evidence cflda.study.report.evidence.traces:measure"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --values {params.kind} --seed {params.seed}"
         " --output {output:q} 2> {log:q}"
@@ -119,7 +119,7 @@ rule fault_evidence:
     message:
         "Examining the labels of rcv1subset1"
     shell:
-        "{FORKED_JOB} evidence cflda.study.report.evidence.label_fault:measure"
+        f"{FORKED_JOB} evidence cflda.study.report.evidence.label_fault:measure"
         " --corpus {input.corpus:q}"
         " {params.options} --output {output:q} 2> {log:q}"
 
@@ -144,7 +144,7 @@ rule gather_evidence:
     message:
         "Gathering the evidence"
     shell:
-        "{FORKED_JOB} evidence cflda.study.report.evidence.gather:gather"
+        f"{FORKED_JOB} evidence cflda.study.report.evidence.gather:gather"
         " --parts {input:q} --output {output:q}"
         " 2> {log:q}"
 

@@ -24,7 +24,7 @@ rule check_code:
     message:
         "Trying your own code"
     shell:
-        "{FORKED_JOB} check cflda.study.steps.check_code:check_code"
+        f"{FORKED_JOB} check cflda.study.steps.check_code:check_code"
         " --runs {params.runs:q} --options {params.options:q} --seed {params.seed}"
         " --data {input.data:q} --test {input.test:q} --xml {input.xml:q}"
         " --output {output:q} 2> {log:q}"
@@ -48,7 +48,7 @@ rule compile:
     message:
         "Compiling the kernels"
     shell:
-        "{JOB} compile cflda.study.steps.warm_up:warm_up"
+        f"{JOB} compile cflda.study.steps.warm_up:warm_up"
         " --runs {params.runs:q} --processes {threads}"
         " --output {output:q} 2> {log:q}"
 
@@ -83,7 +83,7 @@ rule train:
     message:
         "Training {wildcards.run} on {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} train cflda.study.steps.{params.step}:{params.step}"
+        f"{FORKED_JOB} train cflda.study.steps.{{params.step}}:{{params.step}}"
         " --corpus {input.corpus:q} --splits {input.splits:q} {params.search:q}"
         " --frequencies {input.frequencies:q} --model {params.model} --grid {params.grid:q}"
         " --values {params.kind} --seed {params.seed} --output {output:q} 2> {log:q}"
@@ -118,7 +118,7 @@ rule train_readings:
     message:
         "Training the other readings of {wildcards.method} on {wildcards.dataset}"
     shell:
-        "{FORKED_JOB} readings cflda.study.steps.train_readings:train_readings"
+        f"{FORKED_JOB} readings cflda.study.steps.train_readings:train_readings"
         " --corpus {input.corpus:q}"
         " --splits {input.splits:q} --frequencies {input.frequencies:q} --model {params.model}"
         " --params {params.settings:q} --fits {params.fits:q} --values {params.kind}"

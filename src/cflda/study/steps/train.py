@@ -80,9 +80,7 @@ class Fold(NamedTuple):
         """Scores and the model's own decisions for the test documents."""
         if model == TAGGER or self.values == TEXT:
             if self.texts is None:
-                raise InputError(
-                    f"{model} reads raw texts, and this data set has only word counts."
-                )
+                raise InputError(f"{model} reads raw texts, and the data set has only word counts.")
             if model == TAGGER:
                 return score_texts(params, self.seed, self.texts, self.Y)
             return score_own(model, params, self.seed, self.texts.train, self.Y, self.texts.test)
