@@ -38,8 +38,8 @@ from benchmarks.data import ROOT
 from benchmarks.harness import Row
 from cflda.atomic import write_text
 from cflda.errors import CfldaError
+from cflda.study.jobs.origin import hardware
 from cflda.study.report.figures import style
-from cflda.study.steps.collect import hardware
 
 RECORDS = ROOT / "reports" / "benchmarks"
 TABLE_IN_DOCS = re.compile(r"(<!-- bench: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)

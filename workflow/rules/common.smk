@@ -173,6 +173,7 @@ def timed_files():
     files = [COMPILED, *MEASURED, *expand(DOWNLOAD, file=STUDY.downloads)]
     files += expand(READING_EVALUATION, dataset=READ) + expand(EVALUATION, dataset=SCORED)
     files += smoothing_files() + protocol_files()
+    files += expand(KEPT_PROTOCOLS, dataset=RECONSTRUCTION.datasets)
     for dataset in DATASETS:
         files += expand([CORPUS, SPLITS, FREQUENCY], dataset=dataset)
         files += run_files(dataset) + reading_files(dataset)
@@ -224,6 +225,10 @@ def begin_invocation():
         INVOCATION.begin(None if workflow.non_local_exec else workflow.cores)
     except CfldaError as error:
         sys.exit(str(error))
+    # The jobs beyond --until are gone from the graph by now. While Snakemake knows the names, a job
+    # that they name frees none that waits for it, and the run ends "Out of jobs".
+    workflow.dag.untilrules.clear()
+    workflow.dag.untilfiles.clear()
     if os.environ.get(WATCHED_VARIABLE):
         fits = ("train", "train_readings", "smoothing", "confirm_protocols")
         jobs = workflow.dag.needrun_jobs()

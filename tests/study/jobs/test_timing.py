@@ -6,7 +6,7 @@ import pytest
 
 from cflda.errors import CfldaError
 from cflda.study.jobs.invocation import Invocation
-from cflda.study.jobs.timing import summarise_times
+from cflda.study.jobs.timing import summarise_origins, summarise_times
 
 
 def start(at, cores=2):
@@ -39,6 +39,17 @@ def test_a_job_that_ran_again_counts_once_and_the_pause_not_at_all():
 def test_what_is_not_known_is_not_given():
     assert summarise_times(FIRST, {"a", "unrecorded"})["wall_seconds"] is None
     assert summarise_times([start(0, cores=None), *FIRST[1:]], {"a"})["overhead_share"] is None
+
+
+def test_only_the_commits_of_results_that_are_left_count():
+    old, new = {"commit": "1", "clean": False}, {"commit": "2", "clean": True}
+    records = [start(0), job("train", "a", 1, 1) | old, job("train", "b", 2, 1) | old]
+    records += [start(5), job("train", "a", 6, 1) | new]
+    assert summarise_origins(records, {"a"})["commits"] == [new | {"jobs": 1}]
+    unknown = {"commit": None, "clean": None}
+    assert summarise_origins(records, {"a", "b", "unrecorded"})["commits"] == [
+        each | {"jobs": 1} for each in (new, old, unknown)
+    ]
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path, monkeypatch):

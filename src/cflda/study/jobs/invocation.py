@@ -11,6 +11,7 @@ from cflda.atomic import write_text
 from cflda.errors import CfldaError
 from cflda.study.jobs.fork_server import start_server
 from cflda.study.jobs.job import RECORDS_VARIABLE, process_age
+from cflda.study.jobs.origin import machine
 from cflda.study.jobs.timing import INVOCATION, Record, read_records
 
 
@@ -46,7 +47,15 @@ class Invocation:
         # macOS's system libraries don't survive a fork.
         if cores is not None and sys.platform == "linux":
             self._server = start_server()
-        record = {"stage": INVOCATION, "ended": self.started, "cores": cores}
+        self._record = {"stage": INVOCATION, "ended": self.started, "cores": cores, **machine()}
+        self._note(finished=False)
+
+    def finish(self) -> None:
+        """Note that it was not cut off."""
+        self._note(finished=True)
+
+    def _note(self, *, finished: bool) -> None:
+        record = self._record | {"finished": finished}
         write_text(self.records / f"{INVOCATION}-{self.started:.3f}.json", json.dumps(record))
 
     def failures(self) -> list[Record]:

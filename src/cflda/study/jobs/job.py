@@ -23,6 +23,7 @@ import psutil
 from cflda.atomic import write_text
 from cflda.errors import CfldaError, DataError
 from cflda.models.registry import NAMED_MODELS, make_model
+from cflda.study.jobs.origin import arithmetic, source_state
 
 # Names the folder where each job leaves its record. The workflow sets it.
 RECORDS_VARIABLE = "CFLDA_JOB_RECORDS"
@@ -32,6 +33,8 @@ def run_job(stage: str, step: Callable[..., None], flags: list[str]) -> None:
     """Call `step` with one command-line flag for each of its parameters."""
     arguments = vars(_parser(step).parse_args(flags))
     record: dict[str, Any] = {"stage": stage, "output": str(arguments["output"])}
+    # A commit may be made, or a node differ, within one run of the workflow.
+    record |= source_state() | {"arithmetic": arithmetic()}
     loading: list[float] = []
     try:
         with ExitStack() as stack:

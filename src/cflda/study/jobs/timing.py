@@ -1,7 +1,8 @@
-"""How long a study took, from the records that its jobs and each run of the workflow leave."""
+"""A study's times and origins, from the records that its jobs and each invocation leave."""
 
 import json
 from bisect import bisect
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,35 @@ def read_records(folder: Path) -> list[Record]:
     return sorted(records, key=lambda record: record["ended"])
 
 
+def summarise_origins(records: list[Record], outputs: Collection[str]) -> Record:
+    """The commits, the arithmetic and the invocations of the jobs that last made `outputs`."""
+    current = _current(records, outputs)
+    known = current + [{}] * (len(outputs) - len(current))  # a record may have been deleted
+    commits = Counter((job.get("commit"), job.get("clean")) for job in known)
+    invocations = [record for record in records if record["stage"] == INVOCATION]
+    starts = [invocation["ended"] for invocation in invocations]
+    made = Counter(bisect(starts, job["ended"]) - 1 for job in current)
+    return {
+        "commits": [
+            {"commit": commit, "clean": clean, "jobs": jobs}
+            for (commit, clean), jobs in commits.items()
+        ],
+        "arithmetic": list(dict.fromkeys(job.get("arithmetic") for job in known)),
+        "history": [
+            {key: each[key] for key in ("python", "packages", "hardware") if key in each}
+            # The last one is still at work.
+            | {"jobs": made[n], "cut_off": each.get("finished") is False and n + 1 < len(starts)}
+            for n, each in enumerate(invocations)
+            if made[n]
+        ],
+    }
+
+
+def _current(records: list[Record], outputs: Collection[str]) -> list[Record]:
+    jobs = {job["output"]: job for job in records if "work" in job and job["output"] in outputs}
+    return list(jobs.values())
+
+
 def summarise_times(records: list[Record], outputs: Collection[str]) -> Record:
     """Time and memory of the jobs that last made `outputs`, and of the invocations that ran them.
 
@@ -33,7 +63,7 @@ def summarise_times(records: list[Record], outputs: Collection[str]) -> Record:
     invocations = [record for record in records if record["stage"] == INVOCATION]
     starts = [invocation["ended"] for invocation in invocations]
     jobs = [record for record in records if "work" in record]
-    current = list({job["output"]: job for job in jobs if job["output"] in outputs}.values())
+    current = _current(records, outputs)
 
     stages = {}
     for stage in STAGES:

@@ -16,6 +16,7 @@ Provenance = dict[str, Any]
 _MACHINE = ("python", "packages", "hardware")
 _RUN = ("dataset", "method", "variant", "eta")
 _TIMES = ("stages", "invocations", "wall_seconds", "overhead_share")
+_ORIGINS = ("commits", "arithmetic", "history")
 
 
 def read_provenance(folder: Path) -> Provenance:
@@ -58,7 +59,7 @@ def merge_parts(old: Path, new: Path, config: Config, out: Path, *, add: bool = 
             # Its times would count work that is no longer in the report.
             stale = _TIMES if kept != part["datasets"] else ()
             parts.append({key: part[key] for key in part if key not in stale} | {"datasets": kept})
-    merged = {key: value for key, value in later.items() if key not in _TIMES}
+    merged = {key: value for key, value in later.items() if key not in (*_TIMES, *_ORIGINS)}
     added = {"added": _contents(new)} if add else {}
     merged["parts"] = parts + [part | added for part in _parts(later, new)]
     for key in ("checksums", "mean_weights"):
@@ -87,5 +88,5 @@ def _contents(folder: Path) -> list[str]:
 
 
 def _parts(provenance: Provenance, folder: Path) -> list[Provenance]:
-    own = {key: provenance[key] for key in (*_MACHINE, *_TIMES) if key in provenance}
+    own = {key: provenance[key] for key in (*_MACHINE, *_ORIGINS, *_TIMES) if key in provenance}
     return provenance.get("parts") or [{"datasets": published_datasets(folder)} | own]

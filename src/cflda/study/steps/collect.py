@@ -1,19 +1,14 @@
 """Gathering what the report is made from: the scores, the data sets' sizes and the provenance."""
 
 import json
-import platform
-import subprocess
-import sys
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
-import psutil
 
 from cflda.atomic import write_text
-from cflda.study.jobs.timing import read_records, summarise_times
+from cflda.study.jobs.origin import machine
+from cflda.study.jobs.timing import read_records, summarise_origins, summarise_times
 from cflda.study.plan.protocols import (
     PROTOCOL_COLUMNS,
     PROTOCOL_KEYS,
@@ -25,7 +20,6 @@ from cflda.study.steps.download import file_checksum
 from cflda.study.steps.rows import read_rows, write_csv, write_records
 from cflda.study.steps.store import read_corpus
 
-PACKAGES = ("cflda", "numpy", "scipy", "numba", "llvmlite", "scikit-learn", "snakemake")
 # The tables of scores, each with the columns that tell its rows apart and then all of them.
 TABLES = {
     "scores": (evaluate.KEYS, evaluate.COLUMNS),
@@ -64,23 +58,17 @@ def collect(
         [(path.stem, *_statistics(path), int(path.stem in generated)) for path in corpora],
     )
 
+    history, outputs = read_records(records), set(map(str, timed))
     provenance = study | {
         "generated": bool(generated),
         "checksums": {path.name: sha256(path) for path in sorted(files)},
         **{key: sha256(output.with_name(name)) for name, key in CHECKED.items()},
         "mean_weights": {path.stem: read_mean_weight(path) for path in frequencies},
-        "packages": {name: version(name) for name in PACKAGES},
-        "python": platform.python_version(),
-        "hardware": hardware(),
-        **summarise_times(read_records(records), set(map(str, timed))),
+        **machine(),
+        **summarise_origins(history, outputs),
+        **summarise_times(history, outputs),
     }
     write_text(output.with_name("provenance.json"), json.dumps(provenance, indent=2) + "\n")
-
-
-def hardware() -> dict[str, Any]:
-    """This machine, for a record of timings."""
-    memory = round(psutil.virtual_memory().total / 2**30)
-    return {"cpu": _cpu_name(), "cores": joblib.cpu_count(), "memory_gb": memory}
 
 
 def read_mean_weight(frequencies: Path) -> float:
@@ -97,13 +85,3 @@ def _statistics(path: Path) -> tuple[int, int, int, str]:
 
 def sha256(path: Path) -> str:
     return file_checksum(path).removeprefix("sha256:")
-
-
-def _cpu_name() -> str:
-    if sys.platform == "darwin":
-        return subprocess.getoutput("/usr/sbin/sysctl -n machdep.cpu.brand_string")
-    cpuinfo = Path("/proc/cpuinfo")
-    for line in cpuinfo.read_text().splitlines() if cpuinfo.exists() else []:
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.machine()

@@ -1,5 +1,7 @@
 """Where the scores came from: data, software, hardware and time, for each part of the study."""
 
+from collections.abc import Callable
+
 from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Findings, Table
 from cflda.study.report.study import Study
@@ -32,18 +34,48 @@ def findings(study: Study) -> Findings:
 
 
 def _described(part: Record) -> dict[str, str]:
-    software = {"Python": part["python"]} | part.get("packages", {})
     items = {
         "Data sets": ", ".join(part["datasets"]),
         **({"Only": ", ".join(part["added"])} if "added" in part else {}),
-        "Software": ", ".join(f"{name} {version}" for name, version in software.items()),
+        "Software": _software(part),
     }
-    if machine := part.get("hardware"):
-        cores = counted(machine["cores"], "core")
-        items["Hardware"] = f"{machine['cpu']}, {cores}, {machine['memory_gb']:g} GB"
+    if any(each["commit"] for each in part.get("commits", [])):
+        items["Commit"] = "; ".join(map(_commit, part["commits"]))
+    if part.get("hardware"):
+        items["Hardware"] = _hardware(part)
+    history = part.get("history", [])
+    for n, run in enumerate(history, 1):
+        facts = [counted(run["jobs"], "job")]
+        facts += [tell(run) for tell in (_hardware, _software) if _differs(tell, run, part)]
+        facts += ["cut off, and resumed"] * run["cut_off"]
+        if history[1:] or facts[1:]:
+            items[f"Run {n} of the workflow"] = "; ".join(facts)
     if (seconds := part.get("wall_seconds")) is not None:
         runs = counted(part.get("invocations", 1), "run")
         items["Wall time up to the scores"] = f"{duration(seconds)}, in {runs} of the workflow"
     if (overhead := part.get("overhead_share")) is not None:
         items["Cores' time in start-up and scheduling"] = f"{overhead:.1%}"
     return items
+
+
+def _commit(source: Record) -> str:
+    jobs = counted(source["jobs"], "job")
+    if not source["commit"]:
+        return f"unknown ({jobs})"
+    state = "clean" if source["clean"] else "with uncommitted changes"
+    return f"{source['commit'][:12]}, {state} ({jobs})"
+
+
+def _software(facts: Record) -> str:
+    software = {"Python": facts["python"]} | facts.get("packages", {})
+    return ", ".join(f"{name} {version}" for name, version in software.items())
+
+
+def _hardware(facts: Record) -> str:
+    machine = facts["hardware"]
+    return f"{machine['cpu']}, {counted(machine['cores'], 'core')}, {machine['memory_gb']:g} GB"
+
+
+def _differs(tell: Callable[[Record], str], run: Record, part: Record) -> bool:
+    """Whether a run had another machine than the one that collected the scores."""
+    return "hardware" in run and tell(run) != tell(part)
