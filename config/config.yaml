@@ -209,7 +209,7 @@ reconstruction:
     topic_label_prior: [each, total]
   search_splits: 3
 
-# What `./run verify` trains again, and how far an F1 may then be from the committed one.
+# What `./run verify` trains again, and how far an F1 may be from one of another processor.
 verify:
   every_method:
     medical: [0, 1]
@@ -219,6 +219,7 @@ verify:
     enron: [0]
   reconstruction:
     medical: [0]
+  evidence: [medical]
   one_method:
     yahoo-arts: wl-lda-v
     yahoo-health: wd-lda

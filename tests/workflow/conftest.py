@@ -29,6 +29,7 @@ def finished(tmp_path_factory):
         "readings": {"datasets": ["mine"]},
         "verify": {"every_method": {"mine": [0, 1]}, "readings": {"mine": [1]}},
     }
+    config["verify"]["evidence"] = ["mine"]
     write_yaml(folder / "mine.yaml", config)
     (folder / "output.txt").write_text(launch(folder, "--configfile", "mine.yaml"))
     return folder

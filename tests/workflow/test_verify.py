@@ -12,9 +12,10 @@ from support.report_folder import MAIN_RUNS, add_readings, write_csv, write_stud
 from support.workflow import launch, read_rows, replace_in, scheduled, write_yaml
 
 from cflda.errors import CfldaError
-from cflda.study.plan.config import DEFAULT_CONFIG, read_config
+from cflda.study.plan.config import DEFAULT_CONFIG, ROOT, read_config
 from cflda.study.release.parts import merge_parts, published_datasets, read_provenance
 from cflda.study.release.publish import publish
+from cflda.study.release.retrain import Retrained
 from cflda.study.release.verify import (
     PUBLISHED,
     check_checksums,
@@ -71,7 +72,12 @@ def test_a_published_study_verifies(study):
     shutil.rmtree(study / "results")
     output = launch(study, "verify", "--configfile", "mine.yaml", CI="true")
     assert "Rendering the report again: passed" in output
-    assert "180 figures of scores.csv compared. Largest difference 0.0000" in output
+    assert "its figures must be equal" in output
+    tables = {path.relative_to(study / "reports") for path in study.glob("reports/evidence/*.csv")}
+    assert len(tables) == 5
+    assert all(f"figures of {name} compared" in output for name in tables)
+    # Four methods and a further η, and then three variants and three methods that have none.
+    assert "240 figures of scores.csv compared. Largest difference 0.0000" in output
     assert "288 figures of readings.csv compared. Largest difference 0.0000" in output
 
 
@@ -116,6 +122,51 @@ def test_an_edited_reading_fails_even_with_a_report_to_match(reports, check):
     assert not passed
     assert "Rendering the report again: passed" in output
     assert "(samples 4, base e, min_documents 1) on mine, split 1, proportional: macro_f1" in output
+
+
+def test_on_the_same_processor_a_last_digit_fails_even_with_a_checksum_to_match(reports, check):
+    edit_score(reports, 0.000001)
+    edit_provenance(reports / "provenance.json", scores_sha256=sha256(reports / "scores.csv"))
+    assert "svm on mine, split 0, native: micro_f1 is" in check()[1]
+    edit_provenance(reports / "provenance.json", arithmetic=["another"])
+    assert "Training again: passed" in check()[1]
+
+
+def test_another_eta_fails_on_any_processor(monkeypatch):
+    """On the published results, and with nothing trained."""
+    reports, config = ROOT / "reports", read_config(DEFAULT_CONFIG)
+    monkeypatch.setattr("cflda.study.release.verify.retrain", lambda *_: Retrained({}, {}))
+
+    def problems():
+        return set(check_training(reports, read_provenance(reports), config, ["enron"]))
+
+    before = problems()
+    assert config["methods"]["wd-lda"]["params"]["weight_scale"] == 3
+    config["methods"]["wd-lda"]["params"]["weight_scale"] = 2
+    [problem] = problems() - before
+    assert "wd-lda now has η = 2, but its published scores on enron are not" in problem
+    assert not any("η" in each for each in before)
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "change"), [("word-weights", "weight", 0.00001), ("traces", "mean", 0.05)]
+)
+def test_edited_evidence_fails_even_with_no_checksum_and_from_another_processor(
+    reports, check, table, column, change
+):
+    path = reports / f"evidence/{table}.csv"
+    first, *rest = read_rows(path)
+    write_csv(path, [first | {column: f"{float(first[column]) + change:.6f}"}, *rest])
+    provenance = read_provenance(reports)
+    [problem] = check_checksums(reports, provenance)
+    assert f"evidence/{table}.csv is not the file" in problem
+    del provenance["evidence_sha256"], provenance["arithmetic"]
+    (reports / "provenance.json").write_text(json.dumps(provenance))
+    render(reports, PUBLISHED, reports, figures=True)
+    passed, output = check()
+    assert not passed
+    assert "Rendering the report again: passed" in output
+    assert re.search(rf"evidence/{table}.csv, row mine, .*: {column} is", output)
 
 
 @pytest.fixture(scope="module")

@@ -92,7 +92,7 @@ rule collect:
         # These three only have to be done.
         checked=CHECKED if STUDY.own_runs else [],
         compiled=COMPILED,
-        evidence=lambda _: EVIDENCE,
+        evidence=f"{REPORT}/evidence",
         evaluations=expand(EVALUATION, dataset=SCORED),
         readings=expand(READING_EVALUATION, dataset=READ),
         smoothing=smoothing_files(),

@@ -106,6 +106,7 @@ properties:
       every_method: {$ref: "#/$defs/splits"}
       readings: {$ref: "#/$defs/splits"}
       reconstruction: {$ref: "#/$defs/splits"}
+      evidence: {$ref: "#/$defs/names"}
       one_method:
         type: object
         additionalProperties: {$ref: "#/$defs/name"}

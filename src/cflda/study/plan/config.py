@@ -174,6 +174,7 @@ def _references(config: Config) -> Iterator[tuple[str, str, Iterable[str]]]:
         yield "verify", "data set", [*verify["every_method"], *verify["one_method"]]
         yield "verify.readings", "data set", verify.get("readings", {})
         yield "verify.reconstruction", "data set", verify.get("reconstruction", {})
+        yield "verify.evidence", "data set", verify.get("evidence", [])
         yield "verify.one_method", "method", verify["one_method"].values()
 
 

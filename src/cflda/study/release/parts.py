@@ -7,7 +7,7 @@ from typing import Any
 from cflda.atomic import write_text
 from cflda.study.plan.config import Config
 from cflda.study.report import csv_files
-from cflda.study.steps.collect import CHECKED, sha256
+from cflda.study.steps.collect import CHECKED, evidence_checksums, sha256
 from cflda.study.steps.rows import read_rows, write_records
 
 Provenance = dict[str, Any]
@@ -73,6 +73,7 @@ def merge_parts(old: Path, new: Path, config: Config, out: Path, *, add: bool = 
         earlier.get("article", False) or later["article"]
     )
     merged |= {key: sha256(out / name) for name, key in CHECKED.items()}
+    merged["evidence_sha256"] = evidence_checksums(out)
     write_text(out / "provenance.json", json.dumps(merged, indent=2) + "\n")
 
 

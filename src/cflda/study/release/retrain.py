@@ -1,19 +1,21 @@
 """Training a part of the study afresh, by the workflow's own steps but with none of its results."""
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
-from cflda.study.plan.protocols import F1S, METHODS, SMOOTHED, SMOOTHING_METRICS, Protocol
+from cflda.study.plan.protocols import F1S, SMOOTHING_METRICS, Protocol
 from cflda.study.plan.runs import AVERAGED, NATURAL, Fit, Run
 from cflda.study.plan.study import Cell, Study
 from cflda.study.reconstruction.fits import Method, Row, protocol_rows
 from cflda.study.reconstruction.search import search_rows
 from cflda.study.reconstruction.smoothing import smoothing_rows
-from cflda.study.steps.collect import TABLES, read_mean_weight
+from cflda.study.release.remeasure import Figures, Tables
+from cflda.study.steps.collect import read_mean_weight
 from cflda.study.steps.download import DownloadError, copy_checked, download
 from cflda.study.steps.frequency import count_frequencies
 from cflda.study.steps.measures import Truth
@@ -25,46 +27,28 @@ from cflda.study.steps.train import Fold
 from cflda.study.steps.train_readings import score_reading
 from cflda.study.steps.train_searched import choose
 
-Figures = dict[tuple[str, ...], dict[str, float]]
-Wanted = dict[str, list[tuple[str, int]]]  # each data set's pairs of a method and a split
 Kept = dict[str, Protocol]  # by stage
-Reconstructed = dict[tuple[str, int], Kept]  # by data set and split
 
 
 class Retrained(NamedTuple):
     """The mean weight of each data set, and the rows of each table of scores by their keys."""
 
     mean_weights: dict[str, float]
-    tables: dict[str, Figures]
+    tables: Tables
 
 
-def retrain(
-    study: Study, wanted: Wanted, readings: Wanted, reconstructed: Reconstructed, n_jobs: int = -1
-) -> Retrained:
-    """Train these main runs, and all readings of those. A method with only variants takes turns."""
-    # For each table: a data set, the function that makes some of its rows, and its arguments.
-    jobs: dict[str, list[tuple[Any, ...]]] = {name: [] for name in TABLES}
-    for dataset, pairs in wanted.items():
-        for method, index in pairs:
-            cells = [c for c in study.cells[dataset] if c.method == method and not c.eta]
-            if cells := [cell for cell in cells if not cell.variant] or cells:
-                jobs["scores"].append((dataset, _train, cells[index % len(cells)], index))
-        for method, index in readings[dataset]:
-            if method in study.readings[dataset]:
-                jobs["readings"].append((dataset, _read, method, index))
-    for (dataset, index), kept in reconstructed.items():
-        jobs["smoothing"] += [(dataset, _smooth, method, index) for method in SMOOTHED]
-        jobs["protocols"] += [(dataset, _search, method, kept, index) for method in METHODS]
-
+def retrain(study: Study, calls: Mapping[str, Iterable[Any]], n_jobs: int = -1) -> Retrained:
+    """Prepare each data set, and call each of its (function, arguments) on it."""
     with tempfile.TemporaryDirectory() as folder, Parallel(n_jobs) as parallel:
         scratch = Path(folder)
-        files = {dataset: _fetch(study, dataset, scratch) for dataset in wanted}
-        weights = parallel(delayed(_prepare)(study, scratch, name, files[name]) for name in wanted)
-        tables = {}
-        for name, calls in jobs.items():
-            parts = parallel(delayed(_on_data)(study, scratch, *call) for call in calls)
-            tables[name] = {key: row for part in parts for key, row in part.items()}
-    return Retrained(dict(zip(wanted, weights, strict=True)), tables)
+        files = {dataset: _fetch(study, dataset, scratch) for dataset in calls}
+        weights = parallel(delayed(_prepare)(study, scratch, name, files[name]) for name in calls)
+        jobs = [(dataset, *call) for dataset in calls for call in calls[dataset]]
+        tables: Tables = {}
+        for part in parallel(delayed(_on_data)(study, scratch, *job) for job in jobs):
+            for name, rows in part.items():
+                tables.setdefault(name, {}).update(rows)
+    return Retrained(dict(zip(calls, weights, strict=True)), tables)
 
 
 def _fetch(study: Study, dataset: str, scratch: Path) -> dict[str, list[Path]]:
@@ -98,52 +82,56 @@ def _prepare(study: Study, scratch: Path, dataset: str, files: dict[str, list[Pa
 
 
 def _on_data(
-    study: Study, scratch: Path, dataset: str, job: Callable[..., Figures], *arguments: Any
-) -> Figures:
+    study: Study, scratch: Path, dataset: str, job: Callable[..., Tables], arguments: Iterable[Any]
+) -> Tables:
     corpus, splits, frequencies = _paths(scratch, dataset)
     data = Data.read(corpus, splits, study.values(dataset), study.config["seed"], frequencies)
-    return job(study, data, *arguments)
+    with threadpool_limits(1):  # as in the workflow's jobs: threads would split a sum otherwise
+        return job(study, data, *arguments)
 
 
-def _train(study: Study, data: Data, cell: Cell, index: int) -> Figures:
+def scores(study: Study, data: Data, cell: Cell, index: int) -> Tables:
+    """A run on one split, under every cutoff."""
     data = data._replace(values=study.values(data.name, cell.run))
     fold, truth = _fold(data, cell.run, index)
-    model, params, search = cell.run.model, cell.run.grid[0], cell.run.search
+    model, params, search = cell.run.model, cell.run.grid[cell.position], cell.run.search
     chosen = choose(fold, model, params, search) if search else {}
-    scores, decisions = fold.score(model, params | chosen)
+    found, decisions = fold.score(model, params | chosen)
     key = (data.name, cell.method, cell.variant, cell.eta, str(index))
     native = decisions if cell.headline == "native" else None
-    return {(*key, cutoff): row for cutoff, row in truth.measure(scores, native)}
+    return {"scores": {(*key, cutoff): row for cutoff, row in truth.measure(found, native)}}
 
 
-def _read(study: Study, data: Data, method: str, index: int) -> Figures:
+def readings(study: Study, data: Data, method: str, index: int) -> Tables:
+    """A method on one split, under every reading."""
     job = study.readings[data.name][method]
     fold, truth = _fold(data, job.run, index)
     published = [AVERAGED, *map(str, study.config["readings"]["samples"])]
     figures: Figures = {}
     for fit in [Fit(NATURAL, 1, [AVERAGED]), *job.fits]:
         results = score_reading(fold, job.run.model, job.run.grid[0], *fit)
-        for samples, scores in zip(fit.samples, results, strict=True):
+        for samples, found in zip(fit.samples, results, strict=True):
             if samples in published:
                 key = (data.name, method, samples, fit.log_base, str(fit.min_documents))
-                figures |= {
-                    (*key, cutoff, str(index)): row for cutoff, row in truth.measure(scores)
-                }
-    return figures
+                figures |= {(*key, cutoff, str(index)): row for cutoff, row in truth.measure(found)}
+    return {"readings": figures}
 
 
-def _smooth(study: Study, data: Data, method: str, index: int) -> Figures:
+def smoothing(study: Study, data: Data, method: str, index: int) -> Tables:
+    """A method on one split, at every β."""
     plan = study.reconstruction
     rows = smoothing_rows(data, Method(*plan.method(method)), plan.settings["smoothing"], index)
-    return _by_key(rows, SMOOTHING_METRICS)
+    return {"smoothing": _by_key(rows, SMOOTHING_METRICS)}
 
 
-def _search(study: Study, data: Data, method: str, kept: Kept, index: int) -> Figures:
+def protocols(study: Study, data: Data, method: str, kept: Kept, index: int) -> Tables:
+    """A method on one split, under the protocols that were searched and those that were kept."""
     plan = study.reconstruction
     run = Method(*plan.method(method))
     splits = [index] if index < plan.settings["search_splits"] else []
     searched = search_rows(data, [run], plan.settings["protocols"], splits)
-    return _by_key([*searched, *protocol_rows(data, run, kept.items(), [index])], F1S)
+    rows = [*searched, *protocol_rows(data, run, kept.items(), [index])]
+    return {"protocols": _by_key(rows, F1S)}
 
 
 def _by_key(rows: Iterable[Row], metrics: tuple[str, ...]) -> Figures:

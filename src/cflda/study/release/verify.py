@@ -2,31 +2,31 @@
 
 import math
 import tempfile
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from statistics import fmean
 
 from cflda.errors import CfldaError
+from cflda.study.jobs.origin import arithmetic
 from cflda.study.plan.config import ROOT, Config, ConfigError
-from cflda.study.plan.protocols import (
-    ALL_SETS,
-    FITTED,
-    OWN_SET,
-    SMOOTHING_METRICS,
-    protocol_of,
-)
+from cflda.study.plan.protocols import F1S, SMOOTHING_METRICS
 from cflda.study.plan.study import Study
 from cflda.study.release.differences import first_difference
 from cflda.study.release.parts import Provenance, published_datasets, read_provenance
-from cflda.study.release.retrain import Figures, Kept, retrain
+from cflda.study.release.remeasure import EVIDENCE, Figures
+from cflda.study.release.retrain import retrain
+from cflda.study.release.sample import sample
 from cflda.study.report.render import ARTICLE, ARTICLE_SOURCE, draw_figures, render, typeset
-from cflda.study.steps.collect import CHECKED, TABLES, sha256
+from cflda.study.steps.collect import CHECKED, TABLES, evidence_checksums, sha256
 from cflda.study.steps.download import DownloadError
 from cflda.study.steps.rows import read_rows
 
 PUBLISHED = ROOT / "config" / "published.csv"
 COMPARED = (*SMOOTHING_METRICS, "average_precision", "ranking_loss", "macro_auc", "ceiling")
 WEIGHT_TOLERANCE = 1e-9  # relative; no sampling is involved
+EQUAL: Config = {"tolerance": 0, "mean_tolerance": 0}
+# Counts and their ratios, where only the last of six decimals may be rounded otherwise.
+UNSAMPLED: Config = {"evidence/word-weights": {"tolerance": 1.5e-6, "mean_tolerance": 1.5e-6}}
 SHOWN = 20
 
 
@@ -49,11 +49,16 @@ def verify(reports: Path, config: Config, *, require_data: bool = False) -> bool
 
 
 def check_checksums(reports: Path, provenance: Provenance) -> list[str]:
-    """Which tables of scores have changed since the study wrote them."""
+    """Which tables of scores or of evidence have changed since the study wrote them."""
+    then = {name: provenance.get(key) for name, key in CHECKED.items()}
+    now = {name: sha256(reports / name) for name in CHECKED if (reports / name).is_file()}
+    if "evidence_sha256" in provenance:  # an older study recorded none
+        then |= provenance["evidence_sha256"]
+        now |= evidence_checksums(reports)
     return [
         f"{name} is not the file that the study wrote: its checksum differs."
-        for name, key in CHECKED.items()
-        if provenance.get(key) != (sha256(reports / name) if (reports / name).is_file() else None)
+        for name in then | now
+        if then.get(name) != now.get(name)
     ]
 
 
@@ -86,54 +91,49 @@ def check_training(
     """How the published scores of these data sets differ from those of models trained now."""
     if "verify" not in config:
         raise ConfigError("", "it has no verify section.")
+    tables = {name: keys for name, (keys, _) in TABLES.items()} | EVIDENCE
     published = {
         name: {tuple(row[key] for key in keys): row for row in read_rows(reports / f"{name}.csv")}
-        for name, (keys, _) in TABLES.items()
+        for name, keys in tables.items()
     }
-    study, settings = Study(config), config["verify"]
+    study = Study(config | {"splits": provenance["splits"]})
     problems = [
         f"The study has {key} {provenance[key]}, but the config has {config[key]}."
         for key in ("seed", "train_share")
         if provenance[key] != config[key]
     ]
-    ran, read = ({key[:2] for key in published[name]} for name in ("scores", "readings"))
-    wanted, readings = {}, {}
+    calls = {}
     for dataset in datasets:
-        if dataset not in study.datasets:
+        if dataset in study.datasets:
+            calls[dataset] = list(sample(study, published, dataset))
+            problems += _eta_problems(study, dataset, published["scores"])
+        else:
             print(f"  {dataset} is not in the config, and is left out.")
-            continue
-        methods = [method for method in study.methods if (dataset, method) in ran]
-        named = settings["one_method"].get(dataset)
-        pairs = [(m, split) for m in methods for split in settings["every_method"].get(dataset, [])]
-        pairs = pairs or [(method, 0) for method in ([named] if named in methods else methods[:1])]
-        wanted[dataset] = [pair for pair in pairs if pair[1] < provenance["splits"]]
-        splits = [
-            s for s in settings.get("readings", {}).get(dataset, []) if s < provenance["splits"]
-        ]
-        readings[dataset] = [(m, s) for m in methods if (dataset, m) in read for s in splits]
 
-    reconstructed = {
-        (dataset, split): kept
-        for dataset, splits in settings.get("reconstruction", {}).items()
-        if dataset in wanted and (kept := _kept_protocols(published["protocols"].values(), dataset))
-        for split in splits
-        if split < provenance["splits"] and dataset in study.reconstruction.datasets
-    }
-
-    retrained = retrain(study, wanted, readings, reconstructed)
+    retrained = retrain(study, calls)
     problems += _weight_problems(retrained.mean_weights, provenance["mean_weights"])
-    for name in [name for name, rows in retrained.tables.items() if rows] or ["scores"]:
-        problems += _score_problems(name, retrained.tables[name], published[name], settings)
+    is_same = provenance.get("arithmetic") == [arithmetic()]
+    if is_same:
+        print("  The study had this processor and these libraries, so its figures must be equal.")
+    for name in [name for name in tables if retrained.tables.get(name)] or ["scores"]:
+        bounds = EQUAL if is_same else UNSAMPLED.get(name) or config["verify"]
+        problems += _score_problems(name, retrained.tables.get(name, {}), published[name], bounds)
     return problems
 
 
-def _kept_protocols(rows: Iterable[dict[str, str]], dataset: str) -> Kept:
-    return {
-        row["stage"]: protocol_of(row)
-        for row in rows
-        if (row["dataset"], row["method"]) == (dataset, FITTED[0])
-        and row["stage"] in (ALL_SETS, OWN_SET)
-    }
+def _eta_problems(
+    study: Study, dataset: str, scores: dict[tuple[str, ...], dict[str, str]]
+) -> Iterator[str]:
+    """At the config's η, Table 7 has the main run itself. That holds on any processor."""
+    for cell in study.cells[dataset]:
+        if cell.eta and cell.run.name == cell.method:
+            rows = (key for key in scores if key[:4] == (dataset, cell.method, "", cell.eta))
+            pairs = ((scores[key], scores.get((*key[:3], "", *key[4:]))) for key in rows)
+            if any(main and row[f1] != main[f1] for row, main in pairs for f1 in F1S):
+                yield (
+                    f"{cell.method} now has η = {cell.eta}, but its published scores on {dataset} "
+                    "are not those of Table 7 at that η."
+                )
 
 
 def listed(problems: list[str]) -> str:
@@ -163,29 +163,32 @@ def _score_problems(
         if key not in published:
             problems.append(f"{place}: {table}.csv has no such row.")
             continue
-        for metric in filter(figures.__contains__, COMPARED):
-            now, then = round(figures[metric], 6), float(published[key].get(metric) or "inf")
+        for metric in figures if table in EVIDENCE else filter(figures.__contains__, COMPARED):
+            now, then = float(f"{figures[metric]:.6f}"), float(published[key].get(metric) or "inf")
             # An older table lacks some columns, and a measure can be undefined both times.
             if then == math.inf or (math.isnan(now) and math.isnan(then)):
                 continue
             gaps.append(abs(now - then))
             if not gaps[-1] <= settings["tolerance"]:
-                problems.append(f"{place}: {metric} is {now:.4f}, but {then:.4f} was published.")
+                problems.append(f"{place}: {metric} is {now:.6f}, but {then:.6f} was published.")
     if not gaps:
         return [*problems, "No score was compared. See the config's verify section."]
     print(
-        f"  {len(gaps)} figures of {table}.csv compared. Largest difference {max(gaps):.4f} "
+        f"  {len(gaps)} figures of {table}.csv compared. Largest difference {max(gaps):.6f} "
         f"(allowed: {settings['tolerance']}), "
-        f"mean {fmean(gaps):.4f} ({settings['mean_tolerance']})."
+        f"mean {fmean(gaps):.6f} ({settings['mean_tolerance']})."
     )
     if not fmean(gaps) <= settings["mean_tolerance"]:
-        problems.append(f"The figures of {table}.csv differ by {fmean(gaps):.4f} on average.")
+        problems.append(f"The figures of {table}.csv differ by {fmean(gaps):.6f} on average.")
     return problems
 
 
 def _place(table: str, key: tuple[str, ...]) -> str:
+    if table in EVIDENCE:
+        return f"{table}.csv, row {', '.join(key)}"
     if table == "scores":
-        dataset, method, detail, _, split, cutoff = key
+        dataset, method, variant, eta, split, cutoff = key
+        detail = f"(η {eta})" if eta else variant
     elif table == "smoothing":
         (dataset, method, beta, split), cutoff = key, "proportional"
         detail = f"(β {beta})"

@@ -63,12 +63,17 @@ def collect(
         "generated": bool(generated),
         "checksums": {path.name: sha256(path) for path in sorted(files)},
         **{key: sha256(output.with_name(name)) for name, key in CHECKED.items()},
+        "evidence_sha256": evidence_checksums(output.parent),
         "mean_weights": {path.stem: read_mean_weight(path) for path in frequencies},
         **machine(),
         **summarise_origins(history, outputs),
         **summarise_times(history, outputs),
     }
     write_text(output.with_name("provenance.json"), json.dumps(provenance, indent=2) + "\n")
+
+
+def evidence_checksums(report: Path) -> dict[str, str]:
+    return {f"evidence/{path.name}": sha256(path) for path in sorted(report.glob("evidence/*.csv"))}
 
 
 def read_mean_weight(frequencies: Path) -> float:

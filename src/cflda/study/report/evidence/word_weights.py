@@ -114,10 +114,16 @@ def probes(corpus: Corpus, splits: list[Split], seed: int) -> Iterator[Record]:
             }
 
 
+def as_counts(data: Data) -> Corpus:
+    """The corpus as a topic model sees it."""
+    corpus = data.corpus
+    if data.values == "tfidf":
+        return Corpus(as_tokens(corpus.X), corpus.Y, corpus.vocabulary, corpus.labels)
+    return corpus
+
+
 def measure(data: Data, output: Path) -> None:
     """Write both measurements of one data set, for `gather`."""
-    corpus, splits = data.corpus, list(data.splits)
-    if data.values == "tfidf":
-        corpus = Corpus(as_tokens(corpus.X), corpus.Y, corpus.vocabulary, corpus.labels)
+    corpus, splits = as_counts(data), list(data.splits)
     words, probed = by_frequency(corpus, splits), probes(corpus, splits, data.seed)
     write_part(output, data.name, {"word-weights": words, "weight-probes": probed})
