@@ -51,17 +51,17 @@
   and report that this weight improves two supervised topic models for multi-label text on every data set.
   We implemented their models and baselines from the text, and ran them on 6 of their
   7 data sets.
-  Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 36 such comparisons, the weight changes F1 by −0.028 on the mean. It is significantly better in none, and worse in 19\.
-  When scores come from a single state of the sampler, as the equations are printed, it helps on
-  3 data sets and hurts on 2.
-  In a post hoc study it also helps models that are smoothed a hundred times as much as the paper states
-  (+0.035 Macro-F1). When each model chooses
-  its own smoothing, the weight changes F1 by −0.020.
-  We come within 0.03 of 31 of 84 published scores, and of 43 after a search for each data set's
-  protocol that aimed at 24 of them.
-  A $chi^2$ weight, which trusts a word more the more often it was seen with a label, beats both the plain and
-  the weighted model in Micro-F1 on 4 of 4 further data sets,
-  significantly on 3.
+
+  + At the paper's settings, as we read them, the weight lowers F1 by
+    0.028 on average.
+    Under that reading we can rule out a gain as large as the published one in 13 of 24 comparisons.
+  + The weight does help on some data sets if the models
+    are scored from one random sample, as the paper prints its equations, or
+    are smoothed far more than the paper states.
+    We looked for this after our first results.
+  + We reproduce 31 of 84 published scores to within 0.03. Of the rest, ours are
+    higher in 42 and lower in 11.
+
   We had neither the authors' code nor their splits, so these results are about our understanding of the
   text.
 ]
@@ -155,12 +155,17 @@ are against it than for it. That rule was fixed beforehand, but it lets a claim 
 So we call a verdict _firm_ only if more than half of the cells are significant in its direction, and
 _weak_ otherwise. "Competitive" is taken to mean less than 0.02 behind.
 
+After the results we added a test of each cell against the paper's gap, in place of zero. That gap is an estimate
+too, so this is Welch's test with the corrected variance on both sides. The paper's side has the variances of
+its two figures added, or the variance of our own differences where that is larger or the paper gives none.
+
 = Results
 
 == The headline reading
 
-Does the weight help? Not at the paper's settings, as we read them. We compare each weighted model with the same model without the weight. In 36 such comparisons, the weight changes F1 by −0.028 on the mean. It is significantly better in none, and worse in 19\. @fig-weight-effect shows each of them, beside the paper's own
-differences.
+@fig-weight-effect sets each weighted model against the same model without the weight.
+With Holm's correction over all 36 comparisons on the paper's sets, the weight is significantly
+better in none and worse in 18.
 
 #data-table(3, [The paper's claims. For and against count the significant cells, and wins those whose mean gap is positive. By our rule a claim holds if most cells are for it and none against, and does not hold if more are against it than for it. That is firm if more than half of the cells are significant in its direction. Where it does not hold but only weakly, the table says "leans against" or, if at most a quarter of the cells are against it, "little evidence". The last two columns count the readings that give the same verdict by the rule, and those that give it firmly. The claims about the weight compare models that differ in nothing else. "WL\-LDA beats L\-LDA" is the paper's own comparison, half of which also changes the inference.],
   ([Claim], [Verdict], [Evidence], [Mean gap], [Cells], [For], [Against], [Wins here], [Wins in the paper], [Readings that agree], [Firmly],),
@@ -178,16 +183,33 @@ differences.
 ) <tab-verdicts>
 
 We draw 11 claims from the paper. Under our headline reading, 4 firmly fail, 3 have weak evidence against them, 2 have little evidence either way, 1 is mixed and 1 is not testable. @tab-verdicts has them all.
-The best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to Dep\-LDA; in the paper, to WD\-LDA.
+With the proportional cutoff for every method, the best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to SVM; in the paper, to WD\-LDA. It goes to Dep\-LDA if each method keeps its headline cutoff, but that ranks the cutoffs too.
 
-#drawing("figures/weight-effect.svg", [The class\-frequency weight's effect under the headline reading. Each point is a weighted model's F1 less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after Holm's correction, which is stricter than one interval. Data sets marked † aren't the paper's.]) <fig-weight-effect>
+Our rule asks whether a gap is above zero, and 10 splits may be too few to show a small one. To find out, we put the paper's own gaps in the place of our means, and kept our noise. Of the 9 claims that can be tested this way, 1 would then hold. That a claim doesn't hold here therefore says little by itself, though a significant loss stands. A replication can better ask whether the paper's gap is ruled out under our reading: whether ours is significantly below it. Where that count and a verdict differ, we rest on the count. @tab-papers-gaps has both tests. The paper has a figure for 24 of our comparisons of the weight. Tested as one family, our gain is significantly below the paper's in 13 of those, and above it in none.
 
-The paper finds its best $eta$ near the values that it recommends, and a steady fall beyond them. We
-extended its grid downwards. Our Micro\-F1 peaks at η \= 0.25 on 4 curves, at η \= 0.5 on 1 curve, at η \= 1 on 1 curve, at η \= 4 on 1 curve, at η \= 6 on 1 curve and at η \= 8 on 1 curve. From η \= 1 to 8 it changes by −0.013 on the mean; in the paper, by −0.077\.
+#data-table(2, [Two tests that were added after the results, on the cells for which the paper has a figure. First, what our rule says if each cell's mean gap in F1 is the paper's and its noise is ours: the significant cells for and against, and how many a claim needs to hold. Second, the cells in which our gap is significantly below the paper's, above it, or neither, allowing for the noise of both. Holm's correction is within a row, so rows don't add up to a count over several claims.],
+  ([Claim], [The rule, on the paper's gaps], [Cells], [For], [Against], [Needed], [Ours below], [Ours above], [Neither],),
+  ([The weight helps L\-LDA], [Mixed], [12], [6], [0], [7], [6], [0], [6],),
+  ([The weight helps Dependency\-LDA], [Mixed], [12], [4], [0], [7], [8], [0], [4],),
+  ([WL\-LDA beats L\-LDA], [Mixed], [24], [7], [0], [13], [14], [0], [10],),
+  ([Variational WL\-LDA beats Gibbs in Micro\-F1], [Mixed], [6], [2], [0], [4], [5], [0], [1],),
+  ([WL\-LDA is competitive with SVM and RAkEL], [Little evidence], [48], [2], [4], [25], [17], [0], [31],),
+  ([WD\-LDA beats SVM and RAkEL], [Mixed], [24], [1], [0], [13], [9], [0], [15],),
+  ([WD\-LDA beats them with feature selection too], [Mixed], [12], [1], [0], [7], [8], [0], [4],),
+  ([The best η is 2 or 3], [Mixed], [9], [1], [0], [5], [6], [0], [3],),
+  ([A large η hurts], [Holds], [9], [9], [0], [5], [9], [0], [0],),
+) <tab-papers-gaps>
+
+#drawing("figures/weight-effect.svg", [The class\-frequency weight's effect under the headline reading. Each point is a weighted model's F1 less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after Holm's correction over all 36 cells, which is stricter than one interval, or than a verdict's correction over its own claim. Data sets marked † aren't the paper's, and are a family of their own.]) <fig-weight-effect>
+
+The paper finds its best $eta$ near the values that it recommends, and a fall beyond them. We
+extended its grid downwards, and @fig-eta-curves has our curves beside its own. From η \= 1 to 8 our Micro\-F1 changes by −0.013 on the mean; in the paper, by −0.077\.
+
+#drawing("figures/eta-curves.svg", [Micro\-F1 against η. A band is one standard deviation over the splits. Dashed lines are the paper's Table 7\.]) <fig-eta-curves>
 
 == The other readings
 
-In L\-LDA, the weight's mean effect on F1 runs from −0.032 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold. @tab-readings-by-choice shows which choices move it, and the longer report draws
+In L\-LDA, the weight's mean effect on F1 runs from −0.032 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold, which says little: in our headline's noise, the paper's own gains wouldn't make it hold either. @tab-readings-by-choice shows which choices move it, and the longer report draws
 every reading as a specification curve @ref-simonsohn.
 
 #data-table(2, [The weight's mean effect on F1 over the readings that make a choice, and how many of them have more significant cells for the weight than against it.],
@@ -261,6 +283,24 @@ The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-tra
 
 #drawing("figures/effect-by-beta.svg", [The weight against the smoothing β, post hoc. Above are the means of L\-LDA and Dep\-LDA over the data sets, with and without the weight. Beneath is the weight's gain on each set and, in black, on the mean.]) <fig-effect-by-beta>
 
+@tab-heavy-smoothing-by-set shows each data set. At β \= 1, on the mean of the two models, the weight lowers Micro\-F1 on 4 of 6 data sets, and without rcv1subset1, where it does best, its mean gain is −0.008\. It lowers Macro\-F1 on 1 of 6 data sets, and without rcv1subset1, where it does best, its mean gain is \+0.024\. The mean hides gaps that cancel: set by set, our plain models' Micro\-F1 differs from the paper's by −0.139 (Dep\-LDA on medical) to \+0.096 (L\-LDA on enron).
+
+#data-table(2, [Each data set at β \= 1, post hoc: each plain model's F1, and what the weight adds to it. The paper's figures, for which it states β \= 0.01, are in brackets.],
+  ([], [Data set], [L\-LDA], [The weight's gain], [Dep\-LDA], [The weight's gain],),
+  ([Micro\-F1], [yahoo\-arts], [0.439 (0.412)], [−0.014 (\+0.025)], [0.465 (0.454)], [−0.018 (\+0.014)],),
+  ([], [yahoo\-health], [0.572 (0.578)], [\+0.023 (\+0.013)], [0.665 (0.616)], [−0.013 (\+0.010)],),
+  ([], [medical], [0.655 (0.769)], [−0.016 (\+0.013)], [0.653 (0.792)], [−0.003 (\+0.013)],),
+  ([], [enron], [0.477 (0.381)], [−0.010 (\+0.020)], [0.495 (0.514)], [−0.003 (\+0.009)],),
+  ([], [rcv1subset1], [0.268 (0.232)], [\+0.059 (\+0.016)], [0.301 (0.248)], [\+0.071 (\+0.021)],),
+  ([], [bibtex], [0.328 (0.361)], [\+0.006 (\+0.008)], [0.405 (0.375)], [−0.029 (\+0.036)],),
+  ([Macro\-F1], [yahoo\-arts], [0.289 (0.287)], [\+0.027 (\+0.019)], [0.314 (0.318)], [\+0.011 (\+0.004)],),
+  ([], [yahoo\-health], [0.237 (0.218)], [\+0.096 (\+0.051)], [0.309 (0.310)], [\+0.045 (\+0.009)],),
+  ([], [medical], [0.311 (0.329)], [\+0.024 (\+0.005)], [0.324 (0.324)], [\+0.025 (\+0.032)],),
+  ([], [enron], [0.180 (0.094)], [\+0.021 (\+0.033)], [0.200 (0.113)], [\+0.011 (\+0.036)],),
+  ([], [rcv1subset1], [0.081 (0.131)], [\+0.083 (\+0.001)], [0.115 (0.133)], [\+0.098 (\+0.009)],),
+  ([], [bibtex], [0.231 (0.221)], [\+0.016 (\+0.062)], [0.336 (0.293)], [−0.036 (\+0.008)],),
+) <tab-heavy-smoothing-by-set>
+
 The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
 
 == Protocols
@@ -285,20 +325,23 @@ Under each set's best protocol, the mean gap of the five methods that weren't fi
   ([bibtex], [1,000 documents, β \= 0.1, β′ as a total], [0.013], [0.015], [40%], [0.032 → 0.034], [0.019 → 0.084], [1 of 4],),
 ) <tab-nearest-protocols>
 
-Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So protocols that give the paper's level don't give its gain from the weight.
+Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So the protocols that come nearest to its plain models don't give its gain from the weight.
 
-= A better weight
+= Another weight
 
 Class frequency counts labels but not evidence: a word that was seen once can hardly help having few
 labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6 of 6 data sets. Words in at most 5 training documents are 0% to 19% of the tokens, and 0% to 36% after weighting. A word seen in one document fits that document's label perfectly, and that label is right in 26% to 36% of the held\-out documents with the word. Guessing the commonest label is right in 21% to 36% of them.
 
 This suggests keeping the paper's idea and changing its statistic. Our chi-lda is Dependency-LDA with
 each word weighted by the root of its highest $chi^2$ over the labels, scaled so that the mean token
-weighs one. That grows with the number of documents that bear a word out. Its weight was the best of three tried on the test parts of the paper's sets, so only fresh sets are independent evidence for it.
+weighs one. That grows with the number of documents that bear a word out.
+The idea isn't new. Debole and Sebastiani @ref-debole put χ² and other statistics of term selection in the place of IDF, and called that supervised term weighting. We ran no control with IDF weights, so we can't say how much of the gain needs the labels.
+
+Its weight was the best of three tried on the test parts of the paper's sets, so only fresh sets are independent evidence for it.
 We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.027 on the mean, with a significant gain in 0 of 24 cells and a loss in 15\.
 
 In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. All of this is under the
-headline reading.
+headline reading. On the 4 fresh sets, and by the means alone, chi\-lda trails the SVM with its own decisions on 3 in Micro\-F1 and on none in Macro\-F1\. It trails the SVM under the same cutoff on 4 in Micro\-F1 and on 4 in Macro\-F1\. It trails L\-LDA on ohsumed in Micro\-F1 and on none in Macro\-F1\.
 
 #place.flush()
 = Limits
@@ -309,6 +352,7 @@ headline reading.
 - We did not run bookmarks, so the verdicts rest on the paper's other data sets.
 - The alternative readings, the rule for a firm verdict and the control L-LDA#sub[V] came after the first
   results. The study of smoothing and the search of protocols came after those, and aim at the paper's figures.
+  The tests on the paper's own gaps came last. They allow for noise, but not for a reading that differs from ours.
 - Our numbers of sweeps were set by Micro-F1 on held-out training documents, and not by the traces.
 - Our SVM is linear, and the paper names no kernel. Our RAkEL is our own implementation, tested against
   Weka's trees. Claims about these baselines depend on how strong they are.
@@ -321,11 +365,11 @@ headline reading.
 
 Under our headline reading we could not reproduce a gain from the class-frequency weight in either
 model.
-With $theta$ from a single sample, which is how the equations are printed, the weight helps on
-yahoo\-health, medical and bibtex, and hurts on yahoo\-arts and rcv1subset1.
-With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. It only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\.
+With $theta$ from a single sample, which is how the equations are printed, the weight raises at least one
+model's Micro-F1 on yahoo\-health, medical and bibtex, and lowers it on yahoo\-arts and rcv1subset1.
+With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\.
 
-Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states would have seen gains on some data sets. With β \= 1 our plain models score 0.477 Micro\-F1 and 0.244 Macro\-F1 on the mean, where the paper's score 0.478 and 0.231\. The paper has the weight ahead in 24 of 24 comparisons of these models, and so have we at β \= 3\.
+Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. With β \= 1 our plain models score 0.477 Micro\-F1 and 0.244 Macro\-F1 on the mean, where the paper's score 0.478 and 0.231\. The mean hides gaps that cancel: set by set, our plain models' Micro\-F1 differs from the paper's by −0.139 (Dep\-LDA on medical) to \+0.096 (L\-LDA on enron). The paper has the weight ahead in 24 of 24 comparisons of these models, and so have we at β \= 3\.
 We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
 smoothing of each model that it compares, and reports a measure that needs no cutoff.
 
@@ -359,5 +403,7 @@ mldr.datasets.
   Statistics_ 6, 65–70, 1979.] <ref-holm>
 #source[U. Simonsohn, J. P. Simmons and L. D. Nelson. Specification curve analysis. _Nature Human
   Behaviour_ 4, 1208–1214, 2020.] <ref-simonsohn>
+#source[F. Debole and F. Sebastiani. Supervised term weighting for automated text categorization.
+  _ACM Symposium on Applied Computing_, 784–788, 2003.] <ref-debole>
 #source[G. Tsoumakas, E. Spyromitros-Xioufis, J. Vilcek et al. Mulan: a Java library for multi-label
   learning. _Journal of Machine Learning Research_ 12, 2411–2414, 2011.] <ref-mulan>

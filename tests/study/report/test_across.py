@@ -79,6 +79,42 @@ def test_each_measure_has_its_latex_table_and_its_diagram(eight):
     assert "too few" not in text
 
 
+def test_a_latex_caption_names_its_measure_and_its_deviation(eight):
+    tables = eight[0] / "tables"
+    for name in ("across-ranking_loss", "wilcoxon-ranking_loss"):
+        assert r"\caption{Ranking loss: " in (tables / f"{name}.tex").read_text()
+    caption = r"Scores on set3. On random splits or folds, the mean $\pm$ the standard deviation"
+    assert caption in (tables / "scores-set3.tex").read_text()
+
+
+def test_the_diagram_says_when_it_can_tell_nothing_apart(eight, tmp_path):
+    # Winning all six has p = 2 / 2⁶, which three pairs triple to 0.094. With seven it is 0.047.
+    report(tmp_path, 6, figures=True)
+    six, more = (
+        (f / "figures/ranks-micro_f1.svg").read_text("utf-8") for f in (tmp_path, eight[0])
+    )
+    assert "3 methods need at least 7 sets" in six
+    assert "need at least" not in more
+    assert "not that the methods are equal" in more
+
+
+def test_one_cell_of_many_against_a_users_claim_is_little_evidence(tmp_path):
+    report(tmp_path, 5)
+    rows = read_csv(tmp_path / "scores.csv")
+    svm = {
+        (r["dataset"], r["split"]): float(r["micro_f1"])
+        for r in rows
+        if r["method"] == "svm" and r["headline"] == "1"
+    }
+    for row in rows:
+        if row["method"] == "rakel":
+            row["micro_f1"] = svm[row["dataset"], row["split"]] + 0.1 * (row["dataset"] == "set0")
+    write_csv(tmp_path / "scores.csv", rows)
+    render(tmp_path, PUBLISHED, tmp_path)
+    assert "| Little evidence | weak |" in (tmp_path / "README.md").read_text("utf-8")
+    assert "Little evidence (weak)" in (tmp_path / "summary.txt").read_text("utf-8")
+
+
 def test_with_too_few_sets_the_report_says_so(tmp_path):
     assert "That takes 6 on which every\nmethod ran, and this study has 5." in report(tmp_path, 5)
     assert not list(tmp_path.glob("tables/wilcoxon*"))

@@ -61,6 +61,15 @@ def test_beta_is_chosen_on_held_out_documents_and_not_on_the_test_ones(study):
     assert found["agreement"]["gain_gap"] == pytest.approx(0)
 
 
+def test_each_set_is_shown_under_heavy_smoothing(study):
+    found = smoothing.findings(study)["sets"]
+    lowest = found["micro_f1"]["by_gap"][0]
+    assert (lowest["dataset"], lowest["method"]) == ("medical", "dep-lda")
+    gap = 0.48 - PAPER["medical", "dep-lda", "micro_f1"]
+    assert (lowest["gap"], lowest["gain"]) == pytest.approx((gap, 0.0515))
+    assert "The mean hides gaps that cancel" in Writer(study).say("heavy-sets")
+
+
 def test_fitted_cells_are_counted_apart_under_each_protocol(study):
     found = protocols.findings(study)
     close = {
@@ -80,7 +89,7 @@ def test_the_report_leads_with_the_weight_and_says_that_the_search_is_post_hoc(s
     order = ["**Does the weight help?**", "**Why might the paper", "## Verdicts", "It is post hoc"]
     assert sorted(order, key=text.index) == order
     assert "(β = 1, global), 6 are: 4 fitted, and 2 not." in text
-    assert "A program with more smoothing than it states would have seen gains" in text
+    assert "A program with more smoothing than it states might have seen gains" in text
 
 
 def test_the_article_states_the_sweeps_and_chains_that_the_models_have(study):

@@ -66,6 +66,7 @@ def test_every_table_of_the_paper_comes_as_csv_and_ascii_latex(full):
         columns = len(re.search(r"\\begin\{tabular\}\{(\w+)\}", text)[1])
         rows = [line for line in text.splitlines() if line.endswith(r"\\")]
         assert {row.count(" & ") + 1 for row in rows} == {columns}
+        assert (r"\pm" in "".join(rows)) <= ("standard deviation" in text), path.name
 
 
 def test_links_lead_somewhere_and_the_page_needs_no_other_file(full):
@@ -166,6 +167,29 @@ def test_a_verdict_that_moves_is_named(tmp_path):
     assert "reading, 2 firmly hold and 9 were not run." in text
     assert "stays the same throughout for 0 of 2." in text
     assert "Beyond the paper" not in text
+
+
+def test_methods_are_ranked_under_the_same_cutoff(tmp_path):
+    def level(method, cutoff, **_):
+        if method == "svm":
+            return 0.4 if cutoff == "native" else 0.7
+        return 0.6 if method == "dep-lda" else 0.5
+
+    text = rendered(tmp_path, level, datasets=["medical"])
+    assert "best mean rank in Macro-F1 goes to SVM;" in text
+    assert "It goes to Dep-LDA if each method keeps its headline cutoff" in text
+
+
+def test_the_report_says_where_chi_lda_trails(tmp_path):
+    def level(dataset, method, cutoff, **_):
+        ahead = (method, cutoff) == ("svm", "proportional") or (dataset, method) == ("a", "l-lda")
+        return 0.7 if ahead else 0.6 if method == "chi-lda" else 0.5
+
+    runs = [*MAIN_RUNS, ("chi-lda", "", "")]
+    text = rendered(tmp_path, level, datasets=["medical", "a", "b"], fresh=["a", "b"], runs=runs)
+    assert "the SVM with its own decisions on none in Micro-F1" in text
+    assert "the SVM under the same cutoff on 2 in Micro-F1" in text
+    assert "L-LDA on a in Micro-F1" in text
 
 
 def test_what_the_headline_cutoff_hides_is_named(tmp_path):

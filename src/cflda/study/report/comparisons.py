@@ -73,6 +73,7 @@ class Contrast(NamedTuple):
     metric: str
     differences: Series
     cutoffs: tuple[str, ...] = ()  # of its two sides, if the metric depends on them
+    runs: tuple[Run, ...] = ()  # its two sides, if it is a plain difference
 
 
 Contrasts = Callable[[View, Sequence[str]], Iterator[Contrast]]
@@ -195,7 +196,7 @@ def titled(pairs: dict[str, tuple[Run, Run]], metrics: Sequence[str] = BOTH) -> 
                 for dataset in datasets:
                     gain = view.gain(dataset, a, b, metric)
                     cutoffs = [view.cutoff(dataset, run) for run in (a, b) if needs_cutoff(metric)]
-                    yield Contrast((dataset,), title, metric, gain, tuple(cutoffs))
+                    yield Contrast((dataset,), title, metric, gain, tuple(cutoffs), (a, b))
 
     return contrasts
 
@@ -233,6 +234,17 @@ def compare(
         or corrected_t_test(list(contrast.differences.values()), study.train_share, -margin)
         for contrast in found
     ]
+    gaps = [published(each.datasets).get((each.title, each.metric)) for each in found]
+    return judged_cells(found, estimates, [-margin] * len(found), gaps)
+
+
+def judged_cells(
+    contrasts: Sequence[Contrast],
+    estimates: Sequence[Estimate],
+    nulls: Sequence[float],
+    published: Sequence[float | None],
+) -> Family:
+    """Correct the estimates' p-values together. Each was tested against its value in `nulls`."""
     adjusted = holm([1.0 if estimate.p is None else estimate.p for estimate in estimates])
     return Family(
         [
@@ -240,9 +252,11 @@ def compare(
                 contrast,
                 estimate,
                 None if estimate.p is None else p,
-                0 if p >= LEVEL else 1 if estimate.mean > -margin else -1,
-                published(contrast.datasets).get((contrast.title, contrast.metric)),
+                0 if p >= LEVEL else 1 if estimate.mean > null else -1,
+                gap,
             )
-            for contrast, estimate, p in zip(found, estimates, adjusted, strict=True)
+            for contrast, estimate, p, null, gap in zip(
+                contrasts, estimates, adjusted, nulls, published, strict=True
+            )
         ]
     )

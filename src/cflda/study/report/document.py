@@ -35,6 +35,7 @@ class Table:
     name: str = ""
     records: Sequence[Record] = ()
     caption: str = ""  # its key, if that isn't the name
+    about: str = ""  # what a shared caption names: a measure, a data set or a claim
 
 
 @dataclass(frozen=True)

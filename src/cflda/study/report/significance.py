@@ -23,6 +23,15 @@ class Estimate(NamedTuple):
     p: float | None = None
 
 
+class Sample(NamedTuple):
+    """A difference over the random splits of one study."""
+
+    mean: float
+    deviation: float
+    splits: int
+    train_share: float
+
+
 class Verdict(StrEnum):
     HOLDS = "Holds"
     MIXED = "Mixed"
@@ -44,13 +53,31 @@ def corrected_t_test(
     n, mean = len(differences), round(fmean(differences), _DECIMALS)
     if n < 2:
         return Estimate(mean, n)
-    inflation = 1 / n + (1 - train_share) / train_share
-    error = round(math.sqrt(variance(differences) * inflation), _DECIMALS)
+    error = _corrected_error(variance(differences), n, train_share)
     if error == 0:
         return Estimate(mean, n, mean, mean, float(mean == null))
     reach = float(stdtrit(n - 1, 1 - LEVEL / 2)) * error
     p = 2 * float(stdtr(n - 1, -abs(mean - null) / error))
     return Estimate(mean, n, mean - reach, mean + reach, p)
+
+
+def two_studies_p(first: Sample, second: Sample) -> float:
+    """Welch's two-sided p for equal means in two studies, each with the corrected variance."""
+    gap = round(first.mean - second.mean, _DECIMALS)
+    parts = [
+        (_corrected_error(each.deviation**2, each.splits, each.train_share) ** 2, each.splits - 1)
+        for each in (first, second)
+    ]
+    total = sum(part for part, _ in parts)
+    if total == 0:
+        return float(gap == 0)
+    freedom = total**2 / sum(part**2 / own for part, own in parts)
+    return 2 * float(stdtr(freedom, -abs(gap) / math.sqrt(total)))
+
+
+def _corrected_error(spread: float, splits: int, train_share: float) -> float:
+    """The standard error of a mean over splits, from the variance `spread` of their values."""
+    return round(math.sqrt(spread * (1 / splits + (1 - train_share) / train_share)), _DECIMALS)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -10,7 +10,7 @@ from cflda.study.report.csv_files import Record, flag, number, read_provenance, 
 from cflda.study.report.readings import Reading, read_readings
 from cflda.study.report.scores import Scores, read_published, read_scores
 
-PAPER_TRAIN_SHARE = 0.66
+PAPER_TRAIN_SHARE, PAPER_SPLITS = 0.66, 10
 SHOWN_PROVENANCE = ("title", "datasets", "seed", "python")
 
 

@@ -32,7 +32,7 @@ def summary(study: Study) -> str:
         parts.append(_aligned([[c.statement, _finding(c.judge(study))] for c in CLAIMS]))
     if judged := own_judgements(study):
         parts.append(
-            _aligned([[j.claim.name, j.claim.statement, _verdict(j.family)] for j in judged])
+            _aligned([[j.claim.name, j.claim.statement, _finding(j.family)] for j in judged])
         )
     return "\n\n".join(parts) + "\n"
 
@@ -44,12 +44,8 @@ def _search_summary(study: Study) -> str:
 
 
 def _finding(family: Family) -> str:
-    return _verdict(family).replace(family.verdict, family.finding)
-
-
-def _verdict(family: Family) -> str:
     notes = "; ".join(filter(None, [family.firmness * family.tested, family.caveat]))
-    return f"{family.verdict} ({notes})" if notes else family.verdict
+    return f"{family.finding} ({notes})" if notes else family.finding
 
 
 def _entry(study: Study, dataset: str, run: Run) -> str:

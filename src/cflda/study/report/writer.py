@@ -20,6 +20,7 @@ from cflda.study.report.findings import (
     other_runs,
     our_models,
     own,
+    power,
     protocols,
     provenance,
     ranges,
@@ -37,7 +38,7 @@ from cflda.study.report.significance import LEVEL, Verdict
 from cflda.study.report.study import Study
 
 SUBJECTS: tuple[ModuleType, ...] = (
-    *(verdicts, specifications, sampling, results, ranges, rankings),
+    *(verdicts, power, specifications, sampling, results, ranges, rankings),
     *(smoothing, protocols, label_topics),
     *(weight, label_fault, our_models, other_runs, setup, own, across, provenance),
 )
@@ -103,7 +104,8 @@ class Writer:
 
     def markdown(self) -> str:
         def table(table: Table) -> str:
-            caption = self._text("captions", table.caption or table.name) if table.name else ""
+            key = table.caption or table.name
+            caption = self._text("captions", key, about=table.about) if table.name else ""
             self.tables += [(table, caption)] if table.name else []
             return markup.markdown_table(table, caption)
 

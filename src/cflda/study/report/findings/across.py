@@ -1,7 +1,7 @@
 """The methods across data sets: a table for each measure, and Demšar's (2006) tests of ranks."""
 
 from functools import partial
-from itertools import combinations
+from itertools import combinations, count
 
 import numpy as np
 from scipy.stats import friedmanchisquare, rankdata, wilcoxon
@@ -14,10 +14,11 @@ from cflda.study.report.figures.ranks import critical_difference
 from cflda.study.report.scores import Run, run_named
 from cflda.study.report.significance import LEVEL, holm
 from cflda.study.report.study import Study
-from cflda.study.report.wording import NOT_RUN, NOTHING, decimals, p_value, run_title
+from cflda.study.report.wording import METRICS, NOT_RUN, NOTHING, decimals, p_value, run_title
 
 # With fewer, Wilcoxon's two-sided p can't fall below LEVEL even if one method wins on every set.
 LEAST_DATASETS = 6
+FEW_DATASETS = 10
 
 
 def findings(study: Study) -> Findings:
@@ -70,7 +71,7 @@ def _measure(study: Study, runs: list[Run], measure: str) -> Findings:
         "is_loss": measure in LOSSES,
         "count": complete.shape[1],
         "methods": len(runs),
-        "table": Table(header, rows, 1, f"across-{measure}", records, "across"),
+        "table": Table(header, rows, 1, f"across-{measure}", records, "across", METRICS[measure]),
     }
     if complete.shape[1] >= LEAST_DATASETS and len(runs) > 1:
         found["tests"] = _tests(
@@ -103,11 +104,25 @@ def _tests(measure: str, ranks: dict[str, float], merits: np.ndarray) -> Finding
     ]
     header = ["Method", "Against", "Sets won", "Sets lost", "p (Holm)"]
     apart = [(r["first"], r["second"]) for r in records if r["significant"]]
+    n_sets = merits.shape[1]
+    # A method that wins on every set has the least p that the correction leaves possible.
+    needed = next(n for n in count(1) if len(pairs) * 2.0 ** (1 - n) < LEVEL)
+    note = "A bar means that no difference was shown, not that the methods are equal."
+    if n_sets < needed:
+        note += (
+            f"\nWith {n_sets} data sets, not even a method that wins on all can be told apart:"
+            f"\n{len(ranks)} methods need at least {needed} sets."
+        )
+    elif n_sets < FEW_DATASETS:
+        note += f"\nWith {n_sets} data sets, only a method that wins on nearly all is told apart."
     return {
         "friedman": None if friedman is None else p_value(friedman),
         "apart": len(apart),
-        # The least p that the correction leaves possible.
-        "hopeless": len(pairs) * 2.0 ** (1 - merits.shape[1]) >= LEVEL,
-        "table": Table(header, rows, 2, f"wilcoxon-{measure}", records, "wilcoxon"),
-        "figure": Figure(f"ranks-{measure}", partial(critical_difference, ranks, apart), "ranks"),
+        "hopeless": n_sets < needed,
+        "table": Table(
+            header, rows, 2, f"wilcoxon-{measure}", records, "wilcoxon", METRICS[measure]
+        ),
+        "figure": Figure(
+            f"ranks-{measure}", partial(critical_difference, ranks, apart, note), "ranks"
+        ),
     }

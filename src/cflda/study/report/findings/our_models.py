@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from cflda.study.report.claims import DEP_LDA, SVM, TOPIC_MODELS, WD_LDA, WEIGHT_PAIRS
+from cflda.study.report.claims import DEP_LDA, L_LDA, SVM, TOPIC_MODELS, WD_LDA, WEIGHT_PAIRS
 from cflda.study.report.comparisons import BOTH, Family, beats, compare, titled
 from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Entry, Figure, Findings, Table, strong_if
@@ -95,7 +95,33 @@ def _fresh(study: Study) -> Findings:
         "weight": compare(study, beats(WEIGHT_PAIRS), study.fresh),
         "against_svm": {title.split()[0]: rivals.where(title=title) for title in rivals.titles},
         "differences": differences_table(study, "fresh-differences", rivals),
+        "chi_square": _chi_square_rivals(study),
     }
+
+
+def _chi_square_rivals(study: Study) -> Findings:
+    """On the fresh sets, where chi-lda's mean is behind a method that isn't its own kin."""
+    rivals = {
+        "the SVM with its own decisions": SVM,
+        "the SVM under the same cutoff": SVM._replace(cutoff="proportional"),
+        "L-LDA": L_LDA,
+    }
+    pairs = {f"chi-lda − {name}": (CHI_LDA, rival) for name, rival in rivals.items()}
+    if not (family := compare(study, titled(pairs), study.fresh)):
+        return {}
+    behind = {
+        name: {
+            metric: [
+                cell.contrast.datasets[0]
+                for cell in family.where(title=title, metric=metric).cells
+                if cell.estimate.mean < 0
+            ]
+            for metric in BOTH
+        }
+        for name, title in zip(rivals, pairs, strict=True)
+        if title in family.titles
+    }
+    return {"behind": behind, "table": differences_table(study, "chi-lda-rivals", family)}
 
 
 def _against_published(study: Study, run: Run, rivals: Sequence[Run]) -> Findings:

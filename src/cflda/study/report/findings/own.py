@@ -31,7 +31,10 @@ def findings(study: Study) -> Findings:
     found = {
         "verdicts": verdict_table(judged) if judged else None,
         "figure": Figure("comparisons", draw) if cells else None,
-        "differences": [(each, replace(table, caption="comparison")) for each, table in tables],
+        "differences": [
+            (each, replace(table, caption="comparison", about=each.claim.statement))
+            for each, table in tables
+        ],
         "chosen": _chosen(study),
         "fixed": [name for name in study.run if name in study.provenance.get("fixed", [])],
     }
@@ -50,7 +53,7 @@ def _scores(study: Study) -> list[tuple[str, Table]]:
         groups = [(title, group) for title, group in groups if group[0]["splits"]]
         header = [METRICS[metric] for metric in metrics]
         table = score_table(study, f"scores-{dataset}", header, groups, "Method", mark_best=False)
-        tables.append((dataset, replace(table, caption="own-scores")))
+        tables.append((dataset, replace(table, caption="own-scores", about=dataset)))
     return tables
 
 

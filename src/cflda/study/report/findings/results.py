@@ -1,6 +1,6 @@
 """The paper's Tables 4 to 7, ours beside theirs."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import partial
 from itertools import product
 from statistics import fmean
@@ -18,6 +18,7 @@ from cflda.study.report.tables import score_record, score_table
 from cflda.study.report.wording import METRICS, PAPER_METHODS, run_title, score
 
 CLOSE = 0.03  # the gap to a published figure that the text counts as small
+SHARED_CUTOFF = "proportional"
 
 
 def findings(study: Study) -> Findings:
@@ -92,15 +93,23 @@ def mean_ranks(
 
 
 def _ranks(study: Study) -> Findings:
+    """A cutoff moves F1 more than a method does, so all methods are ranked under the same one."""
     runs = [Run(method) for method in PAPER_METHODS if Run(method) in study.scores.runs]
+    alike = [run._replace(cutoff=SHARED_CUTOFF) for run in runs]
     datasets = [
         dataset
         for dataset in study.main
-        if all(study.scores.series(dataset, run, MICRO) for run in runs)
+        if all(study.scores.series(dataset, run, MICRO) for run in runs + alike)
     ]
     if len(runs) < 2 or not datasets:
         return {}
-    ours = {metric: mean_ranks(study.scores, datasets, runs, metric) for metric in BOTH}
+    ours = {
+        metric: dict(
+            zip(runs, mean_ranks(study.scores, datasets, alike, metric).values(), strict=True)
+        )
+        for metric in BOTH
+    }
+    mixed = {metric: mean_ranks(study.scores, datasets, runs, metric) for metric in BOTH}
     compared = datasets if study.judged else []
     theirs = {metric: mean_ranks(study.published, compared, runs, metric) for metric in BOTH}
 
@@ -109,7 +118,8 @@ def _ranks(study: Study) -> Findings:
 
     return {
         "datasets": datasets,
-        "leaders": {metric: (leaders(ours[metric]), leaders(theirs[metric])) for metric in BOTH},
+        "cutoff": SHARED_CUTOFF,
+        "leaders": {m: [leaders(each[m]) for each in (ours, mixed, theirs)] for m in BOTH},
         "figure": Figure("mean-ranks", partial(figures.ranks, ours, theirs)),
     }
 
@@ -141,9 +151,7 @@ def _eta(study: Study) -> Findings:
     groups = [(f"{dataset}, {method}", curve) for (dataset, method), curve in curves.items()]
     header = [f"η = {eta:g}" for eta in etas]
     measured = [[point for point in curve if point["splits"]] for curve in drawn.values()]
-    peaks = Counter(max(curve, key=lambda point: point["mean"])["eta"] for curve in measured)
     return {
-        "peaks": sorted(peaks.items()),
         "ends": (min(ETAS), max(ETAS)),
         "change": _change(measured, "mean"),
         "published_change": _change(measured, "published_mean"),

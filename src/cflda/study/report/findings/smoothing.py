@@ -48,6 +48,7 @@ def findings(study: Study) -> Findings:
         "chosen": chosen,
         "heaviest": {"beta": max(curve), "chosen": fmean(is_heaviest)},
         "paper": paper,
+        "sets": _by_set(study, datasets, by_beta[HEAVY_BETA]) if HEAVY_BETA in by_beta else {},
         "agreement": _agreement(rows),
         "table": _table(points, paper),
         "figure": Figure("effect-by-beta", partial(effect_by_beta, study, curve, paper)),
@@ -102,6 +103,50 @@ def _table(points: dict[str, Findings], paper: Findings) -> Table:
     header = ["", "Smoothing", "Plain models", "Weighted models", "The weight's gain", "Wins"]
     header += ["Significant gains", "Significant losses", "A flat weight's gain"]
     return Table(header, rows, 2, "effect-by-beta", records)
+
+
+def _by_set(study: Study, datasets: list[str], scores: Scores) -> Findings:
+    """Each data set under heavy smoothing, since their means hide gaps that cancel."""
+    records: list[Record] = []
+    rows = []
+    for metric, name in product(BOTH, datasets):
+        row = [METRICS[metric] if name == datasets[0] else "", study.title_of(name)]
+        for pair in GIBBS_PAIRS:
+            plain, gain = _level_and_gain(scores, name, pair, metric)
+            record = {"metric": metric, "dataset": name, "method": pair[1].method}
+            records.append(record | {"plain": plain, "gain": gain})
+            entries = [score(plain), signed(gain)]
+            if study.judged:
+                theirs, their_gain = _level_and_gain(study.published, name, pair, metric)
+                records[-1] |= {"published_plain": theirs, "published_gain": their_gain}
+                records[-1]["gap"] = plain - theirs
+                entries = [
+                    f"{entries[0]} ({score(theirs)})",
+                    f"{entries[1]} ({signed(their_gain)})",
+                ]
+            row += entries
+        rows.append(row)
+    header = [title for run in PLAIN for title in (run_title(run), "The weight's gain")]
+    table = Table(["", "Data set", *header], rows, 2, "heavy-smoothing-by-set", records)
+    found: Findings = {"table": table}
+    for metric, cells in grouped(records, "metric").items():
+        by_set = grouped(cells, "dataset")
+        gains = {name: fmean(cell["gain"] for cell in own) for name, own in by_set.items()}
+        best, *others = sorted(gains, key=gains.__getitem__, reverse=True)
+        found[metric] = {
+            "best": best,
+            "without_best": fmean(gains[name] for name in others) if others else None,
+            "losses": sum(gain < 0 for gain in gains.values()),
+            "by_gap": sorted(cells, key=itemgetter("gap")) if study.judged else [],
+        }
+    return found
+
+
+def _level_and_gain(
+    scores: Scores, dataset: str, pair: tuple[Run, Run], metric: str
+) -> tuple[float, float]:
+    weighted, plain = (scores.mean(dataset, run, metric) or 0.0 for run in pair)
+    return plain, weighted - plain
 
 
 def _betas(study: Study, picked: list[Record]) -> Table:

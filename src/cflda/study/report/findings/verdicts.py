@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from cflda.study.plan.measures import F1_METRICS
-from cflda.study.report.claims import CLAIMS, VARIATIONS, WEIGHT_CLAIMS, Claim
+from cflda.study.report.claims import CLAIMS, VARIATIONS, WEIGHT_PAIRS, Claim
 from cflda.study.report.comparisons import HEADLINE_VARIATION, Family, beats, compare
 from cflda.study.report.csv_files import Record, number
 from cflda.study.report.document import Entry, Figure, Findings, Strong, Table, strong_if
@@ -42,15 +42,15 @@ def findings(study: Study) -> Findings:
         Judgement(claim, claim.judge(study), claim.judge_readings(study), claim.outside(study))
         for claim in CLAIMS
     ]
-    weighted = [each for each in judged if each.claim in WEIGHT_CLAIMS]
-    cells = [cell for each in weighted for cell in each.family.cells + each.outside.cells]
+    # One family, as the headline counts these cells together.
+    weight = compare(study, beats(WEIGHT_PAIRS), study.main)
+    outside = compare(study, beats(WEIGHT_PAIRS), study.extra if study.judged else [])
+    cells = weight.cells + outside.cells
     draw = partial(intervals, study, Family(cells), "F1 with the weight − F1 without")
     return {
         "claims": {each.claim.name: each for each in judged},
         "tally": Counter((each.family.finding, each.family.firmness) for each in judged),
-        "weight": Family(
-            [c for each in weighted for c in (each.family if study.judged else each.outside).cells]
-        ),
+        "weight": weight,
         "table": verdict_table([*(judged if study.judged else []), *own_judgements(study)]),
         "figure": Figure("weight-effect", draw) if cells else None,
         "differences": [
@@ -123,10 +123,11 @@ def _verdict_row(each: Judgement) -> list[Entry]:
     family, n_readings = each.family, len(each.readings)
     metrics = {cell.contrast.metric for cell in family.cells}
     is_one_scale = len(metrics) == 1 or metrics <= set(F1_METRICS)
-    verdict = family.finding if each.claim in CLAIMS else family.verdict
     return [
         each.claim.statement + (f" ({family.caveat})" if family.caveat else ""),
-        Strong(verdict, MARKS[family.verdict]) if verdict in MARKS else verdict,
+        Strong(family.finding, MARKS[family.verdict])
+        if family.finding in MARKS
+        else family.finding,
         family.firmness if family.tested else NOTHING,
         signed(family.mean if is_one_scale else None),
         *(str(n) if family else NOTHING for n in (len(family), family.better, family.worse)),

@@ -1,5 +1,5 @@
 # The caption of each table, and of each figure under its name with ".svg". Each is a Jinja template
-# of plain text. `spread` and `best` end the captions of tables of scores.
+# of plain text. `spread` and `best` end the captions of tables of scores, and `about` is the table's own.
 
 verdicts: >-
   The paper's claims. For and against count the significant cells, and wins those whose mean gap is
@@ -10,11 +10,19 @@ verdicts: >-
   same verdict by the rule, and those that give it firmly. The claims about the weight compare models that
   differ in nothing else. "WL-LDA beats L-LDA" is the paper's own comparison, half of which also changes the
   inference.
+papers-gaps: >-
+  Two tests that were added after the results, on the cells for which the paper has a figure. First, what our
+  rule says if each cell's mean gap in F1 is the paper's and its noise is ours: the significant cells for and
+  against, and how many a claim needs to hold. Second, the cells in which our gap is significantly below the
+  paper's, above it, or neither, allowing for the noise of both. Holm's correction is within a row, so rows don't add up to a
+  count over several claims.
+papers-gaps-by-cell: Our gap in F1 against the paper's, with Holm's correction within each claim.
 weight-effect.svg: >-
   The class-frequency weight's effect under the headline reading. Each point is a weighted model's F1
   less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after
-  Holm's correction, which is stricter than one interval.
-  {% if study.judged and study.extra %} Data sets marked † aren't the paper's. {% endif %}
+  Holm's correction over all {{ verdicts.weight | length | counted("cell") }}, which is stricter than one interval, or
+  than a verdict's correction over its own claim.
+  {% if study.judged and study.extra %} Data sets marked † aren't the paper's, and are a family of their own. {% endif %}
 claim-weight-helps-l-lda: Each form of WL-LDA against the same model without the weight.
 claim-wl-lda-beats-l-lda: >-
   The paper's own comparison: both forms of WL-LDA against the Gibbs L-LDA. WL-LDA_V differs from it in the
@@ -86,8 +94,12 @@ table-7: Micro-F1 by η. Values below 1 aren't the paper's, and enter no verdict
 beside-published: Our mean scores under the headline reading, with the paper's in brackets.
 ours-against-published.svg: >-
   Our scores against the published ones. A point on the line is reproduced exactly.
-mean-ranks.svg: Each method's mean rank. It is taken over {{ results.ranks.datasets | listing }}.
-eta-curves.svg: Micro-F1 against η. A band is one standard deviation over the splits.
+mean-ranks.svg: >-
+  Each method's mean rank. Ours gives every method the {{ results.ranks.cutoff }} cutoff. It is taken over
+  {{ results.ranks.datasets | listing }}.
+eta-curves.svg: >-
+  Micro-F1 against η. A band is one standard deviation over the splits.
+  {% if study.judged %} Dashed lines are the paper's Table 7. {% endif %}
 published-ranges.svg: >-
   The published figures beside our readings. A bar runs from our lowest mean to our highest. The
   ceiling is the best Micro-F1 that a threshold for each label can give when it is chosen on the test
@@ -101,6 +113,9 @@ effect-by-beta: >-
   Means over L-LDA, Dep-LDA and the data sets, by β. Wins are cells whose mean gain is positive.
   Significance is after Holm's correction over the cells of one β. A flat weight gives every word the
   mean of Eq. (2).
+heavy-smoothing-by-set: >-
+  Each data set at β = 1, post hoc: each plain model's F1, and what the weight adds to it.
+  {% if study.judged %} The paper's figures, for which it states β = 0.01, are in brackets. {% endif %}
 chosen-beta-differences: The weight's gain when each model chooses its β within the training part.
 chosen-beta: The median over the splits of the β that was best on held-out training documents.
 expected-against-sampler: >-
@@ -151,10 +166,12 @@ chi-square-effect.svg: >-
   The chi-square weight against no weight and against the paper's. Bars are 95% intervals.
   {% if study.judged and study.fresh %} The data sets marked † are fresh. {% endif %}
 chi-lda: chi-lda against the two models that differ from it in the weight alone.
+chi-lda-rivals: chi-lda's F1 against the SVM's and L-LDA's, on the fresh data sets.
 tuned-lda-against-published: >-
   tuned-lda against the published WD-LDA. The paper's splits and cutoff aren't ours, so these gaps
-  have no interval.
-fused-against-published: fused against the best published figure. These gaps have no interval either.
+  have no interval. {{ spread }}.
+fused-against-published: >-
+  fused against the best published figure. These gaps have no interval either. {{ spread }}.
 ablation: >-
   Each part's mean gain over the data sets, and on how many of them F1 goes significantly up or down.
   The svm-only variant is fused without its topic model: the decision stage alone, on an SVM with
@@ -170,15 +187,18 @@ variants-differences: Each variant against its method.
 own-verdicts: >-
   A cell is one metric on one data set; for and against count the significant ones. A claim holds if
   most cells are for it and none against, and does not hold if more are against it than for it. The
-  evidence is firm if more than half of the cells are significant in the verdict's direction.
+  evidence is firm if more than half of the cells are significant in the verdict's direction. Where a claim
+  does not hold but only weakly, the table says "leans against" or, if at most a quarter of the cells are
+  against it, "little evidence".
 comparison: >-
-  How much better the first method is than the second; in a loss, how much lower. On random splits and on
+  The claim that {{ about }}. How much better the first method is than the second; in a loss, how much lower. On random splits and on
   folds the test is the corrected resampled t-test, and on a fixed split a paired bootstrap. The p-values have Holm's correction over this table,
   and the level is {{ LEVEL }}.
 comparisons.svg: Each comparison's differences, with 95% intervals.
-across: Each method's mean on each data set, with the best in bold. Ranks are over the sets that have every method.
+across: >-
+  {{ about }}: each method's mean on each data set, with the best in bold. Ranks are over the sets that have every method.
 wilcoxon: >-
-  Wilcoxon's two-sided signed-rank test on the data sets' means, with Holm's correction over the pairs. Bold is
+  {{ about }}: Wilcoxon's two-sided signed-rank test on the data sets' means, with Holm's correction over the pairs. Bold is
   significant at {{ LEVEL }}, which for three methods or more also takes a significant Friedman's test.
 ranks.svg: >-
   Critical-difference diagram. A bar joins methods of which no pair differs significantly. That doesn't show
@@ -186,5 +206,5 @@ ranks.svg: >-
 chosen: >-
   The parameters that were best in a three-fold cross-validation of the training part, and on how many splits.
 own-scores: >-
-  On random splits or folds, the mean ± the standard deviation. The last three measures need no cutoff, and a
+  Scores on {{ about }}. On random splits or folds, the mean ± the standard deviation over them. The last three measures need no cutoff, and a
   lower ranking loss is better.

@@ -33,6 +33,23 @@ weight-answer: >-
   the mean {%- if family.tested %}. It is significantly better in {{ family.better or "none" }}, and worse in
   {{ family.worse or "none" }}{% endif %}.
 
+ruled-out: >-
+  {% if power and power.weight %}
+  {% set family = power.weight.against %}
+  The paper has a figure for {{ family | length }} of our comparisons of the weight. Tested as one family, our gain is significantly below the paper's in
+  {{ family.worse or "none" }} of those, and above it in {{ family.better or "none" }}.
+  {% endif %}
+
+power: >-
+  Our rule asks whether a gap is above zero, and {{ study.scores.n_splits }} splits may be too few to show a small one.
+  To find out, we put the paper's own gaps in the place of our means, and kept our noise. Of the
+  {{ power.claims | length | counted("claim") }} that can be tested this way, {{ power.holding or "none" }} would then hold.
+  {% if power.holding < power.claims | length %}
+  That a claim doesn't hold here therefore says little by itself, though a significant loss stands.
+  {% endif %}
+  A replication can better ask whether the paper's gap is ruled out under our reading: whether ours is significantly below it.
+  Where that count and a verdict differ, we rest on the count.
+
 smoothing-answer: >-
   {% set heavy, chosen = smoothing.heavy, smoothing.chosen.effect %}
   {% if heavy %}
@@ -40,8 +57,11 @@ smoothing-answer: >-
   {% for name in BOTH %}
   {{ "and" if not loop.first }} {{ name | metric }} by {{ heavy.effect.where(metric=name).mean | signed }}
   {% endfor %}.
+  {% if smoothing.sets.micro_f1.losses %}
+  In Micro-F1 it still loses on {{ smoothing.sets.micro_f1.losses }} of {{ smoothing.datasets | length | counted("data set") }}.
+  {% endif %}
   {% if heavy.plain.macro_f1 < heavy.weighted.macro_f1 < smoothing.chosen.plain.macro_f1 %}
-  It only wins back part of what so much smoothing loses.
+  In Macro-F1 it only wins back part of what so much smoothing loses.
   {% endif %}
   {% endif %}
   When each model chooses its β on training documents, which is the fair test, the weight changes F1 by
@@ -59,11 +79,12 @@ why: >-
   {% set _ = guesses.append("more smoothing than it states") %}
   {% endif %}
   {% if guesses %}
-  A program with {{ guesses | join(" or with ") }} would have seen gains on some data sets.
+  A program with {{ guesses | join(" or with ") }} might have seen gains on some data sets.
   {% else %} Nothing that we varied brings a gain. {% endif %}
   {% if heavy and smoothing.paper %}
   With β = 1 our plain models score {{ heavy.plain.values() | map("score") | join(" Micro-F1 and ") }}
   Macro-F1 on the mean, where the paper's score {{ smoothing.paper.plain.values() | map("score") | listing }}.
+  {{ say("heavy-gaps") }}
   {% set wins = smoothing.curve.values() | map(attribute="effect.wins") | max %}
   {% set paper = smoothing.paper.effect %}
   {% if wins < paper.wins %}
@@ -111,6 +132,23 @@ heavy-smoothing: >-
   {% if smoothing.paper %} ({{ smoothing.paper.plain[name] | score }}){% endif %}.
   {% endfor %}
   {% endif %}
+
+heavy-gaps: >-
+  {% set sets = smoothing.sets.micro_f1.by_gap %}
+  {% if sets | length > 1 %}
+  {{ "The mean hides gaps that cancel: set" if sets[0].gap < 0 < sets[-1].gap else "Set" }} by set, our plain models'
+  Micro-F1 differs from the paper's by {{ sets[0].gap | signed }} ({{ sets[0].method | method }} on {{ sets[0].dataset | text }}) to
+  {{ sets[-1].gap | signed }} ({{ sets[-1].method | method }} on {{ sets[-1].dataset | text }}).
+  {% endif %}
+
+heavy-sets: >-
+  {% for name in BOTH if smoothing.sets[name].without_best is not none %}
+  {% set found = smoothing.sets[name] %}
+  {{ "At β = 1, on the mean of the two models, the weight" if loop.first else "It" }} lowers {{ name | metric }} on {{ found.losses or "none" }} of
+  {{ smoothing.datasets | length }} data sets, and without {{ found.best | text }}, where it does best, its mean gain is
+  {{ found.without_best | signed }}.
+  {% endfor %}
+  {{ say("heavy-gaps") }}
 
 flat-weight: >-
   {% if smoothing.heavy %}
@@ -200,7 +238,7 @@ unexplained: >-
   Under those protocols the weight is ahead in {{ own.weight.wins }} of {{ own.weight.count }} comparisons of the Gibbs-trained
   models, and in all four on {{ whole | names if whole else "no data set" }}. The paper has it ahead in all.
   {% if own.weight.wins < own.weight.count * 0.75 %}
-  So protocols that give the paper's level don't give its gain from the weight.
+  So the protocols that come nearest to its plain models don't give its gain from the weight.
   {% endif %}
   {% endif %}
 
@@ -231,7 +269,9 @@ readings: >-
   {% if study.judged %}
   {% set holding = specifications.claims | sum("holding") %}
   {{ "Under no reading does the claim hold" if not holding
-     else "The claim holds in " ~ holding | counted("case") }}.
+     else "The claim holds in " ~ holding | counted("case") }}
+  {%- if not holding and power and power.weight and not power.weight_holds %}, which says
+  little: in our headline's noise, the paper's own gains wouldn't make it hold either{% endif %}.
   {% endif %}
 
 one-sample: >-
@@ -347,20 +387,19 @@ rankings: >-
   {% endif %}
 
 ranks: >-
-  {% for name, (ours, theirs) in results.ranks.leaders.items() %}
-  The best mean rank in {{ name | metric }} goes to {{ ours | listing }}
+  With the {{ results.ranks.cutoff }} cutoff for every method,
+  {% for name, (ours, mixed, theirs) in results.ranks.leaders.items() %}
+  {{ "the" if loop.first else "The" }} best mean rank in {{ name | metric }} goes to {{ ours | listing }}
   {% if theirs %}; in the paper, to {{ theirs | listing }}{% endif %}.
+  {% if mixed != ours %}
+  It goes to {{ mixed | listing }} if each method keeps its headline cutoff, but that ranks the cutoffs too.
+  {% endif %}
   {% endfor %}
 
 eta: >-
   {% set found = results.eta %}
-  Our Micro-F1 peaks
-  {% for eta, n in found.peaks %}
-  {{ "and" if loop.last and not loop.first }} at η = {{ "%g" % eta }} on
-  {{ n | counted("curve") }}{{ "," if loop.revindex > 2 }}
-  {% endfor %}.
   {% if found.change is not none %}
-  From η = {{ found.ends[0] }} to {{ found.ends[1] }} it changes by {{ found.change | signed }} on the
+  From η = {{ found.ends[0] }} to {{ found.ends[1] }} our Micro-F1 changes by {{ found.change | signed }} on the
   mean {% if found.published_change is not none %}; in the paper, by
   {{ found.published_change | signed }}{% endif %}.
   {% endif %}
@@ -435,6 +474,22 @@ chi-square: >-
 chi-square-choice: >-
   Its weight was the best of three tried on the test parts of the paper's sets, so only fresh sets
   are independent evidence for it.
+
+chi-square-rivals: >-
+  {% if our_models.fresh and our_models.fresh.chi_square %}
+  On the {{ study.fresh | length | counted("fresh set") }}, and by the means alone,
+  {% for rival, behind in our_models.fresh.chi_square.behind.items() %}
+  {{ "`chi-lda`" if loop.first else "It" }} trails {{ rival }}
+  {% for name, sets in behind.items() %}
+  {{ "and" if not loop.first }} on {{ sets | names if sets | length == 1 else sets | length or "none" }} in {{ name | metric }}
+  {% endfor %}.
+  {% endfor %}
+  {% endif %}
+
+chi-square-prior-art: >-
+  The idea isn't new. Debole and Sebastiani (2003) put χ² and other statistics of term selection in the place of IDF, and
+  called that supervised term weighting. We ran no control with IDF weights, so we can't say how much of the gain
+  needs the labels.
 
 fresh-weight: >-
   {% set found = our_models.fresh %}
