@@ -5,6 +5,7 @@ import sys
 from xml.etree import ElementTree
 
 import numpy as np
+import pypdf
 import pytest
 from support.report_folder import (
     ALL_RUNS,
@@ -17,6 +18,7 @@ from support.report_folder import (
 )
 
 from cflda.errors import DataError
+from cflda.study.release.differences import first_difference
 from cflda.study.report.render import render, typeset
 
 
@@ -81,6 +83,18 @@ def test_links_lead_somewhere_and_the_page_needs_no_other_file(full):
     assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in figures)
     assert re.findall(r'src="(\w+)', page) == ["data"] * len(figures)
     assert page.count("<table>") == text.count("\n|:--")
+
+
+def test_every_figure_comes_as_a_pdf_in_which_verify_sees_a_change(full, tmp_path):
+    figures = full[0] / "figures"
+    assert {p.stem for p in figures.glob("*.pdf")} == {p.stem for p in figures.glob("*.svg")}
+    writer = pypdf.PdfWriter(clone_from=figures / "mean-ranks.pdf")
+    writer.write(tmp_path / "copy.pdf")
+    assert not first_difference(figures / "mean-ranks.pdf", tmp_path / "copy.pdf")
+
+    write_study(tmp_path, datasets=["medical", "enron"], splits=2)
+    render(tmp_path, PUBLISHED, tmp_path, figures=True)
+    assert first_difference(figures / "mean-ranks.pdf", tmp_path / "figures/mean-ranks.pdf")
 
 
 def test_another_process_in_another_locale_writes_the_same_bytes(full, tmp_path):

@@ -35,7 +35,7 @@ def _lines(path: Path) -> Iterator[str]:
         pages = pypdf.PdfReader(path).pages
         yield from (f"text: {line}" for page in pages for line in page.extract_text().splitlines())
         for page in pages:
-            if contents := page.get_contents():
+            if (contents := page.get_contents()) is not None:  # pypdf's stream is never true
                 yield from contents.get_data().decode("latin-1").splitlines()
     except pypdf.errors.PyPdfError as error:
         yield f"text: not a readable PDF ({error})"

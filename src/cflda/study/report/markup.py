@@ -55,7 +55,8 @@ def latex(table: Table, caption: str) -> str:
 
 def markdown_figure(figure: Figure, caption: str) -> str:
     alternative = markdown_text(caption.split(". ")[0])
-    return f"![{alternative}](figures/{figure.name}.svg)\n\n*{markdown_text(caption)}*"
+    path = f"figures/{figure.name}"
+    return f"![{alternative}]({path}.svg)\n\n*{markdown_text(caption)} [PDF]({path}.pdf)*"
 
 
 def markdown_folded(summary: str, *blocks: str) -> str:

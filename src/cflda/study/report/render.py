@@ -67,7 +67,21 @@ def typeset(folder: Path, output: Path) -> None:
 def _draw(writer: Writer, out: Path) -> None:
     (out / "figures").mkdir(parents=True, exist_ok=True)
     for figure in writer.figures:
-        save(figure.draw, out / "figures" / f"{figure.name}.svg")
+        path = out / "figures" / f"{figure.name}.svg"
+        save(figure.draw, path)
+        _save_as_pdf(path)
+
+
+def _save_as_pdf(drawing: Path) -> None:
+    """For LaTeX. It is made from the SVG, so the two can't differ."""
+    source = b"""
+        #set document(date: none)
+        #set page(width: auto, height: auto, margin: 0pt)
+        #image(bytes(sys.inputs.svg), format: "svg")
+    """
+    inputs = {"svg": drawing.read_text("utf-8")}
+    with atomic_path(drawing.with_suffix(".pdf")) as temporary:
+        temporary.write_bytes(typst.compile(source, sys_inputs=inputs, ignore_system_fonts=True))
 
 
 def main() -> None:
