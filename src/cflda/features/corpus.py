@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from zlib import crc32
 
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from cflda.features.counting import Counting
-from cflda.features.tokenizer import Tokenizer
 from cflda.state import Upgradable
+
+if TYPE_CHECKING:  # An edit to these must not train a study of word counts again.
+    from cflda.features.counting import Counting
+    from cflda.features.tokenizer import Tokenizer
 
 __getattr__ = import_module("cflda.legacy.modules").old_names_of(__name__)
 
@@ -45,9 +47,9 @@ class Corpus(Upgradable):
     Y: csr_matrix
     vocabulary: list[str]
     labels: list[str]
-    tokenizer: Tokenizer | None = None
+    tokenizer: "Tokenizer | None" = None
     texts: list[str] | None = None
-    counting: Counting | None = None  # how its words were chosen
+    counting: "Counting | None" = None  # how its words were chosen
     text_columns: tuple[str, ...] = ()
     label_uris: dict[str, str] | None = None
     counts_checksum: int | None = None  # of the counts that came with the texts

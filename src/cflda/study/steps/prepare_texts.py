@@ -49,10 +49,7 @@ def read_dataset(files: Files) -> tuple[Corpus, int | None]:
     if test:
         # Read as one corpus, both parts name their words and split their labels alike.
         whole = _read([*data, *test], options, xml)
-        words = np.flatnonzero(whole.X[:n_train].getnnz(axis=0))
-        corpus = replace(
-            whole, X=whole.X[:, words], vocabulary=[whole.vocabulary[w] for w in words]
-        )
+        corpus = whole.with_words(np.flatnonzero(whole.X[:n_train].getnnz(axis=0)))
         if not corpus.Y[n_train:].nnz:
             raise DataError(test[0], "no test document has a label")
         if options.get("drop_empty"):
