@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from string import ascii_lowercase
 
 import numpy as np
 import pytest
@@ -55,7 +56,7 @@ def test_dense_weights_are_refused_unless_asked_for(monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs ulimit -v")
 def test_the_command_refuses_under_a_cap(tmp_path):
     rows = (
-        {"text": " ".join(f"w{n}x{k}" for k in range(20)), "labels": [f"l{n}"]}
+        {"text": " ".join(f"w{n}{k}" for k in ascii_lowercase[:20]), "labels": [f"l{n}"]}
         for n in range(10_000)
     )
     data = write_jsonl(tmp_path / "wide.jsonl", rows)
