@@ -30,7 +30,7 @@ WAYS = ("picked", "at random")
 def measure(_: int) -> Iterator[Row]:
     """The training part is the pool, and its labels stand for the answers of whoever labels."""
     logging.getLogger("cflda").setLevel(logging.ERROR)
-    warnings.filterwarnings("ignore", "The model was trained on [12] of")  # copies in both parts
+    warnings.filterwarnings("ignore", "The model was trained on")  # a few are in both parts
     for (trial, (name, *settings)), seed, way in product(TRIALS.items(), range(SEEDS), WAYS):
         if corpora.folder(name):
             for labelled, score in _rounds(name, *settings, seed, way):

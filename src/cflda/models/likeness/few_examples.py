@@ -24,7 +24,7 @@ from cflda.models.stacking.scorer import Scorer
 
 MOST_NAMES_AS_EXAMPLES = 1000
 FEWEST_UNLABELLED, MOST_UNLABELLED, MOST_UNLABELLED_PAIRS = 5 * NEIGHBOURS, 10_000, 2_000_000
-BALANCING = 0.75
+BALANCING, LONE_NAME_TRUST = 0.75, 10
 NGRAM_STEP, LABELS_PER_BLOCK = 0.01, 64
 
 
@@ -120,6 +120,8 @@ class Regression:
         # Alone, the names are best left as they are. As examples they balance the documents.
         trust = np.ones(len(truth))
         trust[self.n_documents :] = _maturity(Y)
+        if one_label:  # Every document speaks against a label that has none. Its name must answer.
+            trust[self.n_documents :] *= np.where(Y.any(axis=0)[named], 1, LONE_NAME_TRUST)
         task = self.kernel(rows), truth, np.asarray(expected), trust, settings.penalty
         self.solver: Solver = Softmax(*task, settings.weight) if one_label else Ridge(*task)
 
