@@ -50,6 +50,22 @@ def test_holding_out_is_training_without(one_label):
     assert scores == pytest.approx(scorer.scores(X[fold.held]), abs=1e-3)
 
 
+def test_a_label_with_no_example_is_not_drowned_by_the_others(monkeypatch):
+    (X, Y), (new, truth) = generated(40), generated(400, seed=1)
+    rows = ~Y[:, 3]
+
+    def recall():
+        fit = fit_few(
+            {SENTENCES: X[rows]}, csr_matrix(Y[rows]), NAMES, {SENTENCES: X[:0]}, [], True, 0
+        )
+        scores = np.array([scorer.scores(new[truth[:, 3]]) for scorer in fit.scorers])
+        return np.mean(fit.stage.chances(scores).argmax(axis=1) == 3)
+
+    ours = recall()
+    monkeypatch.setattr("cflda.models.likeness.few_examples.LONE_NAME_TRUST", 1)
+    assert ours > recall()
+
+
 def test_the_softmax_is_scikit_learns_logistic_regression():
     X, Y = generated(40, noise=2)
     solver = Softmax(X @ X.T, Y, np.zeros(Y.shape), np.ones(40), penalty=0.5, scale=4)
