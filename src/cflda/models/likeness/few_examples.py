@@ -121,7 +121,7 @@ class Regression:
         trust = np.ones(len(truth))
         trust[self.n_documents :] = _maturity(Y)
         if one_label:  # Every document speaks against a label that has none. Its name must answer.
-            trust[self.n_documents :] *= np.where(Y.any(axis=0)[named], 1, LONE_NAME_TRUST)
+            trust[self.n_documents :] *= np.where(Y[:, named].any(axis=0), 1, LONE_NAME_TRUST)
         task = self.kernel(rows), truth, np.asarray(expected), trust, settings.penalty
         self.solver: Solver = Softmax(*task, settings.weight) if one_label else Ridge(*task)
 
