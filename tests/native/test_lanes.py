@@ -64,7 +64,8 @@ def test_tiles_fetch_transpose_and_add_as_numpy_does():
         vectors = tiles.columns(tiles.fetch(array, places, 3))
         for i in range(8):
             lanes.store(out, 16 * i, vectors[i])
-        tiles.add_at(array, places, -0.5, 0.1, copy, 2.0)
+        tiles.add_twice(array, places, 0, -0.5, 0.1, copy, places[16:], 2.0)
+        tiles.add_at(array, places, 1, -3.0, None)
 
     random = np.random.default_rng(0)
     array, copy, out = random.random(100, np.float32), np.zeros(100, "f4"), np.zeros((8, 16), "f4")
@@ -72,6 +73,7 @@ def test_tiles_fetch_transpose_and_add_as_numpy_does():
     move(array, places, copy, out)
     np.testing.assert_array_equal(out, before[3 + places[:16] + np.arange(8)[:, None]])
     before[places[:16]] = np.maximum(before[places[:16]] - 0.5, 0.1)
+    before[places[16:]] -= 3
     np.testing.assert_array_equal(array, before)
     np.testing.assert_array_equal(copy[places[16:]], before[places[:16]] + 2)
 

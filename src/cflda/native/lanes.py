@@ -260,6 +260,12 @@ def sign_bits(call: Call, lanes: Any) -> Any:
     return call.builder.lshr(call.builder.bitcast(lanes, kind), kind([31] * kind.count))
 
 
+@operation(lambda lanes: Lanes(types.uint32, lanes.width))
+def float_bits(call: Call, lanes: Any) -> Any:
+    """Each float's bits. Those from 0 up keep their order, and the negative ones come after."""
+    return call.builder.bitcast(lanes, call.result_type)
+
+
 @operation(lambda mask: types.uint64)
 def as_bits(call: Call, mask: Any) -> Any:
     """A comparison of up to 64 lanes as an integer, with the first lane in its lowest bit."""

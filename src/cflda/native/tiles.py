@@ -32,32 +32,48 @@ def _place(builder: Any, places: Any, index: int) -> Any:
     return builder.zext(place, ir.IntType(64))
 
 
-@operation(lambda *kinds: types.void)
-def add_at(
-    call: Call, array: Any, places: Any, amount: Any, floor: Any, copy: Any, shift: Any
-) -> None:
-    """For each chain, `array[places[chain]]` gains `amount`, but doesn't fall below `floor`.
-
-    `copy[places[16 + chain]]` becomes the result plus `shift`. Each of the last three may be None.
-    """
-
-    def operand(position: int) -> Any:
-        kind = call.signature.args[position]
-        if isinstance(kind, types.Array):
-            return call.data(position)
-        return None if isinstance(kind, types.NoneType) else call.cast(position, types.float32)
-
+def _add(call: Call, copy: Any = None, copy_places: Any = None, shift: Any = None) -> None:
     builder = call.builder
-    array, places, amount, floor, copy, shift = map(operand, range(6))
+    array, places, amount, floor = (_operand(call, position) for position in (0, 1, 3, 4))
+    first = [builder.mul(call.cast(2, types.intp), ir.IntType(64)(CHAINS))]
     for chain in range(CHAINS):
-        entry = builder.gep(array, [_place(builder, places, chain)])
+        entry = builder.gep(array, [_place(builder, builder.gep(places, first), chain)])
         value = builder.fadd(builder.load(entry), amount)
         if floor is not None:
             value = builder.select(builder.fcmp_ordered(">", value, floor), value, floor)
         builder.store(value, entry)
         if copy is not None:
-            twin = builder.gep(copy, [_place(builder, places, CHAINS + chain)])
+            twin = builder.gep(copy, [_place(builder, builder.gep(copy_places, first), chain)])
             builder.store(value if shift is None else builder.fadd(value, shift), twin)
+
+
+def _operand(call: Call, position: int) -> Any:
+    kind = call.signature.args[position]
+    if isinstance(kind, types.Array):
+        return call.data(position)
+    return None if isinstance(kind, types.NoneType) else call.cast(position, types.float32)
+
+
+@operation(lambda *kinds: types.void)
+def add_at(call: Call, array: Any, places: Any, n: Any, amount: Any, floor: Any) -> None:
+    """Each chain's `array[places[n, chain]]` gains `amount`, down to a `floor` that isn't None."""
+    _add(call)
+
+
+@operation(lambda *kinds: types.void)
+def add_twice(
+    call: Call,
+    array: Any,
+    places: Any,
+    n: Any,
+    amount: Any,
+    floor: Any,
+    copy: Any,
+    copy_places: Any,
+    shift: Any,
+) -> None:
+    """As `add_at`. `copy[copy_places[n, chain]]` becomes the result, plus any `shift`."""
+    _add(call, *(_operand(call, position) for position in (5, 6, 7)))
 
 
 @operation(lambda array, starts, offset: Lanes(types.float32, TILE))

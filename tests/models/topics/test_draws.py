@@ -117,9 +117,9 @@ def drawn_once(n_labels, masses, phi, key, kept):
     def space():
         return np.zeros(len(masses), np.float32)
 
-    drawn, starts = np.zeros(16, np.uint32), np.zeros(32, np.uint32)
+    places, starts = np.zeros(16, np.uint32), np.zeros(32, np.uint32)
     arrays = space(), space(), masses, space(), space(), space()
-    level = label_sweeps.LabelLevel(n_labels, 0.0, drawn, *arrays, starts)
-    sweep = label_sweeps.Sweep(1, False, kept, key)
-    label_sweeps.sweep_few_labels(level, phi, np.zeros(1, np.int64), np.ones(1, np.float32), sweep)
-    return drawn
+    level = label_sweeps.LabelLevel(n_labels, 0.0, places, places.copy(), *arrays, starts)
+    norm = label_sweeps.weigh_labels(level, phi, 0)
+    label_sweeps.draw_label(level, phi, 0, 1.0, 0, norm, label_sweeps.Sweep(1, False, kept, key))
+    return places // 16

@@ -13,25 +13,31 @@ from cflda.models.topics.kernels.documents import (
     normalise,
 )
 from cflda.models.topics.kernels.label_sweeps import (
-    FEW_LABELS,
     LabelLevel,
     Sweep,
     add_mixture,
+    begin_labels,
+    draw_label,
+    end_labels,
+    move_labels,
     recount,
-    sweep_few_labels,
-    sweep_many_labels,
+    weigh_labels,
 )
 from cflda.models.topics.kernels.topic_sweeps import (
     BLOCKS,
     FEW_TOPICS,
     TOPICS_AT_ONCE,
     TopicLevel,
+    draw_topic,
+    end_topics,
+    find_rows,
     lay_out_topics,
+    move_topics,
     set_prior,
-    sweep_few_topics,
-    sweep_many_topics,
+    weigh_topics,
 )
 from cflda.native.jit import inlined, kernel
+from cflda.native.lanes import spread
 from cflda.native.memory import aligned_zeros
 from cflda.native.random import derive_key
 from cflda.native.tiles import CHAINS
@@ -77,7 +83,8 @@ class Sampler:
         labels = LabelLevel(
             n_labels=self.table.n_labels,
             floor=self.prior.smoothing,
-            drawn=_integers(most * CHAINS),
+            in_masses=_integers(most * CHAINS),
+            in_tiles=_integers(most * CHAINS),
             alpha=_floats(width * CHAINS),
             tiles=_floats(width * CHAINS),
             masses=_floats(width * CHAINS),
@@ -93,12 +100,14 @@ class Sampler:
                 prior=self.prior.topic_prior,
                 sets=_integers(CHAINS),
                 first_rows=_integers(CHAINS),
-                drawn=_integers(most * CHAINS),
+                in_counts=_integers(most * CHAINS),
                 counts=_floats(topics.width * CHAINS + TOPICS_AT_ONCE),
                 lanes=_floats(topics.width * CHAINS),
-                places=_integers(most * CHAINS),
+                in_lanes=_integers(most * CHAINS),
                 sums=_floats(max(topics.width, 2 * BLOCKS) * CHAINS),
-                starts=_integers(3 * CHAINS),
+                starts=_integers(2 * CHAINS),
+                rows=_integers(CHAINS),
+                in_sums=np.arange(CHAINS, dtype=np.uint32) * BLOCKS,
                 used=_integers(topics.n_topics),
                 amounts=_floats(topics.n_topics),
             )
@@ -134,7 +143,7 @@ def _sample(
     the same expectation, and the first has far less variance.
     """
     n_chains, n_sweeps, burn_in, seed = schedule
-    n_labels, rows = table.n_labels, tokens.rows[0]  # read as if flat
+    n_labels = table.n_labels
     for d in range(start, stop):
         expand_rows(documents, d, table, tokens.rows)
         n_tokens, length, key = _read_tokens(documents, d, seed, tokens)
@@ -162,17 +171,12 @@ def _sample(
                 recount(labels, tokens.weights, n_tokens if sweep else 0)
                 key = derive_key(key, 0)
                 turn = Sweep(n_tokens, sweep > 0, sweep >= burn_in, key)
-                if n_labels <= FEW_LABELS:
-                    sweep_few_labels(labels, rows, tokens.row_starts, tokens.weights, turn)
+                if upper is None:
+                    _sweep_labels(labels, tokens, turn)
                 else:
-                    sweep_many_labels(labels, rows, tokens.row_starts, tokens.weights, turn)
-                if upper is not None:
                     key = derive_key(key, 0)
-                    turn = Sweep(n_tokens, sweep > 0, False, key)
-                    if topics.n_topics <= FEW_TOPICS:
-                        sweep_few_topics(upper, topics, labels.drawn, tokens.sizes, turn)
-                    else:
-                        sweep_many_topics(upper, topics, labels.drawn, tokens.sizes, turn)
+                    above = Sweep(n_tokens, sweep > 0, False, key)
+                    _sweep_both(labels, upper, topics, tokens, turn, above)
             if burn_in >= n_sweeps:
                 recount(labels, tokens.weights, n_tokens)
                 for chain in range(min(n_chains - first_chain, CHAINS)):
@@ -181,6 +185,50 @@ def _sample(
                         thetas[apart, d, c] += labels.masses[c * CHAINS + chain]
         for apart in range(len(thetas)):
             normalise(thetas[apart], d)
+
+
+@inlined(always=False)
+def _sweep_labels(labels: LabelLevel, tokens: Tokens, sweep: Sweep) -> None:
+    """Eq. (12)."""
+    rows = tokens.rows[0]  # read as if flat
+    begin_labels(labels)
+    for n in range(sweep.n_tokens):
+        move_labels(labels, tokens.weights, n, sweep)
+        norm = weigh_labels(labels, rows, tokens.row_starts[n])
+        draw_label(labels, rows, tokens.row_starts[n], tokens.weights[n], n, norm, sweep)
+    end_labels(labels)
+
+
+@inlined(always=False)
+def _sweep_both(
+    labels: LabelLevel, upper: TopicLevel, topics: Any, tokens: Tokens, sweep: Sweep, above: Sweep
+) -> None:
+    """Eqs. (17) and (18). A token's topic needs only that token's label, so it may follow at once.
+
+    Each step waits for the one before it, and the other level's step fills that time. Many topics
+    wait for all the labels: the two levels wouldn't fit in the fastest cache together.
+    """
+    rows, n_tokens = tokens.rows[0], sweep.n_tokens
+    begin_labels(labels)
+    norm = topic_norm = spread(0.0, CHAINS)
+    lag = 1 if topics.n_topics <= FEW_TOPICS else n_tokens
+    for n in range(n_tokens + lag):
+        if n < n_tokens:
+            move_labels(labels, tokens.weights, n, sweep)
+        if n >= lag:
+            find_rows(upper, topics, labels.in_masses, n - lag)
+            move_topics(upper, topics, tokens.sizes, n - lag, above)
+        if n < n_tokens:
+            norm = weigh_labels(labels, rows, tokens.row_starts[n])
+        if n >= lag:
+            topic_norm = weigh_topics(upper, topics)
+        if n < n_tokens:
+            draw_label(labels, rows, tokens.row_starts[n], tokens.weights[n], n, norm, sweep)
+        if n >= lag:
+            draw_topic(upper, topics, n - lag, topic_norm, above)
+    move_topics(upper, topics, tokens.sizes, n_tokens, above)
+    end_labels(labels)
+    end_topics(upper, topics)
 
 
 @inlined()

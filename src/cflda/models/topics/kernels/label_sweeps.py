@@ -1,8 +1,8 @@
-"""A sweep over a test document's labels z in sixteen chains: Eqs. (12) and (17).
+"""The steps of a sweep over a test document's labels z, in sixteen chains: Eqs. (12) and (17).
 
 A token takes the label at which the running sum of φ_c,w × (SN_d,c + α_d,c) passes a uniform share
-of its total. The two sweeps find that same label, and differ in cost alone. The first sweep of a
-chain places each token given those before it.
+of its total. The ways for few and for many labels find that same label, and differ in cost alone.
+The first sweep of a chain places each token given those before it.
 """
 
 from typing import Any, NamedTuple
@@ -13,21 +13,29 @@ from cflda.native.jit import inlined
 from cflda.native.lanes import (
     WIDTH,
     as_bits,
+    float_bits,
     fold,
     join,
     lane_numbers,
     load,
-    maximum,
     minimum,
     multiply_add,
     sign_bits,
     spread,
     store,
     total,
-    where,
 )
 from cflda.native.random import uniform
-from cflda.native.tiles import CHAINS, TILE, add_at, columns, fetch, find_blocks, pass_over
+from cflda.native.tiles import (
+    CHAINS,
+    TILE,
+    add_at,
+    add_twice,
+    columns,
+    fetch,
+    find_blocks,
+    pass_over,
+)
 
 # Up to here, two passes over all labels cost less than looking into a block.
 FEW_LABELS = 48
@@ -49,7 +57,8 @@ class LabelLevel(NamedTuple):
 
     n_labels: int
     floor: float  # the least α_d,c
-    drawn: np.ndarray  # uint32 tokens × chains: z, which is also c′
+    in_masses: np.ndarray  # uint32 tokens × chains: where z, which is also c′, is in `masses`
+    in_tiles: np.ndarray  # and in `tiles`
     alpha: np.ndarray  # in tiles: α_d,c
     tiles: np.ndarray  # in tiles: SN_d,c + α_d,c
     masses: np.ndarray  # labels × chains: the same
@@ -59,22 +68,13 @@ class LabelLevel(NamedTuple):
     starts: np.ndarray  # uint32 2 × chains
 
 
-@inlined()
-def _locate(labels: Any, starts: np.ndarray) -> None:
-    """Write where each chain's label is in the tiles, and then where it is in `masses`."""
-    chains = lane_numbers(labels)
-    store(starts, 0, (labels >> 3) * (TILE - WIDTH) + labels + chains * WIDTH)
-    store(starts, CHAINS, labels * CHAINS + chains)
-
-
 @inlined(always=False)
 def recount(level: LabelLevel, weights: np.ndarray, n_tokens: int) -> None:
     """Count afresh before each sweep, so that rounding errors don't build up."""
     for at in range(0, len(level.tiles), TILE):
         store(level.tiles, at, load(level.alpha, at, TILE))
     for n in range(n_tokens):
-        _locate(load(level.drawn, n * CHAINS, CHAINS), level.starts)
-        add_at(level.tiles, level.starts, weights[n], None, None, None)
+        add_at(level.tiles, level.in_tiles, n, weights[n], None)
     store(level.starts, 0, lane_numbers(spread(0, CHAINS)) * WIDTH)
     for at in range(0, len(level.tiles), TILE):
         vectors = columns(fetch(level.tiles, level.starts, at))
@@ -82,61 +82,103 @@ def recount(level: LabelLevel, weights: np.ndarray, n_tokens: int) -> None:
             store(level.masses, at + i * CHAINS, vectors[i])
 
 
-@inlined(always=False)
-def sweep_few_labels(
-    level: LabelLevel, rows: np.ndarray, row_starts: np.ndarray, weights: np.ndarray, sweep: Sweep
-) -> None:
-    """One pass sums blocks of four labels. In a second, each chain keeps the odds of its block."""
-    n_labels, masses, starts = level.n_labels, level.masses, level.starts
-    before = level.tiles  # free until the next recount
-    zeros = spread(0.0, CHAINS)
-    chains = lane_numbers(zeros)
-    for c in range(n_labels):
-        store(level.sums, c * CHAINS, zeros)
-    for n in range(sweep.n_tokens):
-        row, weight = row_starts[n], weights[n]
-        if sweep.placed:
-            store(starts, 0, load(level.drawn, n * CHAINS, CHAINS) * CHAINS + chains)
-            add_at(masses, starts, -weight, level.floor, None, None)
-        share, norm = uniform(sweep.key, n * CHAINS, zeros), zeros
-        for c in range(0, n_labels, 4):
-            store(before, c * CHAINS, norm)
+@inlined()
+def move_labels(level: LabelLevel, weights: np.ndarray, n: int, sweep: Sweep) -> None:
+    """Count token n − 1 under its new label, and take token n from its old one."""
+    if n > 0:
+        _count(level, n - 1, weights[n - 1], None)
+    if sweep.placed:
+        _count(level, n, -weights[n], level.floor)
+
+
+@inlined()
+def _count(level: LabelLevel, n: int, amount: float, floor: Any) -> None:
+    if level.n_labels <= FEW_LABELS:
+        add_at(level.masses, level.in_masses, n, amount, floor)
+    else:
+        add_twice(
+            level.masses, level.in_masses, n, amount, floor, level.tiles, level.in_tiles, None
+        )
+
+
+@inlined()
+def weigh_labels(level: LabelLevel, rows: np.ndarray, row: int) -> Any:
+    """Sum a token's odds by blocks of labels, four if they are few and else eight."""
+    masses, norm = level.masses, spread(0.0, CHAINS)
+    if level.n_labels <= FEW_LABELS:
+        for c in range(0, level.n_labels, 4):
+            store(level.tiles, c * CHAINS, norm)  # they are free until the next recount
             norm += _dot_four(masses, c * CHAINS, rows, row + c)
-        target, new = norm * share, spread(0, CHAINS)
-        scale = load(level.shares, 0, CHAINS) * weight / norm if sweep.kept else zeros
-        start = first = second = third = fourth = zeros
-        for c in range(0, n_labels, 4):
-            reached = load(before, c * CHAINS, CHAINS) < target
-            new = where(reached, spread(c, CHAINS), new)
-            start = where(reached, load(before, c * CHAINS, CHAINS), start)
-            first = where(reached, _odds(level, rows, row, c, scale, sweep.kept), first)
-            second = where(reached, _odds(level, rows, row, c + 1, scale, sweep.kept), second)
-            third = where(reached, _odds(level, rows, row, c + 2, scale, sweep.kept), third)
-            fourth = where(reached, _odds(level, rows, row, c + 3, scale, sweep.kept), fourth)
-        running, margin = start - target, norm * ROUNDING
-        unsure = as_bits(0.0 - running < margin)
-        for odds in (first, second, third, fourth):
-            running += odds
-            new += sign_bits(running)
-            unsure |= as_bits(maximum(running, 0.0 - running) < margin)
-        if unsure:
-            new = _count_in_order(masses, rows, row, n_labels, 0.0 - target, sweep.kept)
-        new = minimum(new, n_labels - 1)
-        store(level.drawn, n * CHAINS, new)
-        store(starts, 0, new * CHAINS + chains)
-        add_at(masses, starts, weight, None, None, None)
-    for c in range(n_labels):
+    else:
+        for block in range(len(level.tiles) // TILE):
+            at, c = block * TILE, row + block * WIDTH
+            norm += _dot_four(masses, at, rows, c) + _dot_four(masses, at + TILE // 2, rows, c + 4)
+            store(level.sums, block * CHAINS, norm)
+    return norm
+
+
+@inlined()
+def draw_label(
+    level: LabelLevel, rows: np.ndarray, row: int, weight: float, n: int, norm: Any, sweep: Sweep
+) -> None:
+    """Draw z of token n. In a kept sweep its conditional probabilities go toward θ."""
+    target = norm * uniform(sweep.key, n * CHAINS, norm)
+    scale = load(level.shares, 0, CHAINS) * weight / norm if sweep.kept else norm
+    if level.n_labels <= FEW_LABELS:
+        if sweep.kept:  # a constant gives each of the two its own loop
+            new = _draw_among_few(level, rows, row, norm, target, scale, True)
+        else:
+            new = _draw_among_few(level, rows, row, norm, target, scale, False)
+    else:
+        new = _draw_among_many(level, rows, row, target)
+        if sweep.kept:
+            store(level.sums, 0, scale)
+            add_mixture(level.tiles, level.sums, rows, row, level.expected)
+    # Rounding can step into the padding.
+    new, chains = minimum(new, level.n_labels - 1), lane_numbers(new)
+    store(level.in_masses, n * CHAINS, new * CHAINS + chains)
+    store(level.in_tiles, n * CHAINS, (new >> 3) * (TILE - WIDTH) + new + chains * WIDTH)
+
+
+@inlined()
+def begin_labels(level: LabelLevel) -> None:
+    """With few labels, each chain sums its own conditionals until `end_labels`."""
+    for c in range(level.n_labels if level.n_labels <= FEW_LABELS else 0):
+        store(level.sums, c * CHAINS, spread(0.0, CHAINS))
+
+
+@inlined()
+def end_labels(level: LabelLevel) -> None:
+    for c in range(level.n_labels if level.n_labels <= FEW_LABELS else 0):
         level.expected[c] += total(load(level.sums, c * CHAINS, CHAINS))
 
 
 @inlined()
-def _odds(level: LabelLevel, rows: np.ndarray, row: int, c: int, scale: Any, kept: bool) -> Any:
-    """Label c's odds in each chain. In a kept sweep they also go toward θ."""
-    at = c * CHAINS
-    odds = load(level.masses, at, CHAINS) * rows[np.uintp(row + c)]
-    if kept:
-        store(level.sums, at, multiply_add(odds, scale, load(level.sums, at, CHAINS)))
-    return odds
+def _draw_among_few(
+    level: LabelLevel, rows: np.ndarray, row: int, norm: Any, target: Any, scale: Any, kept: bool
+) -> Any:
+    """A second pass over all labels. Each block starts from its own sum, and waits for no other.
+
+    The sums run a margin high. If none then lies within two margins above the target, no order of
+    adding could have given another draw.
+    """
+    margin, count = norm * ROUNDING, spread(0, CHAINS)
+    shift, nearest = margin - target, float_bits(norm)
+    for first in range(0, level.n_labels, 4):
+        running = load(level.tiles, first * CHAINS, CHAINS) + shift
+        for i in range(4):
+            at, phi = (first + i) * CHAINS, rows[np.uintp(row + first + i)]
+            if kept:
+                odds = load(level.masses, at, CHAINS) * phi
+                store(level.sums, at, multiply_add(odds, scale, load(level.sums, at, CHAINS)))
+                running += odds
+            else:
+                running = multiply_add(load(level.masses, at, CHAINS), phi, running)
+            count += sign_bits(running)
+            nearest = minimum(nearest, float_bits(running))
+    if as_bits(nearest < float_bits(margin + margin)):
+        return _count_in_order(level.masses, rows, row, level.n_labels, 0.0 - target, kept)
+    return count
 
 
 @inlined(always=False)
@@ -155,38 +197,15 @@ def _count_in_order(
     return count
 
 
-@inlined(always=False)
-def sweep_many_labels(
-    level: LabelLevel, rows: np.ndarray, row_starts: np.ndarray, weights: np.ndarray, sweep: Sweep
-) -> None:
-    """One pass sums blocks of eight labels. Each chain then looks into its own block."""
-    masses, tiles, sums, starts = level.masses, level.tiles, level.sums, level.starts
-    n_blocks = len(tiles) // TILE
-    for n in range(sweep.n_tokens):
-        row, weight = row_starts[n], weights[n]
-        if sweep.placed:
-            _locate(load(level.drawn, n * CHAINS, CHAINS), starts)
-            add_at(tiles, starts, -weight, level.floor, masses, None)
-        norm = spread(0.0, CHAINS)
-        for block in range(n_blocks):
-            at, c = block * TILE, row + block * WIDTH
-            norm += _dot_four(masses, at, rows, c) + _dot_four(masses, at + TILE // 2, rows, c + 4)
-            store(sums, block * CHAINS, norm)
-
-        blocks, running = find_blocks(sums, n_blocks, norm * uniform(sweep.key, n * CHAINS, norm))
-        store(starts, 0, blocks * WIDTH)
-        store(starts, CHAINS, blocks * TILE + lane_numbers(blocks) * WIDTH)
-        odds = columns(fetch(rows, starts, row) * fetch(tiles, starts[CHAINS:], 0))
-        steps = minimum(pass_over(odds, running, spread(0, CHAINS))[1], WIDTH - 1)
-        # Rounding can step past the end of a block, or into the padding.
-        new = minimum(blocks * WIDTH + steps, level.n_labels - 1)
-        store(level.drawn, n * CHAINS, new)
-
-        if sweep.kept:
-            store(sums, 0, load(level.shares, 0, CHAINS) * weight / norm)
-            add_mixture(tiles, sums, rows, row, level.expected)
-        _locate(new, starts)
-        add_at(tiles, starts, weight, None, masses, None)
+@inlined()
+def _draw_among_many(level: LabelLevel, rows: np.ndarray, row: int, target: Any) -> Any:
+    """Each chain looks into its own block. Rounding can step past the block's end."""
+    tiles, starts = level.tiles, level.starts
+    blocks, running = find_blocks(level.sums, len(tiles) // TILE, target)
+    store(starts, 0, blocks * WIDTH)
+    store(starts, CHAINS, blocks * TILE + lane_numbers(blocks) * WIDTH)
+    odds = columns(fetch(rows, starts, row) * fetch(tiles, starts[CHAINS:], 0))
+    return blocks * WIDTH + minimum(pass_over(odds, running, spread(0, CHAINS))[1], WIDTH - 1)
 
 
 @inlined()

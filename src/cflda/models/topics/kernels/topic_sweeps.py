@@ -1,7 +1,7 @@
-"""A sweep over a test document's topics z′ in sixteen chains, and its prior: Eqs. (18) and (19).
+"""The steps of a sweep over a test document's topics z′, and its prior: Eqs. (18) and (19).
 
 There is one label token for each word token, whatever the word's weight. As with the labels, the
-two sweeps draw the same topics and differ in cost alone.
+ways for few and for many draw the same topics, and differ in cost alone.
 """
 
 from typing import Any, NamedTuple
@@ -27,7 +27,7 @@ from cflda.native.lanes import (
 )
 from cflda.native.memory import aligned_zeros
 from cflda.native.random import uniform
-from cflda.native.tiles import CHAINS, add_at, columns, fetch, find_blocks, pass_over
+from cflda.native.tiles import CHAINS, add_at, add_twice, columns, fetch, find_blocks, pass_over
 
 # Up to here, passes over all topics cost less than looking into a block.
 FEW_TOPICS = 48
@@ -48,6 +48,7 @@ class Topics(NamedTuple):
     n_sets: int
     n_topics: int
     depth: int
+    n_blocks: int
     width: int  # of a row of topics
     label_width: int
     by_label: np.ndarray  # sets × labels × topics
@@ -62,12 +63,14 @@ class TopicLevel(NamedTuple):
     prior: float  # α′ of one topic
     sets: np.ndarray  # uint32, by chain: its set of topics
     first_rows: np.ndarray  # uint32, by chain: where its set starts in `by_label`
-    drawn: np.ndarray  # uint32 tokens × chains: z′
     counts: np.ndarray  # chains × topics: N_d,t
     lanes: np.ndarray  # few: N_d,t as topics × chains; many: N_d,t + α′ as depth × chains × blocks
-    places: np.ndarray  # uint32 tokens × chains: with many, where z′ is in `lanes`
+    in_lanes: np.ndarray  # uint32 tokens × chains: where z′ is in `lanes`
+    in_counts: np.ndarray  # and, with many topics, in `counts`
     sums: np.ndarray  # topics × chains, or twice blocks × chains
-    starts: np.ndarray  # uint32 3 × chains
+    starts: np.ndarray  # uint32 2 × chains
+    rows: np.ndarray  # uint32, by chain: where the row of the token's label starts in `by_label`
+    in_sums: np.ndarray  # uint32, by chain: where its blocks start in `sums`
     used: np.ndarray  # uint32: where the rows of a chain's topics start
     amounts: np.ndarray  # their counts
 
@@ -94,6 +97,7 @@ def lay_out_topics(prior: LabelPrior, n_labels: int) -> Topics:
         n_sets,
         n_topics,
         depth,
+        padded(n_topics, depth) // depth,
         width,
         label_width,
         flat(by_label, width, slice(n_topics)),
@@ -103,41 +107,66 @@ def lay_out_topics(prior: LabelPrior, n_labels: int) -> Topics:
     )
 
 
-@inlined(always=False)
-def sweep_few_topics(
-    level: TopicLevel, topics: Topics, labels: np.ndarray, sizes: np.ndarray, sweep: Sweep
-) -> None:
-    """One pass sums the odds, and a second counts the sums below the target."""
-    n_topics, counts, sums, starts = topics.n_topics, level.lanes, level.sums, level.starts
-    zeros = spread(0.0, CHAINS)
-    chains, whole = lane_numbers(zeros), padded(n_topics - WIDTH // 2)
-    for n in range(sweep.n_tokens):
-        if sweep.placed:
-            store(starts, 0, load(level.drawn, n * CHAINS, CHAINS) * CHAINS + chains)
-            add_at(counts, starts, -sizes[n], 0.0, None, None)
-        rows = load(level.first_rows, 0, CHAINS) + load(labels, n * CHAINS, CHAINS) * topics.width
-        norm = zeros
-        for t in range(0, whole, WIDTH):
-            norm = _sum_odds(level, topics.by_label, rows, t, WIDTH, norm)
-        if whole < n_topics:
-            norm = _sum_odds(level, topics.by_label, rows, whole, WIDTH // 2, norm)
-        target, new = norm * uniform(sweep.key, n * CHAINS, norm), spread(0, CHAINS)
-        for t in range(0, n_topics, 4):
-            for i in range(4):
-                new += sign_bits(load(sums, (t + i) * CHAINS, CHAINS) - target)
-        store(level.drawn, n * CHAINS, new)
-        store(starts, 0, new * CHAINS + chains)
-        add_at(counts, starts, sizes[n], None, None, None)
-    for t in range(n_topics):
-        for chain in range(CHAINS):
-            level.counts[np.uintp(chain * topics.width + t)] = counts[np.uintp(t * CHAINS + chain)]
+@inlined()
+def move_topics(level: TopicLevel, topics: Topics, sizes: np.ndarray, n: int, sweep: Sweep) -> None:
+    """Count token n − 1 under its new topic, and take token n, if there is one, from its old."""
+    if n > 0:
+        _count(level, topics, n - 1, sizes[n - 1], None)
+    if sweep.placed and n < sweep.n_tokens:
+        _count(level, topics, n, -sizes[n], 0.0)
 
 
 @inlined()
-def _sum_odds(level: TopicLevel, table: np.ndarray, rows: Any, t: int, n: int, norm: Any) -> Any:
+def _count(level: TopicLevel, topics: Topics, n: int, amount: float, floor: Any) -> None:
+    lanes, in_lanes = level.lanes, level.in_lanes
+    if topics.n_topics <= FEW_TOPICS:
+        add_at(lanes, in_lanes, n, amount, floor)
+    else:
+        add_twice(level.counts, level.in_counts, n, amount, floor, lanes, in_lanes, level.prior)
+
+
+@inlined()
+def find_rows(level: TopicLevel, topics: Topics, label_places: np.ndarray, n: int) -> None:
+    """Note the row of Eq. (16) for the label that each chain has given token n."""
+    labels = load(label_places, n * CHAINS, CHAINS) / CHAINS
+    store(level.rows, 0, load(level.first_rows, 0, CHAINS) + labels * topics.width)
+
+
+@inlined()
+def weigh_topics(level: TopicLevel, topics: Topics) -> Any:
+    """Write the running sums of a token's odds: of all if they are few, and else of the blocks."""
+    norm = spread(0.0, CHAINS)
+    if topics.n_topics <= FEW_TOPICS:
+        whole = padded(topics.n_topics - WIDTH // 2)
+        for t in range(0, whole, WIDTH):
+            norm = _sum_odds(level, topics.by_label, t, WIDTH, norm)
+        if whole < topics.n_topics:
+            norm = _sum_odds(level, topics.by_label, whole, WIDTH // 2, norm)
+        return norm
+    across, sums, rows, table = level.lanes, level.sums, level.rows, topics.by_label_across
+    # Four chains at a time, so that no sum waits for its own last addition.
+    for i in range(0, CHAINS, 4):
+        p, q, r, s = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
+        four = spread(0.0, FOUR_CHAINS)
+        for t in range(0, topics.depth * BLOCKS, BLOCKS):
+            low = join(load(table, p + t, BLOCKS), load(table, q + t, BLOCKS))
+            high = join(load(table, r + t, BLOCKS), load(table, s + t, BLOCKS))
+            four = multiply_add(
+                join(low, high), load(across, t * CHAINS + i * BLOCKS, FOUR_CHAINS), four
+            )
+        store(sums, i * BLOCKS, four)
+    for half in range(2):
+        totals = columns(fetch(sums, level.in_sums, half * WIDTH))
+        for i in range(WIDTH):
+            norm += totals[i]
+            store(sums, (BLOCKS + half * WIDTH + i) * CHAINS, norm)
+    return norm
+
+
+@inlined()
+def _sum_odds(level: TopicLevel, table: np.ndarray, t: int, n: int, norm: Any) -> Any:
     """Carry the running sum `norm` over `n` topics from `t`. A constant `n` saves shuffles."""
-    store(level.starts, 0, rows + t)
-    chances = columns(fetch(table, level.starts, 0))
+    chances = columns(fetch(table, level.rows, t))
     for i in range(n):
         at = (t + i) * CHAINS
         norm = multiply_add(load(level.lanes, at, CHAINS) + level.prior, chances[i], norm)
@@ -145,58 +174,38 @@ def _sum_odds(level: TopicLevel, table: np.ndarray, rows: Any, t: int, n: int, n
     return norm
 
 
-@inlined(always=False)
-def sweep_many_topics(
-    level: TopicLevel, topics: Topics, labels: np.ndarray, sizes: np.ndarray, sweep: Sweep
-) -> None:
-    """One pass sums each chain's sixteen blocks. Each chain then looks into one of them."""
-    counts, across, sums, starts = level.counts, level.lanes, level.sums, level.starts
-    depth, width, prior, zeros = topics.depth, topics.width, level.prior, spread(0.0, CHAINS)
-    n_blocks = padded(topics.n_topics, depth) // depth
-    table, chains = topics.by_label_across, lane_numbers(zeros)
-    own, in_sums = starts[CHAINS:], starts[2 * CHAINS :]
-    store(in_sums, 0, chains * BLOCKS)
-    for n in range(sweep.n_tokens):
-        if sweep.placed:
-            store(starts, 0, chains * width + load(level.drawn, n * CHAINS, CHAINS))
-            store(own, 0, load(level.places, n * CHAINS, CHAINS))
-            add_at(counts, starts, -sizes[n], 0.0, across, prior)
-        rows = load(level.first_rows, 0, CHAINS) + load(labels, n * CHAINS, CHAINS) * width
-        store(starts, 0, rows)
-        # Four chains at a time, so that no sum waits for its own last addition.
-        for i in range(0, CHAINS, 4):
-            p, q, r, s = starts[i], starts[i + 1], starts[i + 2], starts[i + 3]
-            four = spread(0.0, FOUR_CHAINS)
-            for t in range(0, depth * BLOCKS, BLOCKS):
-                low = join(load(table, p + t, BLOCKS), load(table, q + t, BLOCKS))
-                high = join(load(table, r + t, BLOCKS), load(table, s + t, BLOCKS))
-                four = multiply_add(
-                    join(low, high), load(across, t * CHAINS + i * BLOCKS, FOUR_CHAINS), four
-                )
-            store(sums, i * BLOCKS, four)
-        norm = zeros
-        for half in range(2):
-            totals = columns(fetch(sums, in_sums, half * WIDTH))
-            for i in range(WIDTH):
-                norm += totals[i]
-                store(sums, (BLOCKS + half * WIDTH + i) * CHAINS, norm)
+@inlined()
+def draw_topic(level: TopicLevel, topics: Topics, n: int, norm: Any, sweep: Sweep) -> None:
+    """Draw z′ of token n. With many topics, each chain looks into one of its blocks."""
+    target, steps = norm * uniform(sweep.key, n * CHAINS, norm), spread(0, CHAINS)
+    if topics.n_topics <= FEW_TOPICS:
+        for t in range(0, topics.n_topics, 4):
+            for i in range(4):
+                steps += sign_bits(load(level.sums, (t + i) * CHAINS, CHAINS) - target)
+        store(level.in_lanes, n * CHAINS, steps * CHAINS + lane_numbers(steps))
+        return
+    depth, starts, chains = topics.depth, level.starts, lane_numbers(norm)
+    blocks, running = find_blocks(level.sums[BLOCKS * CHAINS :], topics.n_blocks, target)
+    first = blocks * depth
+    store(starts, 0, load(level.rows, 0, CHAINS) + first)
+    store(starts, CHAINS, chains * topics.width + first)
+    for t in range(0, depth, WIDTH):
+        counts = fetch(level.counts, starts[CHAINS:], t)
+        odds = fetch(topics.by_label, starts, t) * (counts + level.prior)
+        running, steps = pass_over(columns(odds), running, steps)
+    # Rounding can step past the end of a block, or into the padding.
+    new = minimum(first + minimum(steps, depth - 1), topics.n_topics - 1)
+    store(level.in_counts, n * CHAINS, chains * topics.width + new)
+    store(level.in_lanes, n * CHAINS, (new - first) * (CHAINS * BLOCKS) + chains * BLOCKS + blocks)
 
-        target = norm * uniform(sweep.key, n * CHAINS, norm)
-        blocks, running = find_blocks(sums[BLOCKS * CHAINS :], n_blocks, target)
-        first, steps = blocks * depth, spread(0, CHAINS)
-        for t in range(0, depth, WIDTH):
-            store(starts, 0, rows + first + t)
-            store(own, 0, chains * width + first + t)
-            odds = fetch(topics.by_label, starts, 0) * (fetch(counts, own, 0) + prior)
-            running, steps = pass_over(columns(odds), running, steps)
-        # Rounding can step past the end of a block, or into the padding.
-        new = minimum(first + minimum(steps, depth - 1), topics.n_topics - 1)
-        places = (new - blocks * depth) * (CHAINS * BLOCKS) + chains * BLOCKS + blocks
-        store(level.drawn, n * CHAINS, new)
-        store(level.places, n * CHAINS, places)
-        store(starts, 0, chains * width + new)
-        store(own, 0, places)
-        add_at(counts, starts, sizes[n], None, across, prior)
+
+@inlined()
+def end_topics(level: TopicLevel, topics: Topics) -> None:
+    """Bring `counts` up to date, which with few topics the steps leave alone."""
+    for t in range(topics.n_topics if topics.n_topics <= FEW_TOPICS else 0):
+        for chain in range(CHAINS):
+            count = level.lanes[np.uintp(t * CHAINS + chain)]
+            level.counts[np.uintp(chain * topics.width + t)] = count
 
 
 @inlined(always=False)
