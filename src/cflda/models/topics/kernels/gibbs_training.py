@@ -22,7 +22,7 @@ from cflda.native.lanes import (
     total,
     where,
 )
-from cflda.native.memory import aligned_zeros
+from cflda.native.memory import aligned_zeros, on_stack
 from cflda.native.random import derive_key, uniform
 
 CHAINS = 8
@@ -30,6 +30,7 @@ CHAINS = 8
 UNPLACED = 2**16 - 1
 # Cells lie all over a table larger than the cache, so each is asked for this long before its turn.
 LOOK_AHEAD = 24
+SMALL_ROOM = 4 * 3 * CHAINS
 
 
 class Chains(NamedTuple):
@@ -40,6 +41,17 @@ class Chains(NamedTuple):
     cell_counts: np.ndarray  # float32 cells × chains
     label_totals: np.ndarray  # float32 labels × chains: SN_c
     document_counts: np.ndarray  # float32, a row for each label of each document: SN_d,c
+
+
+class Turn(NamedTuple):
+    """One document's turn in a sweep."""
+
+    document: int
+    first_token: int
+    priors: tuple[float, float, float]  # α of each of its labels, β, and V × β
+    key: int
+    at_random: bool
+    n_kept: int
 
 
 @kernel()
@@ -59,79 +71,97 @@ def sweep(
 
     `expected`, by cell, gains the conditional probabilities of the first `n_kept` chains.
     """
-    keep_loops_rolled()
     most = 0
     for d in range(len(document_priors)):
         most = max(most, cells.label_starts[d + 1] - cells.label_starts[d])
-    own, rest = aligned_zeros(most, CHAINS), aligned_zeros(most, CHAINS)
-    odds, recounted = aligned_zeros(most, CHAINS), aligned_zeros(most, CHAINS)
-    token, last_place = 0, len(cells.of_document) - 1
+    room, token = aligned_zeros(4 * most, CHAINS), 0
+    state = (documents, cells, chains, expected)
     for d in range(len(document_priors)):
-        first = cells.label_starts[d]
-        n_own = cells.label_starts[d + 1] - first
-        if n_own < 2:
-            continue
-        prior = document_priors[d]
-        for j in range(n_own):
-            store(own, j * CHAINS, _chains(chains.document_counts, first + j))
-            store(recounted, j * CHAINS, spread(0.0, CHAINS))
-            label_total = _chains(chains.label_totals, cells.labels[first + j])
-            store(rest, j * CHAINS, maximum(label_total - _chains(own, j), 0.0))
+        n_own = cells.label_starts[d + 1] - cells.label_starts[d]
+        priors = (document_priors[d], word_prior, word_prior_sum)
+        turn = Turn(d, token, priors, derive_key(key, d), at_random, n_kept)
+        # Most have two or three labels. With the number a constant, their counts stay in registers.
+        if n_own == 2:
+            token = _sweep_document(state, turn, 2, on_stack(SMALL_ROOM))
+        elif n_own == 3:
+            token = _sweep_document(state, turn, 3, on_stack(SMALL_ROOM))
+        elif n_own > 3:
+            token = _sweep_many_labels(state, turn, n_own, room)
 
-        document_key, first_token = derive_key(key, d), token
-        at = cells.starts[d]
-        for entry in range(documents.starts[d], documents.starts[d + 1]):
-            count, weight = documents.counts[entry], documents.weights[documents.words[entry]]
+
+@inlined(always=False)
+def _sweep_many_labels(state: Any, turn: Turn, n_own: int, room: np.ndarray) -> int:
+    keep_loops_rolled()
+    return _sweep_document(state, turn, n_own, room)
+
+
+@inlined()
+def _sweep_document(state: Any, turn: Turn, n_own: int, room: np.ndarray) -> int:
+    """Draw a document's tokens, and return the next token. `room` has four rows a label."""
+    documents, cells, chains, expected = state
+    d, first_token, (prior, word_prior, word_prior_sum), key, at_random, n_kept = turn
+    own, rest, odds, recounted = 0, n_own, 2 * n_own, 3 * n_own
+    first, last_place = cells.label_starts[d], len(cells.of_document) - 1
+    for j in range(n_own):
+        store(room, (own + j) * CHAINS, _chains(chains.document_counts, first + j))
+        store(room, (recounted + j) * CHAINS, spread(0.0, CHAINS))
+        label_total = _chains(chains.label_totals, cells.labels[first + j])
+        store(room, (rest + j) * CHAINS, maximum(label_total - _chains(room, own + j), 0.0))
+
+    token, at = first_token, cells.starts[d]
+    for entry in range(documents.starts[d], documents.starts[d + 1]):
+        count, weight = documents.counts[entry], documents.weights[documents.words[entry]]
+        for j in range(n_own):
+            coming = np.int64(cells.of_document[np.uintp(min(at + j + LOOK_AHEAD, last_place))])
+            prefetch(chains.cell_counts, coming * CHAINS)
+            if n_kept:
+                prefetch(expected, coming)
+        while count > 0:
+            size = spread(min(count, np.float32(1)), CHAINS)
+            count -= np.float32(1)
+            old = _chains(chains.assignments, token)
+            norm = spread(0.0, CHAINS)
             for j in range(n_own):
-                coming = np.int64(cells.of_document[np.uintp(min(at + j + LOOK_AHEAD, last_place))])
-                prefetch(chains.cell_counts, coming * CHAINS)
-                if n_kept:
-                    prefetch(expected, coming)
-            while count > 0:
-                size = spread(min(count, np.float32(1)), CHAINS)
-                count -= np.float32(1)
-                old = _chains(chains.assignments, token)
-                norm = spread(0.0, CHAINS)
+                cell = cells.of_document[np.uintp(at + j)]
+                change = where(old == j, size, 0.0)
+                in_cell = _take(chains.cell_counts, cell, change)
+                in_document = _take(room, own + j, change * weight)
+                odd = (
+                    (in_document + prior)
+                    * multiply_add(in_cell, weight, word_prior)
+                    / (_chains(room, rest + j) + word_prior_sum + in_document)
+                )
+                if at_random:
+                    odd = spread(1.0, CHAINS)
+                store(room, (odds + j) * CHAINS, odd)
+                norm = norm + odd if j else odd
+
+            left = uniform(key, (token - first_token) * CHAINS, old) * norm
+            new = spread(0, CHAINS)
+            for j in range(n_own - 1):
+                left -= _chains(room, odds + j)
+                new += spread(0.0, CHAINS) < left
+            store(chains.assignments, token * CHAINS, new)
+            for j in range(n_own):
+                cell = cells.of_document[np.uintp(at + j)]
+                _add(chains.cell_counts, cell, where(new == j, size, 0.0))
+                change = where(new == j, size * weight, 0.0)
+                _add(room, own + j, change)
+                _add(room, recounted + j, change)
+            if n_kept:
+                scale = where(lane_numbers(old) < n_kept, size / norm, 0.0)
                 for j in range(n_own):
                     cell = cells.of_document[np.uintp(at + j)]
-                    change = where(old == j, size, 0.0)
-                    in_cell = _take(chains.cell_counts, cell, change)
-                    in_document = _take(own, j, change * weight)
-                    odd = (
-                        (in_document + prior)
-                        * multiply_add(in_cell, weight, word_prior)
-                        / (_chains(rest, j) + word_prior_sum + in_document)
-                    )
-                    if at_random:
-                        odd = spread(1.0, CHAINS)
-                    store(odds, j * CHAINS, odd)
-                    norm += odd
+                    expected[cell] += total(_chains(room, odds + j) * scale)
+            token += 1
+        at += n_own
 
-                left = uniform(document_key, (token - first_token) * CHAINS, old) * norm
-                new = spread(0, CHAINS)
-                for j in range(n_own - 1):
-                    left -= _chains(odds, j)
-                    new += spread(0.0, CHAINS) < left
-                store(chains.assignments, token * CHAINS, new)
-                for j in range(n_own):
-                    cell = cells.of_document[np.uintp(at + j)]
-                    change = where(new == j, size, 0.0)
-                    _add(chains.cell_counts, cell, change)
-                    _add(own, j, change * weight)
-                    _add(recounted, j, change * weight)
-                if n_kept:
-                    scale = where(lane_numbers(old) < n_kept, size / norm, 0.0)
-                    for j in range(n_own):
-                        cell = cells.of_document[np.uintp(at + j)]
-                        expected[cell] += total(_chains(odds, j) * scale)
-                token += 1
-            at += n_own
-
-        # `recounted` was only ever added to, so rounding errors don't build up over the sweeps.
-        for j in range(n_own):
-            label, in_document = cells.labels[first + j], _chains(recounted, j)
-            store(chains.document_counts, (first + j) * CHAINS, in_document)
-            store(chains.label_totals, label * CHAINS, _chains(rest, j) + in_document)
+    # `recounted` was only ever added to, so rounding errors don't build up over the sweeps.
+    for j in range(n_own):
+        label, in_document = cells.labels[first + j], _chains(room, recounted + j)
+        store(chains.document_counts, (first + j) * CHAINS, in_document)
+        store(chains.label_totals, label * CHAINS, _chains(room, rest + j) + in_document)
+    return token
 
 
 @inlined()
