@@ -165,6 +165,11 @@ methods:
   chi-lda:
     params: {threshold: 0.5}
     headline: proportional
+  # chi-lda's control: a weight that needs no labels.
+  dep-lda-idf:
+    model: dep-lda
+    params: {weighting: idf, threshold: 0.5}
+    headline: proportional
   tuned-lda:
     variants:
       no-weight: &no-weight

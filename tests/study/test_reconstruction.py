@@ -11,12 +11,13 @@ from support.report_folder import PUBLISHED, read_csv, write_csv
 import cflda
 from cflda.metrics.cutoffs import proportional
 from cflda.study.plan.config import DEFAULT_CONFIG, ROOT, ConfigError, overlaid, read_config
-from cflda.study.plan.protocols import FITTED, Protocol
+from cflda.study.plan.protocols import BASELINES, FITTED, Protocol
 from cflda.study.plan.study import Study
 from cflda.study.reconstruction.choose import choose
 from cflda.study.reconstruction.fits import Method, protocol_split
 from cflda.study.reconstruction.search import search
 from cflda.study.reconstruction.smoothing import smoothing_rows
+from cflda.study.reconstruction.threshold import fix_threshold
 from cflda.study.steps.generate import generate_corpus
 from cflda.study.steps.split import draw_split
 from cflda.study.steps.store import Data, write_corpus
@@ -25,6 +26,7 @@ CONFIG = read_config(DEFAULT_CONFIG)
 PLAN = Study(CONFIG).reconstruction
 # On much shorter documents, expected counts and the sampler disagree about Dep-LDA at β = 1.
 CORPUS = generate_corpus(documents=900, words=1500, labels=16, cardinality=2, length=80, seed=3)
+AVERAGES = ("micro", "macro")
 DATA = Data("generated", CORPUS, seed=5)
 
 
@@ -32,7 +34,7 @@ def test_the_search_is_told_no_figure_of_the_other_five_methods(tmp_path):
     def told(change):
         rows = [row | {"mean": "0.123"} if change(row) else row for row in read_csv(PUBLISHED)]
         write_csv(tmp_path / "published.csv", rows)
-        return PLAN.targets(tmp_path / "published.csv")
+        return PLAN.targets(tmp_path / "published.csv", FITTED)
 
     targets = told(lambda row: False)
     assert told(lambda row: row["method"] not in FITTED) == targets
@@ -64,12 +66,39 @@ def test_it_finds_a_protocol_that_was_planted_in_generated_data(tmp_path, plante
     write_corpus(corpus, CORPUS)
     choices = {"training": ["random-66", planted.training], "beta": [0.01, 1]}
     choices["topic_label_prior"] = ["each"]
-    methods = [PLAN.method(name) for name in FITTED]
+    methods = [PLAN.method(name) for name in (*FITTED, *BASELINES)]
     search(Data.read(corpus, seed=7), methods, choices, planted._asdict(), 2, found)
-    choose([found], {}, "made", kept)
-    assert set(map(tuple, json.loads(kept.read_text()).values())) == {planted}
+    choose([found], {}, {}, "made", kept)
+    by_baselines = list(Protocol(planted.training))
+    expected = {"all-sets": list(planted), "own-set": list(planted), "by-baselines": by_baselines}
+    assert json.loads(kept.read_text()) == expected
     rows = list(csv.DictReader(found.read_text().splitlines()))
     assert sum(row["stage"] == "search" for row in rows) == 16 * 2 * 2
+
+
+def test_a_weighted_model_is_cut_where_its_plain_form_gives_the_published_figures(tmp_path):
+    splits = [draw_split(900, 0.66, 5, index) for index in range(2)]
+    truths = [CORPUS.Y[test].toarray() for _, test in splits]
+    random, theta = np.random.default_rng(0), {}
+    for name, scale in {"l-lda": 0.2, "dep-lda": 0.5, "wd-lda": 0.9}.items():
+        theta[name] = [scale * (0.4 * y + 0.6 * random.random(y.shape)) for y in truths]
+        np.savez(tmp_path / name, scores_0=theta[name])
+
+    def figures(name, threshold):
+        return [
+            {f"{mean}_f1": f1_score(y, scores > threshold, average=mean) for mean in AVERAGES}
+            for y, scores in zip(truths, theta[name], strict=True)
+        ]
+
+    planted = {"l-lda": 0.11, "dep-lda": 0.26}
+    published = [{"method": m} | row for m, at in planted.items() for row in figures(m, at)]
+    cells, runs = [[name, "", name, 0] for name in theta], list(tmp_path.iterdir())
+    data, output = DATA._replace(splits=splits), tmp_path / "part.json"
+    fix_threshold(data, runs, cells, tmp_path / "none.csv", {"generated": published}, output)
+    rows = json.loads(output.read_text())["fixed-threshold"]
+    assert {row["method"]: row["threshold"] for row in rows} == planted | {"wd-lda": 0.26}
+    for row, expected in zip(rows[-2:], figures("wd-lda", 0.26), strict=True):
+        assert {name: row[name] for name in expected} == pytest.approx(expected)
 
 
 def test_each_kind_of_training_part():
@@ -151,4 +180,4 @@ def test_a_real_set_that_the_paper_lacks_is_refused():
     overlay = {"reconstruction": {"datasets": ["rcv1subset1-repaired"]}}
     overlay["datasets"] = {"rcv1subset1-repaired": {"main_only": False}}
     with pytest.raises(ConfigError, match="the paper has no rcv1subset1-repaired"):
-        Study(overlaid(CONFIG, overlay)).reconstruction.targets(PUBLISHED)
+        Study(overlaid(CONFIG, overlay)).reconstruction.targets(PUBLISHED, FITTED)

@@ -16,7 +16,7 @@ from cflda.study.jobs.supervisor import WATCHED_VARIABLE, missing_data, reply
 from cflda.study.plan.own_code import code_folders, look_in
 from cflda.study.plan.study import Study
 from cflda.study.plan.runs import AVERAGED
-from cflda.study.plan.protocols import METHODS, SMOOTHED
+from cflda.study.plan.protocols import BASELINES, FITTED, METHODS, SMOOTHED, THRESHOLD_FROM
 
 try:
     for path in workflow.configfiles:
@@ -25,7 +25,8 @@ try:
     look_in([*config.get("code_folders", []), *beside])
     STUDY = Study(config, missing_data())
     PUBLISHED = str(ROOT / "config" / "published.csv")
-    TARGETS = STUDY.reconstruction.targets(Path(PUBLISHED))
+    TARGETS = STUDY.reconstruction.targets(Path(PUBLISHED), FITTED)
+    BASELINE_TARGETS = STUDY.reconstruction.targets(Path(PUBLISHED), BASELINES)
     uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
     ENVIRONMENT = portable_environment(ROOT) if uses_conda else str(ROOT / "environment.yml")
 except CfldaError as error:
@@ -61,6 +62,7 @@ SMOOTHING_PART = f"{RESULTS}/smoothing/{{dataset}}/{{paper_method}}.csv"
 SEARCHED = f"{RESULTS}/protocols/{{dataset}}/search.csv"
 KEPT_PROTOCOLS = f"{RESULTS}/protocols/{{dataset}}/kept.json"
 CONFIRMED = f"{RESULTS}/protocols/{{dataset}}/{{paper_method}}.csv"
+FIXED_THRESHOLD = f"{RESULTS}/protocols/{{dataset}}/fixed-threshold.json"
 OVERRIDES = f"{RESULTS}/overrides.json"
 REPORT = f"{RESULTS}/report"
 SCORES = f"{REPORT}/scores.csv"
@@ -118,6 +120,16 @@ def smoothing_files():
 def protocol_files():
     searched = expand(SEARCHED, dataset=RECONSTRUCTION.datasets)
     return searched + expand(CONFIRMED, dataset=RECONSTRUCTION.datasets, paper_method=METHODS)
+
+
+def thresholded_cells(dataset):
+    """The paper's topic models, at each η."""
+    return [c for c in STUDY.cells[dataset] if c.method in THRESHOLD_FROM and not c.variant]
+
+
+def thresholded_runs(wildcards):
+    names = dict.fromkeys(cell.run.name for cell in thresholded_cells(wildcards.dataset))
+    return expand(RUN, dataset=wildcards.dataset, run=names)
 
 
 def readings_of(wildcards):

@@ -78,13 +78,14 @@ rule choose_protocols:
         turn=1,
     params:
         published=lambda _: as_json(TARGETS),
+        baselines=lambda _: as_json(BASELINE_TARGETS),
         code=lambda _: RECONSTRUCTION.code("choose"),
     message:
         "Choosing the protocols for {wildcards.dataset}"
     shell:
         f"{FORKED_JOB} protocols cflda.study.reconstruction.choose:choose"
-        " --searches {input:q} --published {params.published:q} --dataset {wildcards.dataset}"
-        " --output {output:q} 2> {log:q}"
+        " --searches {input:q} --published {params.published:q} --baselines {params.baselines:q}"
+        " --dataset {wildcards.dataset} --output {output:q} 2> {log:q}"
 
 
 rule confirm_protocols:
@@ -113,3 +114,37 @@ rule confirm_protocols:
         f"{FORKED_JOB} protocols cflda.study.reconstruction.confirm:confirm"
         " --corpus {input.corpus:q} --kept {input.kept:q} --method {params.method:q}"
         " --values {params.kind} {params.options} --output {output:q} 2> {log:q}"
+
+
+rule fix_threshold:
+    input:
+        corpus=CORPUS,
+        splits=SPLITS,
+        runs=thresholded_runs,
+        search=SEARCHED,
+    output:
+        FIXED_THRESHOLD,
+    log:
+        f"{LOGS}/protocols/{{dataset}}/fixed-threshold.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        mem_mb=1000,
+        turn=1,
+    params:
+        cells=lambda wildcards: as_json(
+            [
+                [c.method, c.eta, c.run.name, c.position]
+                for c in thresholded_cells(wildcards.dataset)
+            ]
+        ),
+        published=lambda _: as_json(TARGETS),
+        code=lambda _: RECONSTRUCTION.code("threshold"),
+    message:
+        "Trying a fixed threshold on {wildcards.dataset}"
+    shell:
+        f"{FORKED_JOB} protocols cflda.study.reconstruction.threshold:fix_threshold"
+        " --corpus {input.corpus:q} --splits {input.splits:q} --runs {input.runs:q}"
+        " --cells {params.cells:q} --search {input.search:q} --published {params.published:q}"
+        " --output {output:q} 2> {log:q}"

@@ -29,6 +29,7 @@ MEASURED = expand(WEIGHT_EVIDENCE, dataset=EXAMINED) + expand(TRACE_EVIDENCE, da
 if FAULT_ROW and "rcv1subset1" in STUDY.examined:
     MEASURED.append(FAULT_EVIDENCE)
 MEASURED += expand(BOOTSTRAP, dataset=[name for name in STUDY.fixed if STUDY.pairs(name)])
+MEASURED += expand(FIXED_THRESHOLD, dataset=[d for d in RECONSTRUCTION.datasets if d in SCORED])
 EVIDENCE = MEASURED + expand(SAMPLE_EVIDENCE, dataset=READ)
 
 STORED = {

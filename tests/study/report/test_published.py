@@ -7,7 +7,7 @@ from support.report_folder import CUTOFFS, PUBLISHED, WEIGHTED, read_csv, write_
 
 from cflda import DependencyLDA, LabeledLDA
 from cflda.study.plan.protocols import F1S, FITTED, METHODS, SMOOTHED
-from cflda.study.report.findings import protocols, smoothing
+from cflda.study.report.findings import leads, protocols, smoothing
 from cflda.study.report.study import read_study
 from cflda.study.report.writer import Writer
 
@@ -38,6 +38,13 @@ def under(dataset, method, stage, beta, cutoff, split):
     return row | {metric: PAPER[dataset, method, metric] + gap for metric in F1S}
 
 
+def cut(dataset, method, eta, split):
+    """The paper's figures, but for enron's weighted models, which are 0.1 lower."""
+    gap = -0.1 * (dataset == "enron" and method in WEIGHTED) - 0.01 * (eta or 0)
+    row = {"dataset": dataset, "method": method, "eta": eta, "split": split, "threshold": 0.2}
+    return row | {metric: max(PAPER[dataset, method, metric] + gap, 0) for metric in F1S}
+
+
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("published")
@@ -48,7 +55,12 @@ def study(tmp_path_factory):
     keys += itertools.product(SETS, METHODS, ["all-sets"], [1], ["global"], SPLITS)
     for name, cutoff in {"medical": "top-k", "enron": "global"}.items():
         keys += itertools.product([name], METHODS, ["own-set"], [1], [cutoff], SPLITS)
+    keys += itertools.product(SETS, METHODS, ["by-baselines"], [1], ["global"], SPLITS)
     write_csv(folder / "protocols.csv", [under(*key) for key in keys])
+    keys = [*itertools.product(SETS, METHODS[:5], [""], SPLITS)]
+    keys += itertools.product(["enron"], ["wd-lda"], (0.5, 1, 8), SPLITS)
+    (folder / "evidence").mkdir(exist_ok=True)
+    write_csv(folder / "evidence" / "fixed-threshold.csv", [cut(*key) for key in keys])
     return read_study(folder, PUBLISHED)
 
 
@@ -82,6 +94,16 @@ def test_fitted_cells_are_counted_apart_under_each_protocol(study):
         ("global", 0),
     ]
     assert found["far"] == {"medical": 10, "enron": 8}
+
+
+def test_each_last_lead_is_judged_by_the_methods_that_it_did_not_fit(study):
+    training, threshold = leads.findings(study).values()
+    assert (training["tested_close_lead"], training["tested_cells"]) == (4, 20)
+    assert training["gaps"]["lead"] == pytest.approx(16 * 0.04 / 20)
+    assert (threshold["fitted_close_lead"], threshold["tested_close_lead"]) == (8, 6)
+    assert (threshold["swept"], threshold["nearer"]) == (["medical"], SETS)
+    [curve] = threshold["eta"]["table"].records
+    assert (curve["published"], curve["lead"]) == pytest.approx((0.426 - 0.525, -0.07))
 
 
 def test_the_report_leads_with_the_weight_and_says_that_the_search_is_post_hoc(study):

@@ -16,6 +16,11 @@ CUTOFFS = ("proportional", "global", "top-k", "true-count")
 # What a row of protocols.csv is for: the search; the run of the best protocol for all sets or for
 # the row's own; or, on generated data, the figures that stand in for published ones.
 SEARCH, ALL_SETS, OWN_SET, PLANTED = "search", "all-sets", "own-set", "planted"
+# A second search fits the training part alone, on the BASELINES, and the topic models test it.
+BASELINE_SEARCH, BY_BASELINES = "baseline-search", "by-baselines"
+KEPT = (ALL_SETS, OWN_SET, BY_BASELINES)
+# Each of the paper's topic models, and the model whose figures choose its fixed threshold on θ.
+THRESHOLD_FROM = dict.fromkeys(METHODS[:3], "l-lda") | dict.fromkeys(METHODS[3:5], "dep-lda")
 
 # The study of smoothing has the Gibbs-trained models, and each weighted one with a flat weight.
 FLAT = {"wl-lda-g": "l-lda-flat", "wd-lda": "dep-lda-flat"}
@@ -59,11 +64,13 @@ def mean_figures(rows: Iterable[Mapping[str, Any]]) -> Figures:
     return {key: fmean(values) for key, values in scores.items()}
 
 
-def searched_figures(rows: Iterable[Mapping[str, Any]]) -> dict[str, dict[Protocol, Figures]]:
-    """What the search measured, by data set and protocol."""
+def searched_figures(
+    rows: Iterable[Mapping[str, Any]], stage: str = SEARCH
+) -> dict[str, dict[Protocol, Figures]]:
+    """What a search measured, by data set and protocol."""
     groups: dict[str, dict[Protocol, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
-        if row["stage"] == SEARCH:
+        if row["stage"] == stage:
             groups[row["dataset"]][protocol_of(row)].append(row)
     return {
         dataset: {protocol: mean_figures(own) for protocol, own in protocols.items()}
@@ -71,9 +78,17 @@ def searched_figures(rows: Iterable[Mapping[str, Any]]) -> dict[str, dict[Protoc
     }
 
 
+def target_figures(
+    published: Mapping[str, Any], rows: Iterable[Mapping[str, Any]], dataset: str
+) -> Figures:
+    """A set's figures in `published` or, if it is generated, those planted among the `rows`."""
+    planted = (row for row in rows if (row["dataset"], row["stage"]) == (dataset, PLANTED))
+    return mean_figures(published.get(dataset) or planted)
+
+
 def distance(ours: Figures, target: Figures) -> float:
-    """The mean absolute gap over the four figures of the FITTED methods."""
-    return fmean(abs(ours[key] - target[key]) for key in product(FITTED, F1S))
+    """The mean absolute gap over the figures that a search measured."""
+    return fmean(abs(ours[key] - target[key]) for key in ours)
 
 
 def nearest(searched: dict[str, dict[Protocol, Figures]], targets: dict[str, Figures]) -> Protocol:

@@ -2,12 +2,13 @@
 
 import csv
 from collections import defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from cflda.study.plan.config import Config, ConfigError
 from cflda.study.plan.fingerprint import code_hash
-from cflda.study.plan.protocols import FITTED, FLAT, Protocol
+from cflda.study.plan.protocols import BASELINES, FITTED, FLAT, Protocol
 from cflda.study.plan.runs import Run
 
 _WEIGHTED = {flat: weighted for weighted, flat in FLAT.items()}
@@ -30,7 +31,7 @@ class Reconstruction(NamedTuple):
 
     def searched(self, dataset: str) -> list[str]:
         """The methods that a data set's search trains."""
-        return list(self.runs if self.planted(dataset) else FITTED)
+        return list(self.runs if self.planted(dataset) else (*FITTED, *BASELINES))
 
     def planted(self, dataset: str) -> Config:
         """The protocol whose figures stand in for published ones, if the set is generated."""
@@ -41,12 +42,12 @@ class Reconstruction(NamedTuple):
         own = code_hash(f"cflda.study.reconstruction.{step}")
         return [own, *(self.run(method).code for method in methods)]
 
-    def targets(self, published: Path) -> dict[str, list[Config]]:
-        """All that the search is told of the paper: Tables 4 and 5 for the two plain models."""
+    def targets(self, published: Path, methods: Collection[str]) -> dict[str, list[Config]]:
+        """All that a search is told of the paper: Tables 4 and 5 for the methods that it fits."""
         found: dict[str, dict[str, Config]] = defaultdict(lambda: defaultdict(dict))
         for row in csv.DictReader(published.read_text("utf-8").splitlines()):
             dataset, method = row["dataset"], row["method"]
-            if method in FITTED and dataset in self.datasets and not self.planted(dataset):
+            if method in methods and dataset in self.datasets and not self.planted(dataset):
                 found[dataset][method] |= {"method": method, row["metric"]: row["mean"]}
         for dataset in self.datasets:
             if dataset not in found and not self.planted(dataset):

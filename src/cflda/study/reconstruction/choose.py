@@ -1,4 +1,4 @@
-"""Keeping the protocols that are nearest to the figures of L-LDA and Dependency-LDA."""
+"""Keeping the protocols that are nearest to the figures that each search aims at."""
 
 import json
 from pathlib import Path
@@ -7,31 +7,36 @@ from typing import Any
 from cflda.atomic import write_text
 from cflda.study.plan.protocols import (
     ALL_SETS,
+    BASELINE_SEARCH,
+    BY_BASELINES,
     OWN_SET,
-    PLANTED,
-    mean_figures,
+    Protocol,
     nearest,
     searched_figures,
+    target_figures,
 )
 from cflda.study.steps.rows import read_rows
 
 
-def choose(searches: list[Path], published: dict[str, Any], dataset: str, output: Path) -> None:
-    """Write the best protocol for all sets, and that for `dataset`.
+def choose(
+    searches: list[Path],
+    published: dict[str, Any],
+    baselines: dict[str, Any],
+    dataset: str,
+    output: Path,
+) -> None:
+    """Write the best protocol for all sets, that for `dataset`, and its best by the baselines.
 
-    `published` has rows of the two methods' figures for each of the paper's sets.
+    For each of the paper's sets, `published` has rows of L-LDA's and Dependency-LDA's figures, and
+    `baselines` of SVM's and RAkEL's.
     """
     rows = read_rows(*searches)
     searched = searched_figures(rows)
-    targets = {
-        name: mean_figures(
-            published.get(name)
-            or [r for r in rows if (r["dataset"], r["stage"]) == (name, PLANTED)]
-        )
-        for name in searched
-    }
+    targets = {name: target_figures(published, rows, name) for name in searched}
+    theirs = {dataset: target_figures(baselines, rows, dataset)}
     kept = {
         ALL_SETS: nearest(searched, targets),
         OWN_SET: nearest(searched, {dataset: targets[dataset]}),
+        BY_BASELINES: Protocol(nearest(searched_figures(rows, BASELINE_SEARCH), theirs).training),
     }
     write_text(output, json.dumps(kept) + "\n")

@@ -1,10 +1,15 @@
-"""Trying every protocol on one data set, cheaply: the plain models, by expected counts."""
+"""Trying every protocol on one data set, cheaply: the plain models, by expected counts.
+
+The baselines try each training part.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from cflda.study.plan.protocols import (
+    BASELINE_SEARCH,
+    BASELINES,
     FITTED,
     PLANTED,
     PROTOCOL_COLUMNS,
@@ -46,3 +51,6 @@ def search_rows(
         if method.name in FITTED:
             cheap = method._replace(params=method.params | EXPECTED)
             yield from protocol_rows(data, cheap, stages, splits)
+        elif method.name in BASELINES:
+            trainings = [(BASELINE_SEARCH, Protocol(each)) for each in choices["training"]]
+            yield from protocol_rows(data, method, trainings, splits)

@@ -29,6 +29,7 @@ EVIDENCE = {
     "evidence/samples": ("dataset", "method", "samples", "split"),
     "evidence/ties": ("dataset", "method", "split", "scores", "cutoff"),
     "evidence/rcv1subset1-fault": ("dataset", "measure"),
+    "evidence/fixed-threshold": ("dataset", "method", "eta", "split"),
 }
 
 

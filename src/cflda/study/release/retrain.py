@@ -14,6 +14,7 @@ from cflda.study.plan.study import Cell, Study
 from cflda.study.reconstruction.fits import Method, Row, protocol_rows
 from cflda.study.reconstruction.search import search_rows
 from cflda.study.reconstruction.smoothing import smoothing_rows
+from cflda.study.reconstruction.threshold import figures_at
 from cflda.study.release.remeasure import Figures, Tables
 from cflda.study.steps.collect import read_mean_weight
 from cflda.study.steps.download import DownloadError, copy_checked, download
@@ -132,6 +133,14 @@ def protocols(study: Study, data: Data, method: str, kept: Kept, index: int) -> 
     searched = search_rows(data, [run], plan.settings["protocols"], splits)
     rows = [*searched, *protocol_rows(data, run, kept.items(), [index])]
     return {"protocols": _by_key(rows, F1S)}
+
+
+def at_threshold(study: Study, data: Data, cell: Cell, index: int, threshold: float) -> Tables:
+    """A run on one split, cut at the fixed threshold that was published."""
+    fold, truth = _fold(data, cell.run, index)
+    found, _ = fold.score(cell.run.model, cell.run.grid[cell.position])
+    key = (data.name, cell.method, cell.eta, str(index))
+    return {"evidence/fixed-threshold": {key: figures_at(threshold, truth, found)}}
 
 
 def _by_key(rows: Iterable[Row], metrics: tuple[str, ...]) -> Figures:

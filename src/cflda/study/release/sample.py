@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from cflda.study.plan.protocols import ALL_SETS, FITTED, METHODS, OWN_SET, SMOOTHED, protocol_of
+from cflda.study.plan.protocols import FITTED, KEPT, METHODS, SMOOTHED, protocol_of
 from cflda.study.plan.study import Cell, Study
 from cflda.study.release import remeasure, retrain
 from cflda.study.release.remeasure import Tables
@@ -48,6 +48,10 @@ def sample(study: Study, published: Published, dataset: str) -> Iterator[Call]:
     ):
         yield from ((retrain.smoothing, (method, split)) for method in SMOOTHED)
         yield from ((retrain.protocols, (method, kept, split)) for method in METHODS)
+        for cell in _one_each(cells):
+            key = (dataset, cell.method, cell.eta, str(split))
+            if row := published["evidence/fixed-threshold"].get(key):
+                yield retrain.at_threshold, (cell, split, float(row["threshold"]))
 
     is_measured = dataset in settings.get("evidence", [])
     if is_measured and methods:
@@ -87,6 +91,5 @@ def _kept_protocols(rows: Collection[dict[str, str]], dataset: str) -> retrain.K
     return {
         row["stage"]: protocol_of(row)
         for row in rows
-        if (row["dataset"], row["method"]) == (dataset, FITTED[0])
-        and row["stage"] in (ALL_SETS, OWN_SET)
+        if (row["dataset"], row["method"]) == (dataset, FITTED[0]) and row["stage"] in KEPT
     }

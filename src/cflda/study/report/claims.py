@@ -33,6 +33,7 @@ L_LDA, L_LDA_V, DEP_LDA, SVM, RAKEL = map(Run, ("l-lda", "l-lda-v", "dep-lda", "
 WEIGHT_PAIRS = [(WL_LDA_V, L_LDA_V), (WL_LDA_G, L_LDA), (WD_LDA, DEP_LDA)]
 GIBBS_PAIRS = WEIGHT_PAIRS[1:]
 TOPIC_MODELS = (WL_LDA_V, WL_LDA_G, L_LDA, WD_LDA, DEP_LDA)
+DEP_LDA_IDF = Run("dep-lda-idf")
 UNIFORM_TOPICS = Run("dep-lda", "uniform-topics")
 
 MANY_LABELS = 100  # parts the paper's sets "with more labels" from those "with fewer"

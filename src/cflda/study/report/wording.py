@@ -32,6 +32,7 @@ _METHODS = PAPER_METHODS | {
     "l-lda-v": "L-LDA_V",
     "l-lda-flat": "L-LDA with a flat weight",
     "dep-lda-flat": "Dep-LDA with a flat weight",
+    "dep-lda-idf": "Dep-LDA with IDF",
     "svm-selected": "SVM with selection",
     "rakel-selected": "RAkEL with selection",
 }

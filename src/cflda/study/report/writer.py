@@ -17,6 +17,7 @@ from cflda.study.report.findings import (
     across,
     label_fault,
     label_topics,
+    leads,
     other_runs,
     our_models,
     own,
@@ -39,7 +40,7 @@ from cflda.study.report.study import Study
 
 SUBJECTS: tuple[ModuleType, ...] = (
     *(verdicts, power, specifications, sampling, results, ranges, rankings),
-    *(smoothing, protocols, label_topics),
+    *(smoothing, protocols, leads, label_topics),
     *(weight, label_fault, our_models, other_runs, setup, own, across, provenance),
 )
 _FILTERS: dict[str, Callable[..., Any]] = {
@@ -88,7 +89,7 @@ class Writer:
         if study.provenance.get("own"):
             self._layout, subjects = "own.md", (own, across, provenance)
         elif not study.scores.runs:
-            self._layout, subjects = "reconstruction.md", (smoothing, protocols, provenance)
+            self._layout, subjects = "reconstruction.md", (smoothing, protocols, leads, provenance)
         for subject in subjects:
             self._jinja.globals[subject.__name__.rpartition(".")[2]] = subject.findings(study)
         n_splits = study.scores.n_splits

@@ -1,6 +1,6 @@
 """Runs that no other section gives the scores of, such as a user's own methods and variants."""
 
-from cflda.study.report.claims import L_LDA_V, UNIFORM_TOPICS, VARIATIONS
+from cflda.study.report.claims import DEP_LDA_IDF, L_LDA_V, UNIFORM_TOPICS, VARIATIONS
 from cflda.study.report.comparisons import BOTH, beats, compare
 from cflda.study.report.document import Findings, Table
 from cflda.study.report.scores import SELECTED, SELECTORS, Run
@@ -15,7 +15,7 @@ def findings(study: Study) -> Findings:
     runs = [run for run in study.scores.runs if run.eta is None and run not in shown]
     stages = {variation.weight_variant for variation in VARIATIONS} - {""}
     ours = [run for run in runs if run.variant in stages or run.method in OUR_METHODS]
-    ours += [run for run in runs if run in (L_LDA_V, UNIFORM_TOPICS)]
+    ours += [run for run in runs if run in (L_LDA_V, DEP_LDA_IDF, UNIFORM_TOPICS)]
     theirs = [run for run in runs if run not in ours]
     tables = {
         "theirs": _tables(study, "other-runs", theirs),

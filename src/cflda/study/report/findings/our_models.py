@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 from functools import partial
 
-from cflda.study.report.claims import DEP_LDA, L_LDA, SVM, TOPIC_MODELS, WD_LDA, WEIGHT_PAIRS
+from cflda.study.report.claims import (
+    DEP_LDA,
+    DEP_LDA_IDF,
+    L_LDA,
+    SVM,
+    TOPIC_MODELS,
+    WD_LDA,
+    WEIGHT_PAIRS,
+)
 from cflda.study.report.comparisons import BOTH, Family, beats, compare, titled
 from cflda.study.report.csv_files import Record
 from cflda.study.report.document import Entry, Figure, Findings, Table, strong_if
@@ -48,6 +56,7 @@ def findings(study: Study) -> Findings:
         "chi_square": chi_square,
         "chi_square_figure": Figure("chi-square-effect", draw) if cells else None,
         "chi_square_table": differences_table(study, "chi-lda", *families),
+        "idf": _idf_control(study, seen),
         "fresh": _fresh(study),
         "tuned_lda": _against_published(study, TUNED_LDA, [WD_LDA]),
         "fused": _against_published(study, FUSED, [Run(method) for method in PAPER_METHODS]),
@@ -84,6 +93,31 @@ def _chi_square(study: Study, datasets: list[str]) -> Findings:
                 "behind": [name for name, group in groups.items() if group.worse],
             }
     return found if family else {}
+
+
+def _idf_control(study: Study, seen: list[str]) -> Findings:
+    """How much of chi-lda's gain a weight without labels gives."""
+    pairs = {"IDF − no weight": (DEP_LDA_IDF, DEP_LDA), "χ² − IDF": (CHI_LDA, DEP_LDA_IDF)}
+    groups = {"the paper's sets" if study.judged else "the data sets": seen}
+    groups["the fresh sets"] = study.fresh
+    families = {name: compare(study, titled(pairs), sets) for name, sets in groups.items()}
+    families = {name: family for name, family in families.items() if family.titles == [*pairs]}
+    if not families:
+        return {}
+    parts = {
+        f"{title}, on {name}": family.where(title=title)
+        for name, family in families.items()
+        for title in pairs
+    }
+    idf, chi = pairs
+    return {
+        "groups": {
+            name: {"idf": family.where(title=idf), "chi": family.where(title=chi)}
+            for name, family in families.items()
+        },
+        "table": gains_table("idf-control", "Comparison", parts, BOTH),
+        "differences": differences_table(study, "idf-control-differences", *families.values()),
+    }
 
 
 def _fresh(study: Study) -> Findings:

@@ -41,17 +41,15 @@ STAGES = {HEADLINE: "The headline", ALL_SETS: "One best protocol", OWN_SET: "Eac
 
 
 def findings(study: Study) -> Findings:
-    columns: dict[str, Callable[[str], Any]] = dict.fromkeys(PROTOCOL_KEYS, str)
-    columns |= {"beta": number} | dict.fromkeys(BOTH, optional_score)
-    rows = study.stored("protocols", columns, key=PROTOCOL_KEYS)
+    rows = protocol_rows(study)
     searched = searched_figures(rows)
-    targets = {name: _target(study, rows, name) for name in study.main if name in searched}
+    targets = {name: target_of(study, rows, name) for name in study.main if name in searched}
     if not targets:
         return {}
     best = nearest(searched, targets)
     own = {name: nearest(searched, {name: target}) for name, target in targets.items()}
     ours = {
-        HEADLINE: {name: _figures(study.scores, name) for name in targets},
+        HEADLINE: {name: figures_of(study.scores, name) for name in targets},
         ALL_SETS: {name: _confirmed(rows, name, ALL_SETS, best) for name in targets},
         OWN_SET: {name: _confirmed(rows, name, OWN_SET, own[name]) for name in targets},
     }
@@ -90,14 +88,20 @@ def findings(study: Study) -> Findings:
     }
 
 
-def _figures(scores: Scores, dataset: str) -> Figures:
+def protocol_rows(study: Study) -> list[Record]:
+    columns: dict[str, Callable[[str], Any]] = dict.fromkeys(PROTOCOL_KEYS, str)
+    columns |= {"beta": number} | dict.fromkeys(BOTH, optional_score)
+    return study.stored("protocols", columns, key=PROTOCOL_KEYS)
+
+
+def figures_of(scores: Scores, dataset: str) -> Figures:
     means = {(m, f1): scores.mean(dataset, Run(m), f1) for m, f1 in product(METHODS, BOTH)}
     return {key: mean for key, mean in means.items() if mean is not None}
 
 
-def _target(study: Study, rows: list[Record], dataset: str) -> Figures:
+def target_of(study: Study, rows: list[Record], dataset: str) -> Figures:
     planted = [row for row in rows if (row["dataset"], row["stage"]) == (dataset, PLANTED)]
-    return mean_figures(planted) or _figures(study.published, dataset)
+    return mean_figures(planted) or figures_of(study.published, dataset)
 
 
 def _confirmed(rows: list[Record], dataset: str, stage: str, protocol: Protocol) -> Figures:
@@ -117,7 +121,7 @@ def _closeness(cells: list[Record], stage: str) -> Record:
     return {"close": close, "count": len(gaps), "gap": fmean(gaps) if gaps else None}
 
 
-def _weight_gains(figures: Figures) -> list[float]:
+def weight_gains(figures: Figures) -> list[float]:
     pairs = [((a.method, f1), (b.method, f1)) for (a, b), f1 in product(GIBBS_PAIRS, BOTH)]
     return [figures[a] - figures[b] for a, b in pairs if a in figures and b in figures]
 
@@ -130,7 +134,7 @@ def _fit(cells: list[Record], stage: str, ours: dict[str, Figures]) -> Findings:
         "baselines": [cell for cell in cells if cell["method"] in BASELINES],
     }
     found: Findings = {name: _closeness(group, stage) for name, group in groups.items()}
-    gains = [gain for figures in ours.values() for gain in _weight_gains(figures)]
+    gains = [gain for figures in ours.values() for gain in weight_gains(figures)]
     wins = {"wins": sum(gain > 0 for gain in gains), "count": len(gains)}
     return found | {"weight": wins | {"gain": fmean(gains)}} if gains else {}
 
@@ -152,7 +156,7 @@ def _set_record(cells: list[Record], figures: Figures) -> Record:
         for group, fitted in {"fitted": 1, "unfitted": 0}.items()
         for own in [[cell for cell in cells if cell["fitted"] == fitted]]
         for stage in (HEADLINE, OWN_SET)
-    } | {"weight_wins": sum(gain > 0 for gain in _weight_gains(figures))}
+    } | {"weight_wins": sum(gain > 0 for gain in weight_gains(figures))}
 
 
 def _counts_table(fits: dict[str, Findings]) -> Table:

@@ -134,6 +134,13 @@ nearest-protocols: >-
   comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits.
 protocols-by-method: Each method's mean absolute gap, and its cells within {{ CLOSE }}.
 protocol-cells: Our mean under each protocol. Bold is within {{ CLOSE }}.
+training-by-baselines: >-
+  The training documents that bring SVM and RAkEL nearest to their figures, post hoc. Gaps are mean absolute gaps
+  in both F1 measures: SVM's and RAkEL's are fitted, and the topic models' aren't. An arrow goes from the headline to this lead.
+fixed-threshold: >-
+  One fixed threshold on θ, post hoc and chosen on test scores. Gaps are mean absolute gaps in both F1 measures: L-LDA's and
+  Dep-LDA's are fitted, and the three weighted models' aren't. An arrow goes from the headline to this lead.
+fixed-threshold-by-eta: The change in Micro-F1 from the least η of the paper's Table 7 to the greatest.
 label-topics: >-
   Dep-LDA's Micro-F1 less that of the same model with uniform topics, under each cutoff. Bold is significant,
   with Holm's correction within a column.
@@ -166,6 +173,10 @@ chi-square-effect.svg: >-
   The chi-square weight against no weight and against the paper's. Bars are 95% intervals.
   {% if study.judged and study.fresh %} The data sets marked † are fresh. {% endif %}
 chi-lda: chi-lda against the two models that differ from it in the weight alone.
+idf-control: >-
+  Dep-LDA with IDF weights, against no weight and against chi-lda: the mean gain over the data sets, and on how many of them
+  F1 goes significantly up or down. Holm's correction is within each group of sets.
+idf-control-differences: Dep-LDA with IDF weights, against no weight and against chi-lda.
 chi-lda-rivals: chi-lda's F1 against the SVM's and L-LDA's, on the fresh data sets.
 tuned-lda-against-published: >-
   tuned-lda against the published WD-LDA. The paper's splits and cutoff aren't ours, so these gaps

@@ -242,6 +242,38 @@ unexplained: >-
   {% endif %}
   {% endif %}
 
+leads: >-
+  Two more guesses came from trials on a few splits. They are post hoc too, and the search ends with them.
+
+lead-outcome: >-
+  {% if "headline" in lead.gaps %}
+  Their mean gap goes from the headline's {{ lead.gaps.headline | score }} to {{ lead.gaps.lead | score }}, and
+  {{ lead.tested_close_lead }} of their {{ lead.tested_cells }} figures are within {{ CLOSE }}, where
+  {{ lead.tested_close_headline }} were. They come nearer on {{ lead.nearer | names if lead.nearer else "no data set" }}
+  {%- if lead.further %}, and move away on {{ lead.further | names }}{% endif %}.
+  {% else %}
+  Their mean gap is {{ lead.gaps.lead | score }}, and {{ lead.tested_close_lead }} of their {{ lead.tested_cells }}
+  figures are within {{ CLOSE }}.
+  {% endif %}
+  By the means, the weight is then ahead in {{ lead.weight_wins_lead }} of {{ lead.weight_cells }} comparisons of the
+  Gibbs-trained models {% if "headline" in lead.gaps %} ({{ lead.weight_wins_headline }} under the headline){% endif %},
+  and in all four on {{ lead.swept | names if lead.swept else "no data set" }}.
+
+training-lead: >-
+  SVM and RAkEL have no β or cutoff to fit. So on each data set we let their figures alone choose the training
+  documents, and took the five topic models as the test. {{ say("lead-outcome", lead=leads.training) }}
+
+threshold-lead: >-
+  Our four cutoffs adapt to the scale of θ, which the weight changes, and a fixed threshold doesn't. On each data set we
+  took the threshold that brings a plain model nearest to its {{ "published" if study.judged else "planted" }} figures, and gave it to
+  that model's weighted forms, which are the test. {{ say("lead-outcome", lead=leads.threshold) }}
+
+threshold-eta: >-
+  {% set found = leads.threshold.eta %}
+  The paper's Table 7 is a second test. The change in Micro-F1 from its least η to its greatest differs from the paper's by
+  {{ found.misses.headline | score }} on the mean under the headline, and by {{ found.misses.lead | score }} with these thresholds. They
+  are nearer in {{ found.nearer }} of its {{ found.count | counted("curve") }} that we ran.
+
 label-topics: >-
   {% set found = label_topics %}
   Dep-LDA learns topics over the labels: which are common, and which occur together. To see what they add, we
@@ -488,8 +520,16 @@ chi-square-rivals: >-
 
 chi-square-prior-art: >-
   The idea isn't new. Debole and Sebastiani (2003) put χ² and other statistics of term selection in the place of IDF, and
-  called that supervised term weighting. We ran no control with IDF weights, so we can't say how much of the gain
-  needs the labels.
+  called that supervised term weighting.
+
+idf-control: >-
+  Does the gain need the labels? As a control we gave Dep-LDA IDF weights, scaled in the same way.
+  {% for group, found in our_models.idf.groups.items() %}
+  On {{ group }}, they change F1 by {{ found.idf.mean | signed }} on the mean, and χ² differs from them by
+  {{ found.chi.mean | signed }}
+  {%- if found.chi.tested %}: significantly better in {{ found.chi.better or "none" }} of
+  {{ found.chi | length | counted("cell") }}, and worse in {{ found.chi.worse or "none" }}{% endif %}.
+  {% endfor %}
 
 fresh-weight: >-
   {% set found = our_models.fresh %}
