@@ -187,7 +187,7 @@ def test_force_writes_no_input_and_no_document_of_a_folder():
     assert "also an input" in refusal("predict", "m", "texts", "-o", "m", "--force")
     assert Path("texts/a.txt").read_text() == "my parcel is late"
     for _ in range(2):  # No run reads this as a document.
-        cflda("predict", "m", "texts", "-o", "texts/tags.jsonl")
+        cflda("predict", "m", "texts", "-o", "texts/tags.jsonl", "--skip-unreadable")
     assert json.loads(Path("texts/tags.jsonl").read_text())["id"] == "a.txt"
 
 

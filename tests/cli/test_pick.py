@@ -10,7 +10,7 @@ from support.command import LABELS, NEW_TICKETS, cflda, refusal, sample_tagger, 
 
 import cflda as library
 
-TEXTS = ["=1+1 parcel", "-1", "@user <b>refund</b>", "'quoted", "007", 'two\nlines, "quoted"']
+TEXTS = ["=1+1 parcel", "-1", "@user <refund>", "'quoted", "007", 'two\nlines, "quoted"']
 
 
 def labels_of(path):

@@ -35,15 +35,31 @@ def test_a_folder_for_each_class_reads_as_scikit_learn_reads_it():
 def test_what_is_no_text_of_the_folder_is_left_out():
     folder(CLASSES)
     clean = documents()
-    junk = ["soil/.DS_Store", ".git/x", "soil/Thumbs.db", "soil/a.PNG", "README", "soil/b.txt~"]
-    folder(dict.fromkeys(junk, "x"))
+    junk = ["soil/.DS_Store", ".git/x", "soil/Thumbs.db", "soil/~$b.docx", "soil/b.txt~"]
+    folder(dict.fromkeys([*junk, "README.md", "index.csv"], "x"))
+    assert documents() == clean
+    assert "Not among the documents: 'README.md', 'index.csv'." in cflda("info", "data").err
+
+
+def test_no_other_file_is_left_out_unless_the_user_says_so():
+    folder(CLASSES)
+    clean = documents()
+    folder(dict.fromkeys(["soil/a.PNG", "soil/more.csv", "stray.txt"], "x"))
     Path("outside").mkdir()
     Path("outside/o.txt").write_text("not in the folder")
     for link, target in {"soil/o.txt": "outside/o.txt", "out": "outside", "loop": "data"}.items():
         Path("data", link).symlink_to(Path(target).resolve())
-    assert documents() == clean
-    notes = cflda("info", "data").err
-    assert all(words in notes for words in ("not followed", "'soil/a.PNG'", "or subjects: 1."))
+    assert documents(skip_unreadable=True) == clean
+    for message in (refusal("info", "data"), cflda("info", "data", "--skip-unreadable").err):
+        for fault in (
+            *(
+                "a.PNG: this is a picture",
+                "more.csv: this is a table",
+                "stray.txt: it has no label",
+            ),
+            *("o.txt: links", "out: links", "loop: links"),
+        ):
+            assert fault in message
 
 
 def test_texts_as_windows_saves_them_and_copies_under_two_classes():
@@ -55,6 +71,13 @@ def test_texts_as_windows_saves_them_and_copies_under_two_classes():
 def test_annifs_subjects():
     folder({"1.txt": "u", "1.tsv": "<http://e/a>\tA\n\n", "2.txt": "v", "2.key": "B b\nC\n"})
     assert documents() == [("1.txt", ("http://e/a",), "u"), ("2.txt", ("B b", "C"), "v")]
+
+
+def test_annifs_subjects_beside_other_formats():
+    folder({"1.txt": "u", "1.pdf": "its original", "1.key": "A", "2.html": "<p>v", "2.key": "B"})
+    assert documents() == [("1.txt", ("A",), "u"), ("2.html", ("B",), "v")]
+    folder({"3.txt": "w"})
+    assert "3.txt: it has no labels" in refusal("info", "data")
 
 
 def test_a_folder_to_tag(model):

@@ -196,6 +196,8 @@ $defs:
       quote_char: {type: string}
       label_threshold: {type: number}
       encoding_errors: {type: string}
+      skip_unreadable: {type: boolean}
+      keep_html: {type: boolean}
       corrections: {type: string}
       relabel: {type: [string, object]}
       n_labels: {type: integer}

@@ -58,7 +58,7 @@ class PairedFile(KeepingFile):
             self._rows.append(error)
             self._report_due()
         else:
-            insort(self._ahead, error, key=lambda own: (own.source == error.source, own.line))
+            insort(self._ahead, error, key=lambda own: (own.source == error.source, own.line or 0))
 
     def _held(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:
         for document in rows:

@@ -16,7 +16,7 @@ _FOREIGN = {
     b"PK\x03\x04": "a zip archive; unpack it",
     b"\xd0\xcf\x11\xe0": "an old or locked Office document; save it as .xlsx or CSV",
     b"\x1f\x8b": "compressed twice; decompress it once",
-    b"%PDF-": "a PDF, not a table of documents",
+    b"%PDF-": "a PDF, not a table or a list",
 }
 # Seconds. The first pause may end the sample that the layout is guessed from, so it must be real.
 _FIRST_PATIENCE = 0.1

@@ -16,6 +16,7 @@ from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import Look, read_mark
 from cflda.formats.tables.frames import frame_columns, frame_table
 from cflda.formats.tables.groups import date_cell, group_name
+from cflda.formats.tables.html_cells import visible_text
 from cflda.formats.tables.label_cells import LabelStrings, is_left_empty, plain_list
 from cflda.formats.tables.names import WEAK_LABEL_NAMES, header_key
 from cflda.formats.tables.records import MISSING_TEXTS, table_documents
@@ -75,7 +76,8 @@ def _texts(texts: Any, source: Named) -> Iterator[Document]:
     if (columns := frame_columns(texts)) is None:
         return _numbered(_one_column("texts", texts), source)
     if len(columns) == 1:
-        return _numbered(next(iter(columns.values())), source)
+        rows = _numbered(next(iter(columns.values())), source)
+        return (row._replace(text=visible_text(row.text or "")) for row in rows)
     table = frame_table(columns)
     table.source.notices = source.notices
     return table_documents(table, Request(labels="ignored")).rows

@@ -11,7 +11,9 @@ from cflda.option import flag, input_file, option
 
 _LABELLING = ("annif", "argilla", "doccano", "fasttext", "label-studio", "prodigy", "spacy")
 TOOLS = (*_LABELLING, "ris", "medline")
-FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx", "text", "arff", "svmlight", "rda", *TOOLS)
+WHOLE = ("document", "pdf", "word", "html", "markdown", "mail", "mbox")
+_TABLES, _COUNTS = ("csv", "tsv", "jsonl", "parquet", "xlsx"), ("arff", "svmlight", "rda")
+FORMATS = (*_TABLES, "text", *WHOLE, *_COUNTS, *TOOLS)
 
 AnyPath = str | os.PathLike[str]
 LabelUse = Literal["required", "optional", "ignored"]
@@ -60,6 +62,8 @@ class ReadOptions:
     format: str | None = option(f"DATA's format: {', '.join(FORMATS)}.", "NAME")
     encoding: str | None = option("DATA's encoding.", "NAME")
     encoding_errors: str | None = option("Read on past bytes that aren't valid.", "replace")
+    skip_unreadable: bool = flag("Leave out files that are scanned, locked or broken.")
+    keep_html: bool = flag("Read HTML in a table's cells as it is written.")
     delimiter: str | None = option("What separates columns.", "CHAR")
     quotes: bool = flag("Quotation marks are only text.", default=True)
     quote_char: str | None = option("What cells are quoted with.", "CHAR")
@@ -109,7 +113,7 @@ _STRINGS = ("format", "encoding", "delimiter", "label_separator", "records", "qu
 _TYPES: dict[str, tuple[Any, str]] = {
     **dict.fromkeys((*_STRINGS, "date_format"), (str | None, "a string")),
     "label_threshold": (Real | None, "a number"),
-    **dict.fromkeys(("header", "quotes"), (bool, "True or False")),
+    **dict.fromkeys(("header", "quotes", "skip_unreadable", "keep_html"), (bool, "True or False")),
     "long_form": (bool | None, "True, False or None"),
     "n_labels": (Integral | None, "a whole number"),
     "xml": (str | os.PathLike | None, "a file's path"),

@@ -1,11 +1,17 @@
 """Plain text, with one document a line."""
 
+import re
+from itertools import pairwise
+
 from cflda.formats.documents import Document, Documents
 from cflda.formats.lines import Lines
 from cflda.formats.options import Request
 from cflda.formats.tables.delimited import find_header, steady_delimiter
 
 _SUFFIXES = ("", ".txt", ".text")
+_SENTENCE_END = re.compile(r"""[.!?。！？]["'”’)]?(\s|$)|[。！？]""")
+_WRAPPING_WIDTHS = range(30, 136)
+_FEWEST_CUTS = 4
 
 
 def recognises(lines: Lines, request: Request) -> bool:
@@ -25,6 +31,25 @@ def recognises(lines: Lines, request: Request) -> bool:
     header = find_header(lines, options, "csv")
     is_first = not any(start[: header.skip]) and (header.roles >= header.width or bool(sign))
     return not (options.header and (header.is_sure or (header.roles and is_first)))
+
+
+def ask_if_wrapped(lines: Lines) -> None:
+    """Refuse prose whose lines run to a margin, and go on in the next within a sentence."""
+    start = [line.rstrip() for line in lines.peek(200)]
+    lengths = sorted(len(line) for line in start if line)
+    width = lengths[len(lengths) * 9 // 10]
+    if width not in _WRAPPING_WIDTHS or not any(map(_SENTENCE_END.search, start)):
+        return
+    pairs = [(line, after.split()[0]) for line, after in pairwise(start) if line and after]
+    unended = [(line, word) for line, word in pairs if not _SENTENCE_END.search(line[-2:])]
+    # The next word didn't fit. In a font of uneven widths, it may seem to.
+    carried = [word for line, word in unended if len(line) + 1 + len(word) > 0.93 * width]
+    is_full = len(carried) >= max(_FEWEST_CUTS, 0.6 * len(unended), 0.3 * len(pairs))
+    if is_full and sum(word[:2].istitle() for word in carried) < 0.7 * len(carried):
+        raise lines.source.error(
+            "this looks like one text whose lines are wrapped; give --format document to read it "
+            "whole, or --format text for a document on each line"
+        )
 
 
 def read(lines: Lines) -> Documents:

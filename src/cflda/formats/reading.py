@@ -21,6 +21,7 @@ from cflda.formats.tables.jsonl import read_jsonl
 from cflda.formats.tables.records import table_documents
 from cflda.formats.tables.table import Table
 from cflda.formats.tools import annif, argilla, doccano, fasttext, label_studio, own, prodigy, spacy
+from cflda.formats.whole.files import read_whole, whole_format
 
 _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
@@ -29,7 +30,7 @@ _SUFFIXES = {
     **dict.fromkeys((".rda", ".rdata"), "rda"),
     ".csv": "csv",
     ".arff": "arff",
-    **dict.fromkeys((".yml", ".yaml", ".xml", ".html", ".htm", ".toml", ".bib", ".sql"), "other"),
+    **dict.fromkeys((".yml", ".yaml", ".xml", ".toml", ".bib", ".sql"), "other"),
 }
 # Each has `recognises(table, request)` and `read(table, request)`.
 _TABLE_TOOLS = {
@@ -45,6 +46,7 @@ _ARFF_START = re.compile(r"@(relation|attribute)\s", re.IGNORECASE)
 _JSON_START = re.compile(r'\[?\s*\{\s*("|$)|\[$')
 _MARKUP_START = re.compile(r"<(\?xml|!doctype|html)|\{\\rtf|@\w+\{", re.IGNORECASE)
 _EVERY_FORMAT = ("format", "encoding", "encoding_errors", "label_names", "corrections", "relabel")
+_WHERE_NEEDED = ("skip_unreadable", "keep_html")  # one command may read both files and tables
 _HOLDING_OUT = ("group_column", "date_column", "date_format")
 _COLUMNS = ("text_columns", "label_columns", "id_column", "label_separator", "label_threshold")
 _ROWS, _CELLS = (*_COLUMNS, "long_form", "header"), ("delimiter", "quotes", "quote_char")
@@ -85,6 +87,7 @@ def open_rows(path: AnyPath, request: Request) -> Documents:
         applies = option.name in (
             *_EVERY_FORMAT,
             *_HOLDING_OUT,
+            *_WHERE_NEEDED,
             *_OPTIONS_OF.get(documents.format, ()),
         )
         if not applies and getattr(request.options, option.name) != option.default:
@@ -105,6 +108,8 @@ def read_table(table: Table, request: Request) -> Documents:
 
 
 def _open(source: Source, request: Request) -> Documents:
+    if format := whole_format(source, request.options.format):
+        return read_whole(source, format, request)
     if not source.head:
         raise source.error("the file is empty")
     options, by_suffix = request.options, _SUFFIXES.get(source.suffix)
@@ -167,4 +172,7 @@ def _guess_format(lines: Lines, request: Request, by_suffix: str | None) -> str:
     may_be_header = ":" not in start[0] and any(map(str.isalpha, start[0]))
     if 2 * matching > len(with_counts) and not may_be_header:
         return "svmlight"
-    return "text" if not options.format and plain.recognises(lines, request) else "csv"
+    if options.format or not plain.recognises(lines, request):
+        return "csv"
+    plain.ask_if_wrapped(lines)
+    return "text"

@@ -147,15 +147,28 @@ class Source(Named):
         is_here = self._packed.line_ends >= number
         return is_here or bool(select.select([self._file], [], [], patience)[0])
 
-    def seekable(self) -> BinaryIO:
+    def seekable(self, most: int | None = None) -> BinaryIO:
         """The bytes for a reader that jumps about. A pipe or a compressed file goes to memory."""
         if self.size is not None and self.path is not None:
+            self._check_bytes(self.size, most)
             at = self._file.tell()
             self._file.seek(0)
             if self._file.read(len(self.head)) == self.head:
                 return self._file
             self._file.seek(at)
-        return io.BytesIO(self.stream.read())
+        return io.BytesIO(self.whole(most))
+
+    def whole(self, most: int | None = None) -> bytes:
+        """All the bytes, of which there may be at `most` so many."""
+        self._check_bytes(self.size or 0, most)
+        held = io.BytesIO()
+        while block := self.stream.read(_BLOCK):
+            self._check_bytes(held.tell() + held.write(block), most)
+        return held.getvalue()
+
+    def _check_bytes(self, size: int, most: int | None) -> None:
+        if most is not None and size > most:
+            raise self.error(f"the file is larger than the limit of {most // 2**20:,} MiB")
 
     def check_growth(self, unpacked: int, packed: int) -> None:
         """Refuse a file whose `packed` bytes stand for too many."""
@@ -177,7 +190,7 @@ class Source(Named):
         except Exception as error:
             raise self.error(f"the {what} is damaged or cut short ({str(error)!r:.100})") from None
 
-    def check_size(self, size: int, line: int, what: str = "row") -> int:
+    def check_size(self, size: int, line: int | None, what: str = "row") -> int:
         if size > (most := limits.MAX_LINE):
             raise self.error(f"the {what} is longer than the limit of {most:,} characters", line)
         return size

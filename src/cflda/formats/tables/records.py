@@ -12,6 +12,7 @@ from cflda.formats.source import Named
 from cflda.formats.tables.column_profile import read_mark
 from cflda.formats.tables.columns import ColumnChooser, Columns
 from cflda.formats.tables.groups import date_cell, group_name, hints
+from cflda.formats.tables.html_cells import visible_text
 from cflda.formats.tables.label_cells import is_left_empty
 from cflda.formats.tables.label_values import UNCALCULATED, LabelValues, sound
 from cflda.formats.tables.names import TEXT_NAMES, header_key, label_kind, suggests_labels
@@ -34,7 +35,7 @@ def table_documents(table: Table, request: Request) -> Documents:
     reader = LabelValues(table, columns, request) if has_labels else None
     if reader and columns.names:
         records = reader.studied(records)
-    rows = _documents(table.source, columns, reader, records)
+    rows = _documents(table.source, columns, reader, records, options.keep_html)
     documents = Documents(table.source, table.format, "text", has_labels, rows, has_ids=bool(ids))
     documents.label_names, documents.unlabelled = list(columns.marks.values()), columns.unlabelled
     documents.text_columns = tuple(table.names[c] for c in columns.texts if request.options.header)
@@ -52,7 +53,11 @@ def table_documents(table: Table, request: Request) -> Documents:
 
 
 def _documents(
-    source: Named, columns: Columns, reader: LabelValues | None, records: Iterator[Record]
+    source: Named,
+    columns: Columns,
+    reader: LabelValues | None,
+    records: Iterator[Record],
+    keeps_html: bool,
 ) -> Iterator[Document]:
     good = missing = unknown = 0
     label_columns = [*columns.names, *columns.marks]
@@ -63,7 +68,8 @@ def _documents(
             if record.is_good:
                 labels = reader.read(row) if reader else None
                 name = number if columns.id is None else _id(row[columns.id], number)
-                text = "\n".join([_text(row[column]) for column in columns.texts])
+                cells = [_text(row[column]) for column in columns.texts]
+                text = "\n".join(cells if keeps_html else map(visible_text, cells))
                 good += 1
                 missing += not text.strip() and all(is_missing(row[c]) for c in columns.texts)
                 if reader and labels is None:

@@ -1,6 +1,7 @@
 """What cflda writes for people to label: its tables, and its tasks once Label Studio exports them.
 
-They are read by their own header. Reading options are for the user's files beside them.
+They are read by their own header. Reading options are for the user's files beside them. Their texts
+have been read once, so any HTML that is left in them is code that a text shows.
 """
 
 from collections.abc import Iterator
@@ -32,7 +33,7 @@ def recognises(table: Table, request: Request) -> bool:
 
 def read(table: Table, request: Request) -> Documents:
     if _is_answered_tasks(table, request):
-        options = ReadOptions(text_columns=("text",), label_columns=("labels",))
+        options = ReadOptions(text_columns=("text",), label_columns=("labels",), keep_html=True)
         inner = [key for data in table.find("data").filled[:1] for key in data]
         options = replace(options, **_carried(inner or table.names, request.options))
         documents = label_studio.read(table, request._replace(options=options))
@@ -75,7 +76,8 @@ def _read_table(table: Table, request: Request) -> Documents:
             raise table.source.error(f"no row is labelled yet; fill in {LABELS_TO_FILL!r}")
         table.source.tally("Skipped rows that are not labelled yet", skipped)
 
-    options = ReadOptions(long_form=False, label_names=request.options.label_names, **carried)
+    label_names = request.options.label_names
+    options = ReadOptions(long_form=False, keep_html=True, label_names=label_names, **carried)
     plain = KeyedTable(table.source, "cflda", rows())
     return table_documents(plain, request._replace(options=options, known_labels=known))
 
