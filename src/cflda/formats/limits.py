@@ -10,9 +10,9 @@ MAX_DOCUMENTS = 20_000_000  # held in memory at once; a stream may be longer
 MAX_ENTRIES = 500_000_000  # non-zero values held in memory at once
 MAX_FILES = 2_000_000  # and folders, within a folder
 MAX_DEPTH = 20  # of folders within a folder
-MAX_FILE = 2**30  # bytes of a PDF or a Word file
-MAX_MAIL_OR_PAGE = 2**27  # bytes of one mail with its attachments, or of a web page
-MAX_UNPACKED = 2**26  # bytes of a Word file's XML
+MAX_FILE = 1_000_000_000  # bytes of a PDF or a Word file
+MAX_MAIL_OR_PAGE = 150_000_000  # bytes of one mail with its attachments, or of a web page
+MAX_UNPACKED = 60_000_000  # bytes of a Word file's XML
 MAX_PAGES = 10_000  # of a PDF
 MAX_NESTING = 200  # of lists and objects, in JSON that spans lines
 

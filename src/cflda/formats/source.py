@@ -168,7 +168,7 @@ class Source(Named):
 
     def _check_bytes(self, size: int, most: int | None) -> None:
         if most is not None and size > most:
-            raise self.error(f"the file is larger than the limit of {most // 2**20:,} MiB")
+            raise self.error(f"the file is larger than the limit of {most:,} bytes")
 
     def check_growth(self, unpacked: int, packed: int) -> None:
         """Refuse a file whose `packed` bytes stand for too many."""

@@ -58,7 +58,7 @@ def mail_text(mail: bytes) -> str:
     from email import message_from_bytes, policy
 
     if len(mail) > (most := limits.MAX_MAIL_OR_PAGE):
-        raise RowError(f"the mail is larger than the limit of {most // 2**20:,} MiB")
+        raise RowError(f"the mail is larger than the limit of {most:,} bytes")
     try:
         message = message_from_bytes(_trimmed(mail), policy=policy.default)
         if not message.keys():

@@ -21,7 +21,7 @@ def word_text(source: Source) -> str:
         # zipfile unpacks no more of a member than it claims, and pictures stay packed.
         parts = [part for part in zipfile.ZipFile(stream).infolist() if _may_be_read(part.filename)]
         if (unpacked := sum(part.file_size for part in parts)) > limits.MAX_UNPACKED:
-            most = f"{limits.MAX_UNPACKED // 2**20:,} MiB"
+            most = f"{limits.MAX_UNPACKED:,} bytes"
             raise source.error(f"the Word file's text unpacks to more than the limit of {most}")
         source.check_growth(unpacked, stream.seek(0, os.SEEK_END))
         as_placeholder = mammoth.images.img_element(lambda _: {})
