@@ -67,7 +67,7 @@ def test_an_mbox_for_each_label():
 def test_a_bad_mail_of_an_mbox_has_its_line_and_takes_no_other_with_it(model):
     postmark = "From a@example.org Sun Mar  2 10:00:00 2025\n"
     mails = [
-        "Subject: one\n\n>From here\nFrom there\n\n",
+        "Subject: one\n\n>From here\nFrom 10:30, in 2025\n\n",
         'Content-Type: multipart/encrypted; boundary="b"\n\n--b\n\nx\n--b--\n\n',
         "Subject: three\n",
     ]
@@ -76,7 +76,12 @@ def test_a_bad_mail_of_an_mbox_has_its_line_and_takes_no_other_with_it(model):
     rows = attempt("predict", model, "a.mbox", "--on-error", "report").records
     assert [row.get("id") or row["line"] for row in rows] == ["a.mbox#1", 7, "a.mbox#3"]
     texts = [text for _, _, text in read_files("a.mbox", skip_unreadable=True)]
-    assert texts == ["one\n\nFrom here\nFrom there", "three"]
+    assert texts == ["one\n\nFrom here\nFrom 10:30, in 2025", "three"]
+
+
+def test_an_mbox_whose_first_lines_have_no_time():
+    write_files({"a.mbox": "From nobody\nSubject: one\n\nFrom nobody\nSubject: two\n"})
+    assert [text for _, _, text in read_files("a.mbox")] == ["one", "two"]
 
 
 @pytest.mark.parametrize("cte", ["8bit", "base64", "quoted-printable"])

@@ -5,17 +5,17 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 from cflda.formats import limits
 from cflda.formats.source import RowError, Source
 from cflda.formats.whole.markup import html_text
 
-# "From", a sender and a time. Some programs don't escape a body's lines that start with "From".
-_POSTMARK = re.compile(rb"From .*\d\d:\d\d.*\d{4}")
+_POSTMARK = re.compile(rb"From .*\d\d:\d\d.*\d{4}")  # a sender and a time
 _HEADER = re.compile(rb"([!-9;-~]+):")
 _HEADERS_OF_MAIL = {b"from", b"message-id", b"mime-version", b"received", b"return-path"}
+_FROM = (b"From ", codecs.BOM_UTF8 + b"From ")
 _ESCAPED_FROM = re.compile(rb">+From ")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 # Mailers name these, and then use letters that only the wider encoding has.
@@ -40,15 +40,16 @@ def starts_as_mbox(head: bytes) -> bool:
 
 def mbox_mails(source: Source) -> Iterator[tuple[int, bytes]]:
     """Each mail with its line, as a stream, which `mailbox` can't make of a pipe or a .gz file."""
-    if source.head.strip() and not starts_as_mbox(source.head):
-        raise source.error('an mbox starts with a line "From", a sender and a time')
     first, mail = 0, bytearray()
     lines = iter(partial(source.stream.readline, limits.MAX_MAIL_OR_PAGE), b"")
-    for number, line in enumerate(chain(lines, [b""]), 1):
-        if not line or _POSTMARK.match(line.removeprefix(codecs.BOM_UTF8)):
+    for number, (line, following) in enumerate(pairwise(chain(lines, [b"", b""])), 1):
+        # Some programs don't escape a body's lines that start with "From".
+        if not line or (line.startswith(_FROM) and _HEADER.match(following)):
             if first:
                 yield first, bytes(mail)
             first, mail = number, bytearray()
+        elif not first and _trimmed(line):
+            raise source.error('an mbox starts with a line "From", and then headers', number)
         elif len(mail) <= limits.MAX_MAIL_OR_PAGE:  # which is enough for `mail_text` to refuse it
             mail += line[1:] if _ESCAPED_FROM.match(line) else line
 
