@@ -1,6 +1,6 @@
 """Paired comparisons between runs, tested as a family."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from statistics import fmean
@@ -111,6 +111,22 @@ class Family:
                 and dataset in (None, *cell.contrast.datasets)
             ]
         )
+
+    def without(self, datasets: Collection[str]) -> "Family":
+        return Family([c for c in self.cells if not set(c.contrast.datasets) & set(datasets)])
+
+    @property
+    def worse_on(self) -> list[str]:
+        """The data sets with a cell that is significantly against."""
+        worse = (cell.contrast.datasets for cell in self.cells if cell.outcome < 0)
+        return list(dict.fromkeys(name for names in worse for name in names))
+
+    @property
+    def by_dataset(self) -> list[tuple[str, float]]:
+        """Each data set with its mean, from the lowest up."""
+        names = dict.fromkeys(name for cell in self.cells for name in cell.contrast.datasets)
+        means = [(name, self.where(dataset=name).mean or 0.0) for name in names]
+        return sorted(means, key=lambda pair: pair[1])
 
     @property
     def titles(self) -> list[str]:

@@ -2,6 +2,8 @@
 
 from statistics import fmean
 
+from cflda.study.report.claims import WEIGHT_PAIRS
+from cflda.study.report.comparisons import beats, compare
 from cflda.study.report.csv_files import number
 from cflda.study.report.document import Findings, Table
 from cflda.study.report.scores import MICRO, Run
@@ -42,6 +44,7 @@ def findings(study: Study) -> Findings:
         "across": (across, across_after),
         "mended": within_after - across_after < (within - across) / 2,
         "gains": _gains(study),
+        "weight": compare(study, beats(WEIGHT_PAIRS), [REPAIRED]),
         "table": Table(header, rows, 1, f"{FAULTY}-fault", records),
     }
 

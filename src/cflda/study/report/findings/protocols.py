@@ -70,6 +70,7 @@ def findings(study: Study) -> Findings:
     far = [c for c in cells if c[OWN_SET] is not None and _gap(c, OWN_SET) > CLOSE]
     return {
         "count": len(next(iter(searched.values()))),
+        "betas": sorted({protocol.beta for protocol in next(iter(searched.values()))}),
         "planted": [protocol_of(row) for row in rows if row["stage"] == PLANTED][:1],
         "best": best,
         "fits": fits,

@@ -1,6 +1,6 @@
 """The paper's Tables 4 to 7, ours beside theirs."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from itertools import product
 from statistics import fmean
@@ -74,6 +74,7 @@ def _agreement(study: Study, records: list[Record]) -> Findings:
         "count": len(gaps),
         "close": sum(abs(gap) <= CLOSE for gap in gaps),
         "higher": sum(gap > CLOSE for gap in gaps),
+        "higher_on": Counter(r["dataset"] for r in compared if round(r["difference"], 12) > CLOSE),
         "lower": sum(gap < -CLOSE for gap in gaps),
         "mean_gap": fmean(map(abs, gaps)),
         "widest": max(compared, key=lambda record: abs(record["difference"])),

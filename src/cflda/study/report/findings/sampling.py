@@ -5,7 +5,7 @@ from functools import partial
 from itertools import product
 from statistics import fmean
 
-from cflda.study.report.claims import GIBBS_PAIRS
+from cflda.study.report.claims import GIBBS_PAIRS, WL_LDA_G, WL_LDA_V
 from cflda.study.report.comparisons import (
     Contrast,
     Family,
@@ -85,10 +85,30 @@ def _noise(study: Study) -> Findings:
         "helped": [name for name in study.main if curve[ONE].where(dataset=name).better],
         "hurt": [name for name in study.main if curve[ONE].where(dataset=name).worse],
         "averaged": curve[AVERAGED],
+        **_one_sample_reading(study),
         "falls": falls,
         "plain_gains": sorted(averaging),
         "figure": Figure("effect-by-samples", partial(effect_by_samples, study, curve)),
         "table": Table(header, rows, 2, "effect-by-samples", records),
+    }
+
+
+def _one_sample_reading(study: Study) -> Findings:
+    """The headline with one sample: the weight's effect in both F1s, and the paper's levels."""
+    if (one := study.readings.get(Reading(samples=ONE))) is None:
+        return dict.fromkeys(("both", "variational", "lowest"))
+    with_variational = study.scores.only([WL_LDA_V.method], adding=one)
+    gaps: list[Record] = [
+        {"dataset": name, "method": plain.method, "ours": ours, "published": theirs}
+        for (_, plain), name in product(GIBBS_PAIRS, study.judged)
+        if (ours := one.mean(name, plain, MICRO)) is not None
+        and (theirs := study.published.mean(name, plain, MICRO)) is not None
+    ]
+    against_gibbs = beats([(WL_LDA_V, WL_LDA_G)], [MICRO])
+    return {
+        "both": compare(study, beats(GIBBS_PAIRS), study.main, scores=one),
+        "variational": compare(study, against_gibbs, study.judged, scores=with_variational),
+        "lowest": min(gaps, key=lambda gap: gap["ours"] - gap["published"], default=None),
     }
 
 

@@ -74,7 +74,9 @@ def _words(study: Study) -> Findings:
         "rare_tokens": sorted(fsum(row["token_share"] for row in rows) for rows in rare),
         "rare_weighted": sorted(fsum(row["weighted_share"] for row in rows) for rows in rare),
         "once_right": sorted(row["held_out_reliability"] for row in once),
-        "once_guessed": sorted(row["commonest_label_reliability"] for row in once),
+        "once_leads": sorted(
+            row["held_out_reliability"] - row["commonest_label_reliability"] for row in once
+        ),
         "least_drawn": _LEAST_WORDS_DRAWN,
         "figure": Figure("weight-by-frequency", draw),
         "table": Table(header, rows, 2, "word-weights", records),

@@ -7,7 +7,7 @@ verdicts: >-
   are against it than for it. That is firm if more than half of the cells are significant in its
   direction. Where it does not hold but only weakly, the table says "leans against" or, if at most a quarter
   of the cells are against it, "little evidence". The last two columns count the readings that give the
-  same verdict by the rule, and those that give it firmly. The claims about the weight compare models that
+  same verdict by the rule, and those that give it firmly. The variational models are only in the readings that average many samples. The claims about the weight compare models that
   differ in nothing else. "WL-LDA beats L-LDA" is the paper's own comparison, half of which also changes the
   inference.
 papers-gaps: >-

@@ -21,6 +21,28 @@ tally: >-
   {% endfor %}
   We draw {{ verdicts.claims | length }} claims from the paper. Under our headline reading,
   {{ parts | listing }}.
+  {% if verdicts.tally[Verdict.NOT_TESTABLE, "not testable"] %} Testing that one needs a data set which we didn't run. {% endif %}
+
+verdict-limits: >-
+  {% set rare = verdicts.claims["weight-helps-rare-labels"].family %}
+  {% set rivals = [verdicts.claims["wl-lda-is-competitive"].family, verdicts.claims["wd-lda-beats-baselines"].family] %}
+  {% set one = sampling and sampling.noise and sampling.noise.variational %}
+  {% if one %}
+  The verdict on variational inference, and the readings that agree with it, are against a Gibbs sampler that averages
+  many samples. Against one sample, WL-LDA_V is ahead on {{ one.wins }} of {{ one | length | counted("data set") }}.
+  {% endif %}
+  {% if rivals[0] and rivals[1] %}
+  {% set against = [] %}
+  {% for name in BOTH %}
+  {% set _ = against.append(rivals[0].where(metric=name).worse + rivals[1].where(metric=name).worse) %}
+  {% endfor %}
+  In the two claims about SVM and RAkEL, {{ against[0] or "none" }} of the cells against are in Micro-F1 and
+  {{ against[1] or "none" }} in Macro-F1, and the paper calls WL-LDA competitive with each in only 6 of its 14 settings.
+  {% endif %}
+  {% if rare.worse %}
+  The paper makes its claim about rare labels for WL-LDA. We extended it to WD-LDA, which has
+  {{ rare.where(title="WD-LDA − Dep-LDA").worse or "none" }} of the {{ rare.worse }} cells against it.
+  {% endif %}
 
 weight-answer: >-
   {% set family = verdicts.weight %}
@@ -38,6 +60,37 @@ ruled-out: >-
   {% set family = power.weight.against %}
   The paper has a figure for {{ family | length }} of our comparisons of the weight. Tested as one family, our gain is significantly below the paper's in
   {{ family.worse or "none" }} of those, and above it in {{ family.better or "none" }}.
+  {% endif %}
+
+eta-ruled-out: >-
+  {% set best, large = power.claims.get("best-eta"), power.claims.get("large-eta-hurts") %}
+  {% if best and large %}
+  For the two claims about η, our gap is significantly below the paper's in {{ best.against.worse }} and {{ large.against.worse }} of
+  {{ best.against | length | counted("cell") }}.
+  {% endif %}
+
+weight-by-set: >-
+  {% set sets = verdicts.weight.by_dataset %}
+  {% if sets | length > 1 %}
+  By data set, its mean effect is
+  {% for name, mean in sets %}
+  {{ "and" if loop.last }} {{ mean | signed }} on {{ name | text }}{{ "," if loop.revindex > 2 }}
+  {% endfor %}.
+  {% endif %}
+
+fault-share: >-
+  {% if label_fault and label_fault.mended and results.main.agreement %}
+  In our copy of rcv1subset1, half of the documents have misaligned labels.
+  That set gives {{ results.main.agreement.higher_on["rcv1subset1"] }} of the {{ results.main.agreement.higher }} scores that are higher than the paper's
+  {%- if power and power.weight %}, and {{ power.weight.against.where(dataset="rcv1subset1").worse }} of the
+  {{ power.weight.against.worse }} gains that we rule out{% endif %}.
+  {% if label_fault.weight %} On a repaired copy the weight changes F1 by {{ label_fault.weight.mean | signed }}. {% endif %}
+  {% endif %}
+
+losses-by-set: >-
+  {% set rest = family.without(family.worse_on) %}
+  {% if family.worse and rest %}
+  Those losses are all on {{ family.worse_on | names }}. On the other sets the mean is {{ rest.mean | signed }}.
   {% endif %}
 
 power: >-
@@ -67,6 +120,8 @@ smoothing-answer: >-
   When each model chooses its β on training documents, which is the fair test, the weight changes F1 by
   {{ chosen.mean | signed }} {%- if chosen.tested %}: significantly up in {{ chosen.better or "none" }} of
   {{ chosen | length | counted("comparison") }}, and down in {{ chosen.worse or "none" }}{% endif %}.
+  {{ say("losses-by-set", family=chosen) }}
+  {% if smoothing.heaviest.chosen %} The weighted models at times take our largest β, so a larger one might suit them better. {% endif %}
 
 why: >-
   We can only guess, and these guesses came after our results.
@@ -81,21 +136,20 @@ why: >-
   {% if guesses %}
   A program with {{ guesses | join(" or with ") }} might have seen gains on some data sets.
   {% else %} Nothing that we varied brings a gain. {% endif %}
+  {% if noise and noise.lowest and "a single sample" in guesses %}
+  But one sample puts {{ noise.lowest.method | method }} at {{ noise.lowest.ours | score }} Micro-F1 on {{ noise.lowest.dataset | text }},
+  where the paper has {{ noise.lowest.published | score }}.
+  {% endif %}
   {% if heavy and smoothing.paper %}
-  With β = 1 our plain models score {{ heavy.plain.values() | map("score") | join(" Micro-F1 and ") }}
-  Macro-F1 on the mean, where the paper's score {{ smoothing.paper.plain.values() | map("score") | listing }}.
-  {{ say("heavy-gaps") }}
-  {% set wins = smoothing.curve.values() | map(attribute="effect.wins") | max %}
-  {% set paper = smoothing.paper.effect %}
-  {% if wins < paper.wins %}
-  But the paper has the weight ahead in {{ paper.wins }} of {{ paper | length }} comparisons of these models, and
-  no β gives us more than {{ wins }}.
-  {% else %}
-  The paper has the weight ahead in {{ paper.wins }} of {{ paper | length }} comparisons of these models, and
-  so have we at β =
-  {% for beta, point in smoothing.curve.items() if point.effect.wins >= paper.wins %}
-  {{ "and" if not loop.first }} {{ beta | plain }}
-  {% endfor %}.
+  {% set paper = smoothing.paper %}
+  The paper's plain models score {{ paper.plain.values() | map("score") | join(" Micro-F1 and ") }} Macro-F1 on the mean, and it has the
+  weight ahead in {{ paper.effect.wins }} of {{ paper.effect | length }} comparisons of them.
+  {% for beta, point in smoothing.curve.items() if beta >= 1 %}
+  With β = {{ beta | plain }} ours score {{ point.plain.values() | map("score") | listing }}, and it is ahead in {{ point.effect.wins }}.
+  {% endfor %}
+  {% set sets = smoothing.sets.micro_f1.by_gap %}
+  {% if sets | length > 1 %}
+  Even at β = 1, single sets are {{ sets[0].gap | signed }} to {{ sets[-1].gap | signed }} from the paper's Micro-F1.
   {% endif %}
   {% endif %}
 
@@ -108,7 +162,7 @@ protocols-answer: >-
   search aimed at.
   {% set before = protocols.fits.get("headline") %}
   {% if before and own.unfitted.close <= before.unfitted.close %}
-  No more of the others are close than before, so the search doesn't explain the paper's scores.
+  No more of the others are close than before: what some sets gain, others lose.
   {% endif %}
 
 post-hoc: >-
@@ -131,6 +185,12 @@ heavy-smoothing: >-
   while the plain models go from {{ light.plain[name] | score }} to {{ heavy.plain[name] | score }}
   {% if smoothing.paper %} ({{ smoothing.paper.plain[name] | score }}){% endif %}.
   {% endfor %}
+  {% set beta = smoothing.heaviest.beta %}
+  {% if beta > 1 %}
+  {% set most = smoothing.curve[beta] %}
+  At β = {{ beta | plain }} the weight is ahead in {{ most.effect.wins }} of {{ most.effect | length }} comparisons, significantly in
+  {{ most.effect.better }}, but the plain models are down to {{ most.plain.values() | map("score") | listing }}.
+  {% endif %}
   {% endif %}
 
 heavy-gaps: >-
@@ -152,11 +212,19 @@ heavy-sets: >-
 
 flat-weight: >-
   {% if smoothing.heavy %}
-  {% set shaped, flat = smoothing.heavy.effect.where(metric="macro_f1"), smoothing.heavy.flat.where(metric="macro_f1") %}
   Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β = 1
-  that flat weight gains {{ flat.mean | signed }} in Macro-F1
-  {%- if shaped.mean > 0 %}, so most of the weight's gain comes from
-  {{ "its size" if flat.mean > shaped.mean / 2 else "which words it favours, and not from its size" }}{% endif %}.
+  that flat weight gains
+  {% for name in BOTH %}
+  {{ "and" if not loop.first }} {{ smoothing.heavy.flat.where(metric=name).mean | signed }} in {{ name | metric }}
+  {% endfor %}, against the real one's
+  {% for name in BOTH %}
+  {{ "and" if not loop.first }} {{ smoothing.heavy.effect.where(metric=name).mean | signed }}
+  {% endfor %}.
+  {% set best = smoothing.sets.macro_f1.best %}
+  {% if smoothing.datasets | length > 1 %}
+  Without {{ best | text }}, the gains in Macro-F1 are {{ smoothing.heavy.flat.where(metric="macro_f1").without([best]).mean | signed }} and
+  {{ smoothing.sets.macro_f1.without_best | signed }}.
+  {% endif %}
   {% endif %}
 
 chosen-beta: >-
@@ -168,6 +236,7 @@ chosen-beta: >-
   {%- if family.tested %}, with a significant gain in {{ family.better }} of
   {{ family | length | counted("cell") }} and a loss in {{ family.worse }}{% endif %}.
   {% endfor %}
+  {{ say("losses-by-set", family=chosen) }}
   {% if smoothing.heaviest.chosen %}
   In {{ smoothing.heaviest.chosen | percent }} of their choices the weighted models take our largest β,
   {{ smoothing.heaviest.beta | plain }}, so a larger one might suit them better.
@@ -182,7 +251,7 @@ expected-counts: >-
 
 protocol: >-
   A protocol is one way in which the experiment may have been run: a choice of the training documents, of
-  β, of whether Dep-LDA's prior β′ is for each label or a total, and of the cutoff. We ranked
+  β ({{ protocols.betas | map("plain") | listing | replace(" and ", " or ") }}), of whether Dep-LDA's prior β′ is for each label or a total, and of the cutoff. All of them average many samples. We ranked
   {{ protocols.count }} protocols by their distance, the mean absolute gap to the figures of L-LDA and Dep-LDA
   alone. Those figures are fitted. We then ran all seven methods under the nearest protocols, so the
   other five methods are a test of the choice.
@@ -204,21 +273,28 @@ protocol-counts: >-
 nearest-protocols: >-
   Four figures are easy to fit with {{ protocols.count }} protocols. So for each set we also gave the search
   {{ DECOYS | counted("made-up target") }}, drawn within {{ DECOY_REACH }} of the real one.
-  {% set special = protocols.sets | selectattr("made_up_as_near", "lt", LEVEL) | map(attribute="dataset") | list %}
-  {% set easy = protocols.sets | rejectattr("dataset", "in", special) | map(attribute="dataset") | list %}
-  {% if special %}
-  On {{ special | names }}, it comes nearer to the real figures than to {{ (1 - LEVEL) | percent }} of those.
-  {% endif %}
-  {% if easy %}
-  On {{ easy | names if special else "every set" }}, it comes as near to {{ LEVEL | percent }} or more of them, so a close fit there says little.
-  {% endif %}
+  {% set shares = protocols.sets | sort(attribute="made_up_as_near") %}
+  It comes as near as it does to the real figures for
+  {% for each in shares %}
+  {{ "and" if loop.last and not loop.first }} {{ each.made_up_as_near | percent }} {{ "of those" if loop.first }} on {{ each.dataset | text }}{{ "," if loop.revindex > 2 }}
+  {% endfor %}.
+  The larger that share, the less a close fit says.
 
 other-methods: >-
   {% set before, after = protocols.fits.get("headline"), protocols.fits["own-set"] %}
   Under each set's best protocol, the mean gap of the five methods that weren't fitted is
   {{ after.unfitted.gap | score }} {% if before %} (under the headline, {{ before.unfitted.gap | score }}){% endif %}.
-  The weighted models move with their plain forms, so SVM and RAkEL are the harder test. Their gap is
-  {{ after.baselines.gap | score }}
+  {% if before and protocols.sets | length > 1 %}
+  {% set moves = [] %}
+  {% for each in protocols.sets %}
+  {% set _ = moves.append((each.unfitted_gap_own_set - each.unfitted_gap_headline, each.dataset)) %}
+  {% endfor %}
+  {% set moves = moves | sort %}
+  It shrinks on {{ moves | selectattr(0, "lt", 0) | list | length }} of the {{ moves | length }} sets, and its change runs from
+  {{ moves[0][0] | signed }} on {{ moves[0][1] | text }} to {{ moves[-1][0] | signed }} on {{ moves[-1][1] | text }}.
+  {% endif %}
+  The weighted models move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the
+  training documents. Their gap is {{ after.baselines.gap | score }}
   {% if before and before.baselines.count %} ({{ before.baselines.gap | score }}){% endif %}.
 
 unexplained: >-
@@ -238,7 +314,7 @@ unexplained: >-
   Under those protocols the weight is ahead in {{ own.weight.wins }} of {{ own.weight.count }} comparisons of the Gibbs-trained
   models, and in all four on {{ whole | names if whole else "no data set" }}. The paper has it ahead in all.
   {% if own.weight.wins < own.weight.count * 0.75 %}
-  So the protocols that come nearest to its plain models don't give its gain from the weight.
+  So among these protocols, which have neither one sample nor a β above {{ protocols.betas[-1] | plain }}, the nearest don't give its gain from the weight.
   {% endif %}
   {% endif %}
 
@@ -280,11 +356,14 @@ label-topics: >-
   made every topic uniform. Under the headline cutoff the learned topics are worth
   {{ found.gains.proportional.mean | signed }} in Micro-F1 on the mean, and under top-k
   {{ found.gains["top-k"].mean | signed }}.
+  {% set sets = found.gains.proportional.by_dataset %}
+  {% if sets | length > 1 %}
+  The first is {{ sets[-1][1] | signed }} on {{ sets[-1][0] | text }}, and at most {{ sets[-2][1] | signed }} elsewhere.
+  {% endif %}
   {% if found.hidden %}
   On {{ found.hidden | names }} they add nothing significant under the first, and
-  {{ found.hidden.values() | map(attribute="top-k") | sort | map("signed") | span }} under the second. The
-  headline cutoff gives each label as often as it occurs in training, so it hands every model the labels'
-  frequencies, and hides the worth of having learned them.
+  {{ found.hidden.values() | map(attribute="top-k") | sort | map("signed") | span }} under the second. A likely reason, which we
+  didn't test, is that the headline cutoff gives each label as often as it occurs in training, and so hands every model the labels' frequencies.
   {% endif %}
 
 readings: >-
@@ -308,12 +387,17 @@ readings: >-
 
 one-sample: >-
   {% set noise = sampling.noise %}
-  The paper's equations, as printed, take θ from one sample. The weight then raises Micro-F1 significantly in
+  The paper writes its Gibbs equations for one state, and doesn't say whether it averages states. With φ and θ from one sample, the weight raises Micro-F1 significantly in
   {{ noise.one.better }} of {{ noise.one | length | counted("comparison") }}
   {% if noise.helped %} (on {{ noise.helped | names }}) {% endif %}
   and lowers it in {{ noise.one.worse }} {% if noise.hurt %} (on {{ noise.hurt | names }}){% endif %}.
   With many samples averaged, as in our headline, it raises it in {{ noise.averaged.better or "none" }} and
   lowers it in {{ noise.averaged.worse or "none" }}.
+  {% if noise.both %}
+  {% set sets = noise.both.by_dataset %}
+  Over both F1 measures, its mean effect with one sample is {{ noise.both.mean | signed }}
+  {%- if sets | length > 1 %}, from {{ sets[0][1] | signed }} on {{ sets[0][0] | text }} to {{ sets[-1][1] | signed }} on {{ sets[-1][0] | text }}{% endif %}.
+  {% endif %}
 
 noise: >-
   {% set noise = sampling.noise %}
@@ -395,16 +479,15 @@ cutoffs: >-
 
 ranges: >-
   Of the paper's {{ ranges.count }} figures for topic models, {{ ranges.places.get("inside", 0) }} lie
-  inside our range over the readings, {{ ranges.places.get("above", 0) }} above it and
-  {{ ranges.places.get("below", 0) }} below. Of its {{ ranges.with_ceiling }} in Micro-F1,
+  inside our range over the readings that don't read the test labels, {{ ranges.places.get("above", 0) }} above it and
+  {{ ranges.places.get("below", 0) }} below. With the true-count cutoff too, {{ ranges.places_with_true_count.get("inside", 0) }} lie inside. Of its {{ ranges.with_ceiling }} in Micro-F1,
   {% if ranges.above_ceiling %}
   {{ ranges.above_ceiling.total() }} (on {{ ranges.above_ceiling | names }}) can't be reached from
   {% else %} all can be reached from {% endif %}
   our scores by thresholds on each label, even chosen on the test labels.
 
 ranges-detail: >-
-  With the true-count cutoff, which reads the test labels,
-  {{ ranges.places_with_true_count.get("inside", 0) }} of the figures lie inside the range. No single
+  No single
   reading brings more than {{ ranges.nearest.close }} of the {{ ranges.nearest.count }} cells of the
   Gibbs models within {{ CLOSE }} of the paper's.
 
@@ -449,9 +532,9 @@ words: >-
   documents are {{ found.rare_tokens | map("percent") | span }} of the tokens, and
   {{ found.rare_weighted | map("percent") | span }} after weighting.
   {% if found.once_right %}
-  A word seen in one document fits that document's label perfectly, and that label is right in
-  {{ found.once_right | map("percent") | span }} of the held-out documents with the word. Guessing the
-  commonest label is right in {{ found.once_guessed | map("percent") | span }} of them.
+  A word seen in one document fits that document's label perfectly. On the {{ found.once_right | length | counted("set") }} with such words, that label is right in
+  {{ found.once_right | map("percent") | span }} of the held-out documents with the word. Set by set, that differs from guessing the
+  commonest label by {{ found.once_leads | map("signed", 2) | span }}.
   {% endif %}
 
 probes: >-
@@ -511,9 +594,10 @@ chi-square-rivals: >-
   {% if our_models.fresh and our_models.fresh.chi_square %}
   On the {{ study.fresh | length | counted("fresh set") }}, and by the means alone,
   {% for rival, behind in our_models.fresh.chi_square.behind.items() %}
-  {{ "`chi-lda`" if loop.first else "It" }} trails {{ rival }}
-  {% for name, sets in behind.items() %}
-  {{ "and" if not loop.first }} on {{ sets | names if sets | length == 1 else sets | length or "none" }} in {{ name | metric }}
+  {{ "`chi-lda`" if loop.first else "It" }}
+  {% for name, sets in behind.items() if sets %}
+  {{ "trails " ~ rival if loop.first else "and" }} in {{ name | metric }} on {{ sets | names if sets | length == 1 else sets | length ~ " of them" }}
+  {% else %} never trails {{ rival }}
   {% endfor %}.
   {% endfor %}
   {% endif %}
