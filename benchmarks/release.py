@@ -2,10 +2,12 @@
 
 import json
 import os
+import platform
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,15 +15,15 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import save_npz
 
-from benchmarks.data import ROOT, SIX_SETS, SPEED_SETS, WORK, config, study_split
+from benchmarks.data import ROOT, SIX_SETS, SPEED_SETS, WORK, study_split
 from benchmarks.harness import Row, proportional_f1, timed
 from cflda.native.threads import map_threads
-from cflda.study.launch import PAPER_CONFIG
 from cflda.study.plan.config import read_config
-from cflda.study.plan.study import PAPER_ETAS
 
-RELEASE = "f8b98f0"
-TREES = {"release": WORK / RELEASE, "now": ROOT}
+# Inference is set beside the first release, whose L-LDA is still the quickest with few labels.
+FIRST_RELEASE, RELEASE = "f8b98f0", "b67f505"
+# As on a processor without AVX-512.
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
 TURNS_A_ROUND = 4
 TIMED_DOCUMENTS = {"l-lda": 2000, "dep-lda": 300}
 SPLITS = 2
@@ -29,21 +31,21 @@ SPLITS = 2
 
 def measure_inference(rounds: int) -> Iterator[Row]:
     """Both stay loaded and take short turns, since the machine's speed changes within seconds."""
-    if not unpack_release():
+    if not unpack_release(FIRST_RELEASE):
         return
-    for dataset in SPEED_SETS:
-        for model, n_documents in TIMED_DOCUMENTS.items():
-            for row in _take_turns(dataset, model, n_documents, rounds * TURNS_A_ROUND):
-                yield {"job": f"{model} transform", "dataset": dataset} | row
+    limits = {"": {}} | ({" with AVX2": AVX2} if platform.machine() == "x86_64" else {})
+    for limit, dataset, model in product(limits, SPEED_SETS, TIMED_DOCUMENTS):
+        for row in _take_turns(dataset, model, limits[limit], rounds * TURNS_A_ROUND):
+            yield {"job": f"{model} transform{limit}", "dataset": dataset} | row
 
 
 def measure_paper(_: int) -> Iterator[Row]:
-    """The same cells from both workflows. They run at the same time, each on one core."""
-    if unpack_release():
-        yield from map_threads(_run_paper, TREES, 2)
+    """`./run paper` on fewer splits. Both run at the same time, each on one core."""
+    if unpack_release(RELEASE):
+        yield from map_threads(_run_paper, [RELEASE, "now"], 2)
 
 
-def unpack_release(commit: str = RELEASE) -> bool:
+def unpack_release(commit: str) -> bool:
     """Put a release's files in its tree, or say why not."""
     tree = WORK / commit
     tree.mkdir(parents=True, exist_ok=True)
@@ -58,24 +60,29 @@ def unpack_release(commit: str = RELEASE) -> bool:
 
 def environment(contender: str) -> dict[str, str]:
     """For a process that imports the contender's cflda, with bytecode as an installed one has."""
-    source = str(TREES.get(contender, WORK / contender) / "src")
+    source = str(_tree(contender) / "src")
     return os.environ | {"PYTHONPATH": source, "PYTHONDONTWRITEBYTECODE": ""}
 
 
-def _take_turns(dataset: str, model: str, n_documents: int, turns: int) -> Iterator[Row]:
-    task = study_split(dataset).sampled(n_documents)
+def _tree(contender: str) -> Path:
+    return ROOT if contender == "now" else WORK / contender
+
+
+def _take_turns(dataset: str, model: str, limit: dict[str, str], turns: int) -> Iterator[Row]:
+    task = study_split(dataset).sampled(TIMED_DOCUMENTS[model])
+    commits = {"release": FIRST_RELEASE, "now": "now"}
     with TemporaryDirectory() as folder, ExitStack() as stack:
         files = [Path(folder, f"{name}.npz") for name in ("X", "Y", "X_test")]
         for path in files:
             save_npz(path, getattr(task, path.stem))
         command = [sys.executable, Path(__file__).with_name("transform_worker.py"), model, *files]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-        thetas = {name: Path(folder, f"{name}.npy") for name in TREES}
+        thetas = {name: Path(folder, f"{name}.npy") for name in commits}
         workers = {
             name: stack.enter_context(
-                subprocess.Popen([*command, thetas[name]], env=environment(name), **pipes)
+                subprocess.Popen([*command, thetas[name]], env=environment(commit) | limit, **pipes)
             )
-            for name in TREES
+            for name, commit in commits.items()
         }
         for worker in workers.values():
             worker.stdout.readline()
@@ -87,33 +94,24 @@ def _take_turns(dataset: str, model: str, n_documents: int, turns: int) -> Itera
                 yield {"contender": name, "round": turn, "seconds": seconds, "micro_f1": f1[name]}
 
 
-def _run_paper(contender: str) -> Row:
-    """From the downloads to the evaluations, with compiled kernels. Snakemake's time counts."""
-    # The release has no `paper_only`, so the same cells are spelled out.
-    unwanted = {"variants": {f"weights-in-{s}": {"datasets": []} for s in ("training", "testing")}}
-    methods = dict.fromkeys(config()["eta_study"]["methods"], unwanted)
-    if contender == "now":  # The release has neither this variant nor `l-lda-v`.
-        methods["dep-lda"] = {"variants": {"uniform-topics": {"datasets": []}}}
-    options = {
-        "splits": SPLITS,
-        "only_datasets": SIX_SETS,
-        "only_methods": [m for m in read_config(PAPER_CONFIG)["only_methods"] if m != "l-lda-v"],
-        "methods": methods,
-        "eta_study": {"values": list(PAPER_ETAS)},
-    }
+def _run_paper(commit: str) -> Row:
+    """From the downloads to the report, with compiled kernels. Snakemake's time counts."""
+    tree = _tree(commit)
+    options = read_config(tree / "config" / "paper.yaml")
+    options |= {"splits": SPLITS, "only_datasets": SIX_SETS}
     with TemporaryDirectory() as folder:
         Path(folder, "options.json").write_text(json.dumps(options))
 
-        def make(*targets: str) -> None:
-            snakemake = [sys.executable, "-m", "snakemake", "-s", TREES[contender] / "Snakefile"]
-            command = [*snakemake, *targets, "--cores=1", "--configfile", "options.json"]
-            variables = environment(contender)
+        def make(target: str) -> None:
+            snakemake = [sys.executable, "-m", "snakemake", "-s", tree / "Snakefile"]
+            command = [*snakemake, target, "--cores=1", "--configfile", "options.json"]
+            variables = environment(commit)
             subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True)
 
-        evaluations = [f"results/evaluations/{dataset}.csv" for dataset in SIX_SETS]
         make("results/compiled.txt")
-        _, seconds = timed(make, *evaluations)
-        scores = pd.concat(pd.read_csv(Path(folder, name)) for name in evaluations)
+        _, seconds = timed(make, "all")
+        scores = pd.read_csv(Path(folder, "results", "report", "scores.csv"))
     f1 = scores.query("headline == 1")["micro_f1"]
     row = {"job": f"{len(f1)} scores of the paper's tables", "dataset": "all six", "round": 0}
+    contender = "now" if commit == "now" else "release"
     return row | {"contender": contender, "seconds": seconds, "micro_f1": f1.mean()}
