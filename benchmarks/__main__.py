@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from benchmarks import (
     accuracy,
     convergence,
+    documents,
     ensembles,
     equal_accuracy,
     estimates,
@@ -80,6 +81,9 @@ BENCHMARKS = {
     "encoder": Benchmark(few_labels.measure_encoder, few_labels.encoder_table),
     "setfit": Benchmark(few_labels.measure_setfit, few_labels.setfit_table),
     "picking": Benchmark(picking.measure, picking.table, picking.plot),
+    "long-texts": Benchmark(documents.measure_long, documents.long_table),
+    "passages": Benchmark(documents.measure_passages, documents.passages_table),
+    "label-tree": Benchmark(documents.measure_tree, documents.tree_table),
     "latency": Benchmark(latency.measure, latency.table),
     "serving": Benchmark(serving.measure, serving.table),
     "calibration": Benchmark(reuters.measure_calibration, None, plots.reliability),

@@ -15,6 +15,7 @@ FILES = {
     "nlupp-banking": ([f"fold{n}.json" for n in range(2, 20)], ["fold0.json", "fold1.json"]),
     "archaeology": (["train.tsv"], ["test.tsv"]),
     "banking77": (["train.csv"], ["test.csv"]),
+    "proposals": (["train.csv.gz"], ["test.csv.gz"]),
     "reuters": (["train.jsonl.gz"], ["test.jsonl.gz"]),
     "yso-titles": (["train.jsonl.gz"], ["test.jsonl.gz"]),
 }

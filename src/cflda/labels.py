@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
+from cflda.label_tree import LabelTree, Parents, joined
 from cflda.state import stored
 
 # Only what a program prints for a whole float. 1.10, 250.00 and 007 may be codes.
@@ -44,7 +45,7 @@ def commonest(counts: Mapping[str, int]) -> str:
 @stored("label-set")
 @dataclass(frozen=True)
 class LabelSet:
-    """Distinct labels in their order, with the descriptions and URIs of those that have one.
+    """Distinct labels in their order, with the descriptions, URIs and parents of those with any.
 
     >>> labels = LabelSet(("billing", "1", "US", "us"))
     >>> [labels.find(spelling) for spelling in ("Billing", "1.0", "US", "Us", "other")]
@@ -54,6 +55,11 @@ class LabelSet:
     names: tuple[str, ...] = ()
     descriptions: Mapping[str, str] = field(default_factory=dict)
     uris: Mapping[str, str] = field(default_factory=dict)
+    parents: Mapping[str, list[str]] = field(default_factory=dict)  # by child
+
+    @cached_property
+    def tree(self) -> LabelTree:
+        return LabelTree(self.parents)
 
     def find(self, spelling: str) -> str | None:
         """The label that is meant, or None if there is none or it could be one of several."""
@@ -80,6 +86,23 @@ class LabelSet:
         names = self.match(descriptions)
         added = {names[label]: text for label, text in descriptions.items()}
         return replace(self.extended(descriptions), descriptions={**self.descriptions, **added})
+
+    def under(self, parents: Parents) -> Self:
+        """With its labels' ancestors, and their part of this tree."""
+        if not parents:
+            return self
+        spellings = dict.fromkeys([*parents, *(up for own in parents.values() for up in own)])
+        name = self.match(spellings)
+        each = ({name[child]: [name[up] for up in own]} for child, own in parents.items())
+        tree = LabelTree(joined(self.parents, *each))
+        names = tuple(tree.closed(self.names))
+        kept = {label: list(tree.parents[label]) for label in names if label in tree.parents}
+        return replace(self, names=names, parents=kept)
+
+    def check(self) -> None:
+        """Raise `ValueError` unless a tree from a file is of these labels, and has no cycle."""
+        if not self._exact.issuperset(self.tree.closed(self.parents)):
+            raise ValueError("its tree has a label that it lacks")
 
     @classmethod
     def of(cls, names: Iterable[str], uris: Mapping[str, str] | None = None) -> Self:

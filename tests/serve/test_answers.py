@@ -15,6 +15,7 @@ from cflda import Tagger
 from cflda.serve import make_app
 
 TEXTS = [*read_sample()[0][:12], "", "😀 Zürich: the invoice\nis wrong", "half a pair \ud83d"]
+TEXTS.append("\n\n".join(TEXTS[:3]))
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,9 @@ def service():
     [
         ("/tag", {}, "predict"),
         ("/tag", {"top_k": 3, "threshold": 0.01}, "predict --top-k 3 --threshold 0.01"),
+        ("/tag", {"passages": True}, "predict --passages"),
         ("/explain", {}, "explain --json"),
+        ("/explain", {"passages": True}, "explain --json --passages"),
         ("/explain", {"words": 2, "why_not": ["app"]}, "explain --json --words 2 --why-not app"),
     ],
 )

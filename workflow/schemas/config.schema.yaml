@@ -197,6 +197,7 @@ $defs:
       label_threshold: {type: number}
       encoding_errors: {type: string}
       skip_unreadable: {type: boolean}
+      label_language: {type: string}
       keep_html: {type: boolean}
       corrections: {type: string}
       relabel: {type: [string, object]}

@@ -64,7 +64,8 @@ class FewLabels:
         "A sentence encoder: minilm, a Hugging Face name or a folder.", "NAME"
     )
     descriptions: str | None = input_file(
-        "A table of label, description and precision, or one label a line. DATA is then optional."
+        "A table of label, description, parent and precision; SKOS; or one label a line. "
+        "DATA is then optional."
     )
     unlabelled: list[str] | None = input_file(
         "Texts of the same kind, with unknown labels. Can be repeated."

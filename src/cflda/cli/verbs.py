@@ -103,9 +103,10 @@ class Predict:
     keep: list[str] | None = keep_option()
     force: bool = force_flag()
     on_error: Literal["stop", "report"] = option(
-        "At a bad row: stop, or report it in the output, go on, and exit with status 3.",
+        "At a bad row or file: stop, or report it in the output, go on, and exit with status 3.",
         default="stop",
     )
+    passages: bool = flag("Also tag each passage, and give its place. In CSV, each has a row.")
     cutoff: Cutoff
     reading: ReadOptions
 
@@ -151,6 +152,7 @@ class Explain:
     limit: int | None = option("Only the first N documents.", "N", min=1)
     words: int = words_option(default=6)
     why_not: list[str] | None = option("Say why this label isn't given. Can be repeated.", "LABEL")
+    passages: bool = flag("Also tag and explain each passage.")
     force: bool = force_flag()
     cutoff: Cutoff
     reading: ReadOptions

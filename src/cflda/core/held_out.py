@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import vstack
 
+from cflda.core.hierarchy import Hierarchy
 from cflda.core.preparation import Prepared
 from cflda.metrics.f1 import label_f1
 from cflda.models.stacking.decision_rule import Scored
@@ -63,7 +64,8 @@ def estimate(prepared: Prepared, parts: list[HeldOutTags] | None) -> Estimate | 
     training_set = prepared.training_set
     rows = np.concatenate([part.rows for part in parts])
     given = vstack([scored.candidates.sparse(scored.given) for _, scored in parts], "csr")
-    Y, names = training_set.Y, training_set.label_set.names
+    label_set = training_set.label_set
+    Y, names = Hierarchy(label_set).closed(training_set.Y), label_set.names
     true, sizes = Y[rows], Y.getnnz(axis=0)
     hits, occurs = (
         int(true.multiply(given).count_nonzero()),

@@ -10,10 +10,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 
 from cflda.core.held_out import Estimate
+from cflda.core.hierarchy import Hierarchy
 from cflda.core.predictors.base import Fail, Predictor
 from cflda.core.specification import Specification
 from cflda.core.target_form import TargetForm
 from cflda.errors import InputError
+from cflda.features.boilerplate import Boilerplate
 from cflda.features.copies import document_keys, text_keys
 from cflda.features.near_copies import resembles
 from cflda.features.phrases import is_among
@@ -46,6 +48,7 @@ class Model:
     word_keys: np.ndarray | None = None
     text_keys: np.ndarray | None = None
     sketch: np.ndarray | None = None  # sorted checksums of their phrases, to know near-copies by
+    boilerplate: Boilerplate | None = None
     # The fields above are the keys of the file.
     cflda_version: str = __version__
     n_jobs: int | None = None
@@ -60,10 +63,19 @@ class Model:
 
     def read(self, texts: Sequence[str], fail: Fail | None = None) -> Views:
         """Some texts in all of its views."""
-        return self.predictor.read(texts, self.n_jobs, fail)
+        return self.predictor.read(self.own_parts(texts), self.n_jobs, fail)
+
+    def own_parts(self, texts: Sequence[str]) -> Sequence[str]:
+        """The texts without the boilerplate."""
+        return list(map(self.boilerplate.removed, texts)) if self.boilerplate else texts
 
     def decide(self, views: Views) -> Scored:
-        return self.predictor.decide(views, self.n_jobs)
+        scored = self.predictor.decide(views, self.n_jobs)
+        return self.hierarchy.applied(scored, self.predictor.gives_one_label)
+
+    @cached_property
+    def hierarchy(self) -> Hierarchy:
+        return Hierarchy(self.label_set)
 
     def keys(self, X: csr_matrix, texts: Sequence[Any]) -> tuple[np.ndarray, np.ndarray | None]:
         """Some documents' checksums, and the training documents' of the same kind, if known."""
@@ -80,7 +92,7 @@ class Model:
         """How many of some documents it was trained on, and how many others are near-copies."""
         is_trained = is_near = self.recognises(X, texts)
         if self.sketch is not None and None not in texts:
-            is_near = resembles(self.sketch, texts)
+            is_near = resembles(self.sketch, self.own_parts(texts))
         return np.array([is_trained.sum(), (is_near & ~is_trained).sum()])
 
     def with_encoder_at(self, place: str | os.PathLike[str]) -> Self:
@@ -122,6 +134,9 @@ class Model:
                 check_array("its training documents' keys", keys, (keys.size,), dtype)
         for view in (self.words, *self.predictor.views.values()):
             view.check()
+        if self.boilerplate:
+            self.boilerplate.check()
+        self.label_set.check()
         self.target_form.check(len(self.labels))
         self.predictor.check(len(self.labels))
 

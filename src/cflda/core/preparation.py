@@ -1,4 +1,4 @@
-"""From a corpus as it was given to the training set: blanks, copies and private details."""
+"""From a corpus as it was given to the training set: blanks, copies, and what is not read."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,11 +12,13 @@ from cflda.core.grouping import Grouping, group_documents
 from cflda.core.specification import Specification
 from cflda.core.training_set import TrainingSet, widened
 from cflda.errors import InputError
+from cflda.features.boilerplate import FEWEST_TEXTS, Boilerplate
 from cflda.features.copies import copy_groups
 from cflda.features.corpus import Corpus
 from cflda.features.private import without_private
 from cflda.features.words import WordView
 from cflda.formats.notes import LOG, counted, listed
+from cflda.label_tree import joined
 from cflda.labels import LabelSet
 from cflda.models.splitter import Splitter
 
@@ -30,6 +32,7 @@ class Prepared(NamedTuple):
     n_near_copies: int
     sketch: np.ndarray | None
     held_out_by: str
+    boilerplate: Boilerplate | None
 
 
 def prepare(corpus: Corpus, specification: Specification, unlabelled: Sequence[str]) -> Prepared:
@@ -39,16 +42,20 @@ def prepare(corpus: Corpus, specification: Specification, unlabelled: Sequence[s
     is_unknown = _unknown_rows(corpus, specification.blank_labels)
     unlabelled = [*(corpus.take(np.flatnonzero(is_unknown)).texts or ()), *unlabelled]
     labelled = corpus.take(np.flatnonzero(~is_unknown)) if is_unknown.any() else corpus
-    labels = LabelSet.of(corpus.labels, corpus.label_uris).described(specification.descriptions)
+    labels = _label_set(corpus, specification)
     _check_counter_examples(labelled.Y, labels)
+    known = set(labelled.texts or ()) if unlabelled else ()
+    others = [text for text in dict.fromkeys(unlabelled) if text.strip() and text not in known]
+    boilerplate, documents = _boilerplate(labelled, others), labelled
+    if boilerplate:
+        documents = _with_texts(labelled, list(map(boilerplate.removed, labelled.texts or ())))
+        others = list(filter(None, dict.fromkeys(map(boilerplate.removed, others))))
 
-    grouping, splitter = grouped(labelled)
+    grouping, splitter = grouped(documents)
     kept, stand_ins = np.unique(grouping.stand_ins, return_inverse=True)
     places = np.full(len(is_unknown), -1)
     places[~is_unknown] = stand_ins
-    known = set(labelled.texts or ()) if unlabelled else ()
-    others = [text for text in dict.fromkeys(unlabelled) if text.strip() and text not in known]
-    documents, others = _without_private(labelled.take(kept), others)
+    documents, others = _without_private(documents.take(kept), others)
     if documents.X.nnz < corpus.X.nnz and documents.X.nnz:  # Forget the words that are gone.
         is_used, was_used = (each.X.getnnz(axis=0) > 0 for each in (documents, corpus))
         columns = np.flatnonzero(is_used | ~was_used)
@@ -63,9 +70,31 @@ def prepare(corpus: Corpus, specification: Specification, unlabelled: Sequence[s
         others,
     )
     sketch = None if corpus.texts is None else grouping.sketch
-    return Prepared(
-        training_set, labelled, places, grouping.n_near_copies, sketch, held_out_by(corpus)
-    )
+    n_near_copies, by = grouping.n_near_copies, held_out_by(corpus)
+    return Prepared(training_set, labelled, places, n_near_copies, sketch, by, boilerplate)
+
+
+def _label_set(corpus: Corpus, specification: Specification) -> LabelSet:
+    labels = LabelSet.of(corpus.labels, corpus.label_uris).described(specification.descriptions)
+    if specification.parents and not any(map(labels.find, specification.parents)):
+        children = listed(list(specification.parents), 3)
+        raise InputError(
+            f"The tree gives none of the labels a parent. Its children are {children}."
+        )
+    return labels.under(joined(corpus.label_parents or {}, specification.parents))
+
+
+def _boilerplate(labelled: Corpus, others: list[str]) -> Boilerplate | None:
+    """The labelled texts show what is shared, if there are enough of them."""
+    if labelled.texts is None:
+        return None
+    if len(set(labelled.texts[:1000])) >= FEWEST_TEXTS:
+        found = Boilerplate.learn(labelled.texts, labelled.Y)
+    else:
+        found = Boilerplate.learn(others)
+    if found:
+        LOG.info("Some text is in nearly every document, as a template's is. It is not read.")
+    return found
 
 
 def grouped(corpus: Corpus) -> tuple[Grouping, Splitter]:
@@ -125,15 +154,19 @@ def _without_private(corpus: Corpus, others: list[str]) -> tuple[Corpus, list[st
     """The corpus and the unlabelled texts, without rare long numbers and addresses."""
     before = corpus.texts or []
     cleared = without_private([*before, *others])
-    texts, others = cleared[: len(before)], cleared[len(before) :]
-    changed = [row for row, text in enumerate(texts) if text != before[row]]
-    if changed:
-        words = WordView(corpus.vocabulary, corpus.tokenizer)
-        rows = np.arange(len(texts))
-        rows[changed] = len(texts) + np.arange(len(changed))
-        X = vstack([corpus.X, words.transform([texts[row] for row in changed])], "csr")[rows]
-        corpus = replace(corpus, X=X, texts=texts, counts_checksum=None)
-    return corpus, others
+    return _with_texts(corpus, cleared[: len(before)]), cleared[len(before) :]
+
+
+def _with_texts(corpus: Corpus, texts: list[str]) -> Corpus:
+    """With the texts that differ counted again."""
+    changed = [row for row, text in enumerate(corpus.texts or ()) if text != texts[row]]
+    if not changed:
+        return corpus
+    words = WordView(corpus.vocabulary, corpus.tokenizer)
+    rows = np.arange(len(texts))
+    rows[changed] = len(texts) + np.arange(len(changed))
+    X = vstack([corpus.X, words.transform([texts[row] for row in changed])], "csr")[rows]
+    return replace(corpus, X=X, texts=texts, counts_checksum=None)
 
 
 def _check_counter_examples(Y: csr_matrix, labels: LabelSet) -> None:

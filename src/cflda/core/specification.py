@@ -13,6 +13,8 @@ from cflda.errors import InputError
 from cflda.features.counting import COUNT_OPTIONS, Counting
 from cflda.features.ngrams import NGRAMS
 from cflda.features.view import WORDS
+from cflda.formats.tables.column_profile import is_blank
+from cflda.label_tree import LabelTree
 from cflda.models.registry import (
     DEFAULT_MODEL,
     MODEL_NAMES,
@@ -43,6 +45,7 @@ class Specification:
     precision: float | None = None
     one_label: bool | None = None
     descriptions: dict[str, str] = field(default_factory=dict)
+    parents: dict[str, list[str]] = field(default_factory=dict)
     encoder: str | None = None
     blank_labels: str | None = None
     scorers: list[Learner] = field(default_factory=list)
@@ -101,6 +104,8 @@ class Specification:
         keywords = given(KEYWORDS)
         for name, container in (("scorers", list), ("views", dict), ("descriptions", dict)):
             keywords[name] = container(keywords.get(name, getattr(self, name)) or ())
+        if "parents" in keywords:
+            keywords["parents"] = _parent_lists(keywords["parents"] or {})
         if "precision" in keywords:
             asked = keywords["precision"]
             targets = dict(asked) if isinstance(asked, Mapping) else {None: asked}
@@ -179,6 +184,20 @@ class Specification:
 
 _FIELDS = [each.name for each in fields(Specification)]
 KEYWORDS = tuple(_FIELDS[_FIELDS.index("trainer") :])
+
+
+def _parent_lists(given: Any) -> dict[str, list[str]]:
+    """From a parent or several for each child. A cycle is refused."""
+    if not isinstance(given, Mapping):
+        raise InputError("parents must be a dict from each child to its parent, or a list of them.")
+    lists = {}
+    for child, own in given.items():
+        parents = own if isinstance(own, Iterable) and not isinstance(own, str) else [own]
+        names = (str(parent).strip() for parent in parents if not is_blank(parent))
+        if found := list(dict.fromkeys(names)):
+            lists[str(child)] = found
+    LabelTree(lists)
+    return lists
 
 
 def _name_of(thing: Any) -> str:

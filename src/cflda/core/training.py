@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from cflda.core.held_out import HeldOutTags, estimate
+from cflda.core.hierarchy import Hierarchy
 from cflda.core.model import Model
 from cflda.core.preparation import Prepared, prepare
 from cflda.core.specification import Specification
+from cflda.core.trainers.base import Trainer
 from cflda.core.trainers.choice import choose_trainer
+from cflda.core.training_set import TrainingSet
 from cflda.errors import InputError
 from cflda.features.collect import recounted
 from cflda.features.copies import document_keys, text_keys
@@ -41,7 +45,7 @@ def train(
         predictor, held_out, withheld = trainer.fit(training_set)
         if held_out is None and enough:
             held_out = trainer.hold_out(training_set, enough)
-    estimated = estimate(prepared, held_out)
+    estimated = estimate(prepared, held_out and _in_tree(trainer, training_set, held_out))
     if sentences := predictor.views.get(SENTENCES):
         specification = replace(specification, encoder=sentences.name)  # type: ignore[attr-defined]
     texts = labelled.texts
@@ -58,6 +62,7 @@ def train(
         word_keys=np.unique(document_keys(labelled.X)),
         text_keys=None if texts is None else np.unique(text_keys(texts)),
         sketch=prepared.sketch,
+        boilerplate=prepared.boilerplate,
         n_jobs=n_jobs,
     )
 
@@ -70,7 +75,15 @@ def hold_out(
     training_set = prepared.training_set
     trainer, _ = choose_trainer(specification, training_set, n_jobs)
     with encoding(cached=True, memory={}, n_jobs=n_jobs):
-        return prepared, trainer.hold_out(training_set, enough)
+        return prepared, _in_tree(trainer, training_set, trainer.hold_out(training_set, enough))
+
+
+def _in_tree(
+    trainer: Trainer, training_set: TrainingSet, parts: list[HeldOutTags]
+) -> list[HeldOutTags]:
+    """Held-out tags as the model would give them."""
+    hierarchy, one_label = Hierarchy(training_set.label_set), trainer.gives_one_label(training_set)
+    return [HeldOutTags(rows, hierarchy.applied(scored, one_label)) for rows, scored in parts]
 
 
 def _prepared(
@@ -84,5 +97,22 @@ def _prepared(
     elif specification.counting not in (counting, Counting()):
         LOG.warning("The options with which the corpus was counted replace the tagger's.")
     prepared = prepare(corpus, specification, unlabelled)
-    descriptions = dict(prepared.training_set.label_set.descriptions)
-    return replace(specification, counting=counting, descriptions=descriptions), prepared
+    labels = prepared.training_set.label_set
+    of_labels: Any = {"descriptions": dict(labels.descriptions), "parents": dict(labels.parents)}
+    specification = replace(specification, counting=counting, **of_labels)
+    if labels.parents:
+        prepared = prepared._replace(training_set=_for_tree(specification, prepared.training_set))
+    return specification, prepared
+
+
+def _for_tree(specification: Specification, training_set: TrainingSet) -> TrainingSet:
+    """A child's documents are its parents' too.
+
+    Where a text has one label, the labels compete. A parent then has its children's probabilities
+    added to its own, and their documents mustn't count a second time.
+    """
+    hierarchy, (trainer, _) = Hierarchy(training_set.label_set), choose_trainer(specification, None)
+    specific = replace(training_set, Y=hierarchy.most_specific(training_set.Y))
+    if trainer.gives_one_label(specific):
+        return specific
+    return replace(training_set, Y=hierarchy.closed(training_set.Y))

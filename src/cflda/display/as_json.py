@@ -19,6 +19,15 @@ def tags_object(id: str | int, tags: dict[str, float]) -> dict[str, Any]:
     return {"id": id, "labels": list(tags), "scores": rounded(tags)}
 
 
+def passage_objects(passages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """One document's passages, from `Tagger.passages`."""
+    return [
+        {"start": own["start"], "end": own["end"]}
+        | {"labels": list(own["tags"]), "scores": rounded(own["tags"])}
+        for own in passages
+    ]
+
+
 def rounded(scores: dict[str, float]) -> dict[str, float]:
     """Six significant digits are more than any score deserves."""
     return {name: float(f"{score:.6g}") for name, score in scores.items()}

@@ -39,8 +39,13 @@ def collect(documents: Documents, counting: Counting, given: Collection[str] = (
     for role, hint in documents.hints.items():
         if role not in given and not getattr(documents, f"{role}_column"):
             documents.file.tell(hint)
-    columns, uris = documents.text_columns, documents.label_uris
-    return replace(corpus, counting=counting, text_columns=columns, label_uris=uris)
+    return replace(
+        corpus,
+        counting=counting,
+        text_columns=documents.text_columns,
+        label_uris=documents.label_uris,
+        label_parents=documents.label_parents or None,
+    )
 
 
 def recounted(corpus: Corpus, counting: Counting) -> Corpus:

@@ -52,6 +52,7 @@ class Corpus(Upgradable):
     counting: "Counting | None" = None  # how its words were chosen
     text_columns: tuple[str, ...] = ()
     label_uris: dict[str, str] | None = None
+    label_parents: dict[str, list[str]] | None = None  # by child, from the file of names
     counts_checksum: int | None = None  # of the counts that came with the texts
     blank_rows: np.ndarray | None = None
     groups: list[str | None] | None = None

@@ -1,7 +1,7 @@
 """N-grams for comparing two texts."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,7 +13,11 @@ from cflda.features.matrices import from_arrays
 from cflda.features.ngram_keys import count_keys
 from cflda.features.ngrams import NgramView
 from cflda.features.tfidf import recount
+from cflda.features.view import Place
 from cflda.state import stored
+
+LONG_TEXT_NAMES = "long-text-names"
+SHORT_TEXT, LONG_TEXT = 600, 2800  # characters
 
 
 @stored("ngram-cosines")
@@ -61,3 +65,25 @@ class CosineNgramView(NgramView):
     @cached_property
     def _rarest(self) -> float:
         return float(self.rarity.max(initial=1))
+
+
+@stored("long-text-ngrams")
+@dataclass(frozen=True, eq=False)
+class LongTextNgramView(CosineNgramView):
+    """The same rows for long texts, which fade to nothing for a text of one passage.
+
+    The mean of many passages' vectors blurs the words that give a label away, and these don't.
+    """
+
+    @classmethod
+    def like(cls, view: CosineNgramView) -> Self:
+        return cls(*(getattr(view, field.name) for field in fields(view)))
+
+    def transform(self, texts: Sequence[str]) -> csr_matrix:
+        shares = np.interp(list(map(len, texts)), (SHORT_TEXT, LONG_TEXT), (0, 1))
+        X = super().transform([text if len(text) > SHORT_TEXT else "" for text in texts])
+        X.data *= np.repeat(shares, np.diff(X.indptr))
+        return X
+
+    def locate(self, text: str) -> Iterator[Place]:
+        return super().locate(text if len(text) > SHORT_TEXT else "")

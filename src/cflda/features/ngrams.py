@@ -12,6 +12,7 @@ from scipy.sparse import csr_matrix, vstack
 
 from cflda.checks import check_number
 from cflda.features.counting import Counting
+from cflda.features.excerpts import Stretch, evenly_spaced
 from cflda.features.matrices import from_arrays
 from cflda.features.ngram_keys import count_keys, find_keys, make_table, scale_rows
 from cflda.features.tfidf import inverse_document_frequency
@@ -24,6 +25,8 @@ SHORTEST, LONGEST = 3, 5
 # N-grams matter in short texts. Of a long one they would only cost time, so they see its start:
 # its share of so many characters in all, within these bounds.
 ALL_CHARACTERS, FEWEST_CHARACTERS, MOST_CHARACTERS = 2_000_000, 300, 2000
+# They also see evenly spaced passages of the rest, which add this share. Chosen on training parts.
+FURTHER_SHARE, SHORTEST_PASSAGE, MOST_PASSAGES = 0.4, 60, 7
 MOST_COLUMNS = 2_000_000
 _BLOCK = 2000  # texts
 _SIGN = re.compile(r"[^\w\s\u0300-\u036f\u200b-\u200f\ufe00-\ufe0f]")
@@ -41,6 +44,8 @@ class NgramView(View):
     most_characters: int
     keys: np.ndarray  # sorted: one for each column
     rarity: np.ndarray
+    n_passages: int = 0  # besides the start
+    passage_length: int = 0
 
     fewest_documents: ClassVar[int] = 2
 
@@ -50,7 +55,10 @@ class NgramView(View):
         tokenizer = counting.tokenizer
         tokenizer = tokenizer.without_code() if Tokenizer.is_plain(tokenizer) else tokenizer
         length = min(max(ALL_CHARACTERS // len(texts), FEWEST_CHARACTERS), MOST_CHARACTERS)
-        view = cls(tokenizer, SHORTEST, LONGEST, length, np.empty(0), np.empty(0))
+        further = round(FURTHER_SHARE * length)
+        n_passages = min(further // SHORTEST_PASSAGE, MOST_PASSAGES)
+        passages = n_passages, further // n_passages
+        view = cls(tokenizer, SHORTEST, LONGEST, length, np.empty(0), np.empty(0), *passages)
         blocks = [view._codes(block) for block in _blocks(texts)]
         seen = [np.unique(view._keys(*block)[0], return_counts=True) for block in blocks]
         keys, where = np.unique(np.concatenate([keys for keys, _ in seen]), return_inverse=True)
@@ -75,7 +83,11 @@ class NgramView(View):
 
     def locate(self, text: str) -> Iterator[Place]:
         """A run of characters stands for its whole word."""
-        spans = self._spans(text[: self.most_characters])
+        spans = [
+            (token, offset + start, offset + end)
+            for offset, stop in self._passages(text)
+            for token, start, end in self._spans(text[offset:stop])
+        ]
         codes, ends = _as_codes([[token for token, _, _ in spans]])
         keys, places, _ = self._keys(codes, ends)
         tokens = np.flatnonzero(codes == ord(" ")).searchsorted(places)
@@ -90,6 +102,8 @@ class NgramView(View):
         check_number("longest", self.longest, least=1, most=20)
         check_number("shortest", self.shortest, least=1, most=self.longest)
         check_number("most_characters", self.most_characters, least=1, most=2**20)
+        check_number("n_passages", self.n_passages, whole=True, least=0, most=100)
+        check_number("passage_length", self.passage_length, whole=True, least=0, most=2**20)
         check_array("keys", self.keys, (self.keys.size,), np.uint64)
         check_array("rarity", self.rarity, self.keys.shape, np.float64, (1, 100))
         # Keys that crowd one part of the table would make building it take hours.
@@ -111,7 +125,19 @@ class NgramView(View):
         return Tokenizer.is_plain(tokenizer) and tokenizer.keep_numbers and not tokenizer.stop_words
 
     def _codes(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        return _as_codes([self._tokens(text[: self.most_characters]) for text in texts])
+        return _as_codes([self._tokens(self._excerpt(text)) for text in texts])
+
+    def _passages(self, text: str) -> list[Stretch]:
+        start = self.most_characters
+        if not (self.n_passages and self.passage_length) or len(text) <= start:
+            return [(0, start)]
+        spaced = evenly_spaced(text, self.passage_length, self.n_passages + 1)
+        return [(0, start), *(passage for passage in spaced if passage[0] >= start)]
+
+    def _excerpt(self, text: str) -> str:
+        if len(text) <= self.most_characters:
+            return text
+        return " ".join([text[start:end] for start, end in self._passages(text)])
 
     def _tokens(self, text: str) -> list[str]:
         if self._keeps_every_token and text.isascii():

@@ -10,6 +10,8 @@ from cflda.features.phrase_keys import END, run_keys, split_words, whole_keys
 from cflda.features.tokenizer import Tokenizer
 
 MOST_CHARACTERS = 100_000  # of a text that are compared
+# In the scripts that have no spaces, each character counts as a word.
+WORD = re.compile(r"[^\W\u0e00-\u0e7f\u3040-\u9fff]+|\w")
 _TOKENIZER = Tokenizer(strip_accents=True)
 _EMOJI = re.compile("[\u2600-\u27bf\U0001f000-\U0001faff]")
 

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from cflda.checks import check_number
 from cflda.encoders.source import ALIASES, Source, check_same, find
 from cflda.features.counting import Counting
+from cflda.features.excerpts import Stretch, evenly_spaced
 from cflda.features.view import View
 from cflda.state import check_array, stored
 
@@ -19,6 +21,8 @@ if TYPE_CHECKING:
     from cflda.encoders.encoder import Encoder
 
 SENTENCES = "sentences"
+# About 90 words of English. Other scripts take more bytes a character, and more tokens too.
+PASSAGE_BYTES, MOST_PASSAGES = 600, 8
 _OPTIONS: ContextVar[dict[str, Any]] = ContextVar("options")
 
 
@@ -43,6 +47,8 @@ class SentenceView(View):
 
     source: Source
     centre: np.ndarray
+    # A text's vector is the mean of so many passages' at most. With 0, it is that of its start.
+    most_passages: int = 0
 
     @classmethod
     def of(cls, name: str) -> Self:
@@ -51,7 +57,13 @@ class SentenceView(View):
         from cflda.encoders.encoder import Encoder
 
         encoder = Encoder.named(name)
-        return cls._opened(encoder, encoder.encode(BACKGROUND, **_OPTIONS.get({})).mean(axis=0))
+        centre = encoder.encode(BACKGROUND, **_OPTIONS.get({})).mean(axis=0)
+        return cls(encoder.source, centre, MOST_PASSAGES)._with(encoder)
+
+    def centred_on(self, texts: Sequence[str]) -> Self:
+        """With these texts' mean as its centre, so that what they all are about decides nothing."""
+        centre = self._vectors(texts).mean(axis=0)
+        return replace(self, centre=centre)._with(self.encoder)
 
     def moved(self, place: str | os.PathLike[str]) -> Self:
         """With the same files from another folder or name."""
@@ -60,11 +72,10 @@ class SentenceView(View):
         found, folder = find(place)
         check_same(self.source, folder, place)
         source = replace(self.source, name=found.name, revision=found.revision)
-        return self._opened(Encoder(source, folder), self.centre)
+        return self._with(Encoder(source, folder))
 
-    @classmethod
-    def _opened(cls, encoder: "Encoder", centre: np.ndarray) -> Self:
-        view = cls(encoder.source, centre)
+    def _with(self, encoder: "Encoder") -> Self:
+        view = replace(self, source=encoder.source)
         vars(view)["encoder"] = encoder
         return view
 
@@ -87,7 +98,7 @@ class SentenceView(View):
         return len(self.centre)
 
     def transform(self, texts: Sequence[str]) -> np.ndarray:
-        vectors = self.encoder.encode(texts, **_OPTIONS.get({}))
+        vectors = self._vectors(texts)
         vectors -= self.centre
         vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-6)[:, None]
         vectors[[not text or text.isspace() for text in texts]] = 0
@@ -95,10 +106,31 @@ class SentenceView(View):
 
     def word_parts(self, text: str) -> tuple[np.ndarray, np.ndarray]:
         """Words × their start and end, and words × columns: their parts of the text's row."""
-        spans, parts = self.encoder.word_parts(text)
-        length = np.linalg.norm(self.encoder.encode([text])[0] - self.centre).clip(1e-6)
-        return np.array(spans, int).reshape(-1, 2), parts / length
+        passages, places, parts = self._passages(text), [], []
+        for start, end in passages:
+            spans, own = self.encoder.word_parts(text[start:end])
+            places.append(np.array(spans, int).reshape(-1, 2) + start)
+            parts.append(own / len(passages))
+        length = np.linalg.norm(self._vectors([text])[0] - self.centre).clip(1e-6)
+        return np.vstack(places), np.vstack(parts) / length
 
     def check(self) -> None:
         self.source.check()
         check_array("centre", self.centre, (self.centre.size,), np.float32, (-1, 1))
+        check_number("most_passages", self.most_passages, whole=True, least=0, most=1000)
+
+    def _passages(self, text: str) -> list[Stretch]:
+        n_bytes = len(text.encode(errors="replace"))
+        if not self.most_passages or n_bytes <= PASSAGE_BYTES:
+            return [(0, len(text))]
+        return evenly_spaced(text, PASSAGE_BYTES * len(text) // n_bytes, self.most_passages)
+
+    def _vectors(self, texts: Sequence[str]) -> np.ndarray:
+        passages = [[text[slice(*at)] for at in self._passages(text)] for text in texts]
+        every = [passage for own in passages for passage in own]
+        vectors = self.encoder.encode(every, **_OPTIONS.get({}))
+        if len(every) == len(texts):
+            return vectors
+        counts = np.array(list(map(len, passages)))
+        sums = np.add.reduceat(vectors, counts.cumsum() - counts)
+        return sums / counts[:, None].astype(np.float32)

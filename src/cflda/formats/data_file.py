@@ -98,7 +98,7 @@ class DataFile:
         holds_out = labels != "ignored" and texts is None and not self._holds_corrections
         request = request._replace(holds_out=holds_out).with_defaults(group_column=group_column)
         if self.options.label_names is not None and labels != "ignored":
-            names = LabelNames(self.options.label_names, known)
+            names = self.label_names(known)
 
         given = _several(self.options.corrections) if labels != "ignored" else []
         corrections = [self._corrections(one, known) for one in given]
@@ -118,6 +118,10 @@ class DataFile:
                 Relabelling(self.options.relabel).apply(documents, known)
             documents.rows = self._watched(documents, documents.rows)
             yield documents
+
+    def label_names(self, known: Iterable[str]) -> LabelNames:
+        """What the option of that name gives, for a model with these labels."""
+        return LabelNames(self.options.label_names, frozenset(known), self.options.label_language)
 
     def _documents(self, request: Request) -> Documents:
         """The frame's rows, or those of all files."""

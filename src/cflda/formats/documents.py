@@ -71,6 +71,7 @@ class Documents:
     unlabelled: str = "the file has no labels"  # why, and what to do, if it has none
     text_columns: tuple[str, ...] = ()  # where a header names them
     label_uris: dict[str, str] = field(default_factory=dict)  # by the name that each was given
+    label_parents: dict[str, list[str]] = field(default_factory=dict)  # by child
     has_vectors: bool = False  # so that its labels are places, which count from 0
     is_own: bool = False  # written by cflda for people to label, and read by its own header
     listed_apart: set[str] = field(default_factory=set)  # from further lists; see `apart_keys`

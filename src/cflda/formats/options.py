@@ -47,8 +47,10 @@ class ReadOptions:
         "What separates the labels in a cell; '' for nothing.", "TEXT"
     )
     label_names: AnyPath | Sequence[str] | Mapping[Any, str] | None = input_file(
-        "Names for labels that DATA gives as numbers or URIs.", kind=str
+        "Names for labels that DATA gives as numbers or URIs, and any parents. It may be SKOS.",
+        kind=str,
     )
+    label_language: str | None = option("The language of a vocabulary's names, such as fi.", "CODE")
     # A file, a frame or a list of them.
     corrections: Any = input_file(
         "Rows whose labels replace those in DATA. Can be repeated.", kind=list[str]
@@ -111,7 +113,7 @@ class ReadOptions:
 
 _STRINGS = ("format", "encoding", "delimiter", "label_separator", "records", "quote_char")
 _TYPES: dict[str, tuple[Any, str]] = {
-    **dict.fromkeys((*_STRINGS, "date_format"), (str | None, "a string")),
+    **dict.fromkeys((*_STRINGS, "date_format", "label_language"), (str | None, "a string")),
     "label_threshold": (Real | None, "a number"),
     **dict.fromkeys(("header", "quotes", "skip_unreadable", "keep_html"), (bool, "True or False")),
     "long_form": (bool | None, "True, False or None"),

@@ -11,6 +11,7 @@ from cflda.formats.small_tables import Rows, SmallFile
 from cflda.formats.source import Named, Source
 from cflda.formats.tables.grid import TITLE_LINES
 from cflda.formats.tables.names import header_key
+from cflda.label_tree import Parents, joined
 from cflda.labels import LabelSet, label_key, shared_keys
 
 _NOUN = "(label|name|tag|category|class)"
@@ -51,6 +52,15 @@ class Relabelling:
                 merged[name] = max(score, merged.get(name, score))
         return merged
 
+    def parents(self, parents: Parents) -> dict[str, list[str]]:
+        """A tree under the new names. A dropped label passes its children to its parents."""
+
+        def above(label: str) -> list[str]:
+            return [n for up in parents.get(label, ()) for n in self.labels([up]) or above(up)]
+
+        renamed = ((new, old) for old in parents for new in self.labels([old]))
+        return joined(*({new: [up for up in above(old) if up != new]} for new, old in renamed))
+
     def _old_name(self, label: str) -> str | None:
         """The label as the list of old names spells it, if it is there."""
         old = label if label_key(label) in self._apart else self._old.name(label)
@@ -74,6 +84,7 @@ class Relabelling:
         documents.label_names = self.labels(documents.label_names)
         renamed = {new: uri for old, uri in uris.items() for new in self.labels([old])}
         documents.label_uris = {name: uris.get(name, uri) for name, uri in renamed.items()}
+        documents.label_parents = self.parents(documents.label_parents)
 
         def relabelled(rows: Iterator[Document]) -> Iterator[Document]:
             for row in self._with_foresight(rows):

@@ -4,7 +4,7 @@ import asyncio
 import io
 import os
 import secrets
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 from threading import Event, Thread
@@ -16,7 +16,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from cflda.checks import check_number
-from cflda.display.as_json import rounded, tags_object
+from cflda.display.as_json import passage_objects, rounded, tags_object
 from cflda.display.pages import write_page
 from cflda.errors import InputError
 from cflda.serve import schemas
@@ -24,7 +24,7 @@ from cflda.serve.gate import Gate, json_response, refusal
 from cflda.serve.host_guard import HostGuard, host_names
 from cflda.serve.metrics import Metrics
 from cflda.serve.served_model import Loaded, ServedModel
-from cflda.serve.work import Tags, Worker
+from cflda.serve.work import Passages, Tags, Worker
 from cflda.service_defaults import MAX_BYTES, MAX_QUEUE
 from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.explanation import Explanation
@@ -89,7 +89,11 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
     async def tag(request: Request) -> Response:
         """Each text's labels and scores."""
         asked = schemas.from_json(schemas.TagRequest, await request.body())
-        tags = await worker.tags(model.current, asked.all_texts, asked.cutoff)
+        current, texts = model.current, asked.all_texts
+        tags = await worker.tags(current, texts, asked.cutoff)
+        if asked.passages:
+            passages = await worker.passages(current, texts, asked.cutoff)
+            return await asyncio.to_thread(_tags_answer, tags, passages)
         if sum(map(len, tags)) > QUICK_TAGS:
             return await asyncio.to_thread(_tags_answer, tags)
         return _tags_answer(tags)
@@ -101,7 +105,10 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
         current, texts, cutoff = model.current, asked.all_texts, asked.cutoff
         tags = await worker.preview(current, texts, cutoff, is_counted=True)
         render = partial(_reasons, asked.words)
-        reasons = await worker.explanations(current, texts, tags, cutoff, asked.why_not, render)
+        passages = await worker.passages(current, texts, cutoff) if asked.passages else None
+        reasons = await worker.explanations(
+            current, texts, tags, cutoff, asked.why_not, render, passages
+        )
         return json_response({"results": [{"id": n} | each for n, each in enumerate(reasons, 1)]})
 
     @app.post("/annif", **schemas.described(schemas.TextForm, schemas.FORM, schemas.AnnifAnswer))
@@ -149,8 +156,11 @@ def _add_status(app: FastAPI, model: ServedModel, metrics: Metrics) -> None:
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
 
-def _tags_answer(tags: list[Tags]) -> Response:
-    return json_response({"results": [tags_object(n, each) for n, each in enumerate(tags, 1)]})
+def _tags_answer(tags: list[Tags], passages: Sequence[Passages] = ()) -> Response:
+    results = [tags_object(n, each) for n, each in enumerate(tags, 1)]
+    for result, own in zip(results, passages, strict=False):
+        result["passages"] = passage_objects(own)
+    return json_response({"results": results})
 
 
 def _reasons(n_words: int, why: Explanation) -> dict[str, object]:

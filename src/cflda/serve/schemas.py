@@ -40,6 +40,7 @@ class TagRequest(_CutoffFields):
 
     text: str | None = None
     texts: Annotated[list[str], Field(max_length=MOST_TAGGED)] | None = None
+    passages: bool = Field(False, description="Also do so for each passage of a text.")
 
     @model_validator(mode="after")
     def _has_texts_in_one_way(self) -> Self:
@@ -71,12 +72,24 @@ class TextForm(BaseModel):
     limit: int = Field(10, ge=1, le=LARGEST_COUNT)
 
 
+class Passage(BaseModel):
+    """A paragraph, or a part of a long one. From `/explain`, it has its reasons too."""
+
+    model_config = ConfigDict(extra="allow")
+
+    start: int = Field(description="In code points, as is `end`.")
+    end: int
+    labels: list[str]
+    scores: dict[str, float]
+
+
 class Tags(BaseModel):
     """A line of `cflda predict`."""
 
     id: int = Field(description="The text's place in the request, from 1.")
     labels: list[str] = Field(description="Best first.")
     scores: dict[str, float]
+    passages: list[Passage] = Field([], description="Only if they were asked for.")
 
 
 class Reasons(Tags):

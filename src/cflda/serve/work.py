@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 from starlette.exceptions import HTTPException
 
 from cflda.errors import DataError
+from cflda.features.segments import BLANK_LINE
 from cflda.serve.batching import Batcher
 from cflda.serve.metrics import Metrics
 from cflda.serve.served_model import Loaded
@@ -30,6 +31,7 @@ LABELS_THAT_DOUBLE = 20  # with so many labels, explaining a text takes twice as
 QUICK_SECONDS = 0.025  # for which tagging may keep other routes waiting
 
 Tags = dict[str, float]
+Passages = list[dict[str, Any]]
 Result = TypeVar("Result")
 
 
@@ -40,6 +42,7 @@ class _Options(NamedTuple):
     cutoff: Cutoff
     why_not: tuple[str, ...] = ()
     is_counted: bool = False
+    passages: bool = False
 
 
 class Worker:
@@ -49,6 +52,7 @@ class Worker:
         self._metrics = metrics
         self._tagging = Batcher(self._tag, QUICK_SECONDS)
         self._previewing, self._explaining = Batcher(self._tag), Batcher(self._explain)
+        self._cutting = Batcher(self._passages)
 
     async def tags(self, model: Loaded, texts: list[str], cutoff: Cutoff) -> list[Tags]:
         """Each text's tags, which the metrics count."""
@@ -64,6 +68,19 @@ class Worker:
                 raise HTTPException(413, f"Text {number} {cause}. Send a part of it.")
         return await _tags_in_steps(self._previewing, model, texts, cutoff, is_counted=is_counted)
 
+    async def passages(self, model: Loaded, texts: list[str], cutoff: Cutoff) -> list[Passages]:
+        """Each text's passages with their tags."""
+        n_labels = len(model.card["labels"])
+        most_tags = 1 if cutoff.keeps_thresholds else min(cutoff.top_k or n_labels, n_labels)
+        # A passage ends at a blank line, or is long.
+        most_passages = sum(len(BLANK_LINE.findall(t)) + len(t) // SHORTEST + 1 for t in texts)
+        if most_passages * min(most_tags, cutoff.max_tags or most_tags) > MOST_TAGS:
+            advice = "Send less text, or ask for fewer labels."
+            raise HTTPException(413, f"The answer could have over {MOST_TAGS:,} tags. {advice}")
+        shares = [max(len(text), SHORTEST) / TAGGING_STEP for text in texts]
+        steps = _in_steps(self._cutting, texts, shares, _Options(model.tagger, cutoff), list)
+        return [result async for step in steps for result in step]
+
     async def explanations(
         self,
         model: Loaded,
@@ -72,13 +89,23 @@ class Worker:
         cutoff: Cutoff,
         why_not: Sequence[str],
         render: Callable[[Explanation], Result],
+        passages: list[Passages] | None = None,
     ) -> list[Result]:
-        """What `render` makes of each text's explanation. `tags` are from `preview`."""
+        """What `render` makes of each text's explanation. `tags` are from `preview`.
+
+        With their tagged `passages`, those are explained too.
+        """
         sizes = [
             (max(len(text), SHORTEST), len({*given, *why_not}))
             for text, given in zip(texts, tags, strict=True)
         ]
-        if (work := sum(length * n_labels for length, n_labels in sizes)) > MOST_EXPLAINING:
+        of_passages = [
+            (max(own["end"] - own["start"], SHORTEST), len({*own["tags"], *why_not}))
+            for each in passages or ()
+            for own in each
+        ]
+        work = sum(length * n_labels for length, n_labels in sizes + of_passages)
+        if work > MOST_EXPLAINING:
             raise HTTPException(
                 413,
                 f"The texts' characters times their labels come to {work:,}, over the limit of "
@@ -88,7 +115,8 @@ class Worker:
             length * (1 + n_labels / LABELS_THAT_DOUBLE) / EXPLAINING_STEP
             for length, n_labels in sizes
         ]
-        options = _Options(model.tagger, cutoff, tuple(dict.fromkeys(why_not)))
+        asked = tuple(dict.fromkeys(why_not))
+        options = _Options(model.tagger, cutoff, asked, passages=passages is not None)
         steps = _in_steps(self._explaining, texts, shares, options, partial(_each, render))
         return [result async for step in steps for result in step]
 
@@ -104,7 +132,11 @@ class Worker:
         return tags
 
     def _explain(self, texts: list[str], options: _Options) -> list[Explanation]:
-        return options.tagger.explain(texts, why_not=options.why_not, **asdict(options.cutoff))
+        further: Any = {"why_not": options.why_not, "passages": options.passages}
+        return options.tagger.explain(texts, **further, **asdict(options.cutoff))
+
+    def _passages(self, texts: list[str], options: _Options) -> list[Passages]:
+        return options.tagger.passages(texts, **asdict(options.cutoff))
 
 
 async def _tags_in_steps(

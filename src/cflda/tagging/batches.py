@@ -68,7 +68,7 @@ def document_batches(model: Model, documents: Documents, selection: Selection) -
     if read and trained and differ and not documents.is_own:
         notice = f"The model was trained on the text in {listed(trained)}, not {listed(read)}."
         note(documents.source, Alert(notice))
-    for batch in selection.batches(documents, _batch_size(model)):
+    for batch in selection.batches(documents, batch_size(model)):
         if documents.kind == "text":
             views = _views_of_texts(model, batch, documents.source)
         else:
@@ -96,7 +96,7 @@ def corpus_batches(model: Model, corpus: Corpus, selection: Selection) -> Iterat
             yield Document(row + 1, row + 1, labels, text, is_blank=is_blank, group=group)
 
     documents = Documents(Named("corpus"), "corpus", "counts", True, rows())
-    for batch in selection.batches(documents, _batch_size(model)):
+    for batch in selection.batches(documents, batch_size(model)):
         if reads_texts:
             yield Batch(batch, _views_of_texts(model, batch, documents.source))
         else:
@@ -116,7 +116,7 @@ def tagged_batches(
         yield batch, scored, name_tags(model.labels, scored, cutoff)
 
 
-def _batch_size(model: Model) -> int:
+def batch_size(model: Model) -> int:
     return max(min(MAX_BATCH, MAX_SCORES // model.predictor.width), 1)
 
 

@@ -12,6 +12,7 @@ from cflda.core.model import Model
 from cflda.core.specification import Specification
 from cflda.core.trainers.choice import choose_trainer
 from cflda.errors import InputError, input_error
+from cflda.features.view import Views
 from cflda.state import Upgradable
 from cflda.tagging.inputs import LabelSets, Texts, labelled_batches, text_batches
 from cflda.tagging.persistence import pack, unpack
@@ -47,7 +48,7 @@ class TextClassifier(Upgradable, ABC):
         text gets its likeliest, as scikit-learn demands, even where `tag` withholds it.
         """
         model = self._model
-        parts = (self._tags(model.decide(batch.views)) for batch in text_batches(model, texts))
+        parts = (self._tags(batch.views) for batch in text_batches(model, texts))
         return model.target_form.answer([tags for part in parts for tags in part], model.labels)
 
     @property
@@ -80,9 +81,11 @@ class TextClassifier(Upgradable, ABC):
         """The Micro-F1 of `predict`."""
         hits, sizes = [], []
         for batch in labelled_batches(self._model, texts, labels, None):
-            given = self._tags(self._model.decide(batch.views))
+            given = self._tags(batch.views)
             for document, tags in zip(batch.documents, given, strict=True):
                 true = set(document.labels or ())
+                if self._model.target_form.columns:
+                    true = set(self._model.label_set.tree.most_specific(true))
                 hits.append(len(true & tags.keys()))
                 sizes.append(len(true) + len(tags))
         weights = np.ones(len(hits)) if sample_weight is None else np.asarray(sample_weight, float)
@@ -119,11 +122,12 @@ class TextClassifier(Upgradable, ABC):
         self._specification, self._n_jobs = specification, n_jobs
         self._trained = None if model is None else replace(model, n_jobs=n_jobs)
 
-    def _tags(self, scored: Any) -> list[dict[str, float]]:
+    def _tags(self, views: Views) -> list[dict[str, float]]:
         """With one class a document, the best of those that `fit` saw, however unlikely."""
         model = self._model
         if not (columns := model.target_form.columns):
-            return name_tags(model.labels, scored, Cutoff())
+            return name_tags(model.labels, model.decide(views), Cutoff())
+        scored = model.predictor.decide(views, model.n_jobs)  # In a tree a parent would always win.
         is_class = scored.candidates.by_label(np.isin(np.arange(len(model.labels)), columns))
         scores = np.where(is_class, scored.scores, scored.scores.min() - 1)
         return name_tags(model.labels, scored._replace(scores=scores), Cutoff(top_k=1))

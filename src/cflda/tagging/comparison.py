@@ -165,6 +165,8 @@ def compare(
     label_set = LabelSet()
     for name, model in models.items():
         label_set = label_set.extended(renamings[name].labels(model.labels))
+    for name, model in models.items():  # If any has a tree, all are judged with the ancestors.
+        label_set = label_set.under(renamings[name].parents(model.label_set.parents))
     with _each_note_once():
         runs = {
             name: _tag(model, texts, labels, label_separator, renamings[name], label_set)
@@ -250,7 +252,7 @@ def _tag(
     for batch in labelled_batches(model, texts, labels, separator, label_set):
         documents += (document._replace(counts=None) for document in batch.documents)
         for given in name_tags(model.labels, model.decide(batch.views), Cutoff()):
-            tags.append(list(map(label_set.name, renaming.labels(given))))
+            tags.append(label_set.tree.closed(map(label_set.name, renaming.labels(given))))
         known += model.count_known(batch.views[WORDS], batch.texts)
     return _Tagging(documents, tags, known.tolist())
 

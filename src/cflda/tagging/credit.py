@@ -26,9 +26,10 @@ def named_credits(
     model: Model, batch: Batch, labels: Sequence[np.ndarray]
 ) -> Iterator[NamedCredit]:
     """For each document, all that the model's parts say of its `labels`, added up by word."""
-    texts = [text or "" for text in batch.texts]
-    found = model.predictor.credits(texts, batch.views, labels)
-    for text, wanted, credits in zip(texts, labels, found, strict=True):
+    whole_texts = [text or "" for text in batch.texts]
+    texts = model.own_parts(whole_texts)
+    found = model.predictor.credits(texts, batch.views, _sources(model, batch, labels))
+    for whole, text, wanted, credits in zip(whole_texts, texts, labels, found, strict=True):
         tokens = model.words.spans(text) if text and len(wanted) else []
         names: list[str] = []
         amounts = [np.zeros((0, len(wanted)))]
@@ -43,7 +44,19 @@ def named_credits(
         places = {name: place for place, name in enumerate(dict.fromkeys(names))}
         totals = np.zeros((len(places), len(wanted)))
         np.add.at(totals, np.array([places[name] for name in names], int), np.vstack(amounts))
+        if model.boilerplate and tokens:
+            at = model.boilerplate.places(whole).tolist()
+            tokens = [(word, at[start], at[end - 1] + 1) for word, start, end in tokens]
         yield NamedCredit(list(places), totals, tokens)
+
+
+def _sources(model: Model, batch: Batch, labels: Sequence[np.ndarray]) -> Sequence[np.ndarray]:
+    """A parent that has its score from a descendant has that one's words too."""
+    if not model.label_set.parents:
+        return labels
+    scored = model.predictor.decide(batch.views, model.n_jobs)
+    scores = scored.candidates.dense(scored.scores)
+    return list(map(model.hierarchy.sources, scores, labels))
 
 
 def _shares_of_tokens(

@@ -4,24 +4,29 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
-from cflda.errors import DataError
+from cflda.errors import DataError, InputError
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import clean_label
+from cflda.formats.label_names import LabelNames
 from cflda.formats.notes import shown
 from cflda.formats.options import AnyPath, ReadOptions, Request
+from cflda.formats.parent_cells import PARENT_HEADINGS, parents_in
 from cflda.formats.reading import open_rows
+from cflda.formats.skos import syntax_of
 from cflda.formats.small_tables import Rows, SmallFile
 from cflda.formats.source import Source
 from cflda.formats.tables.column_profile import is_blank, read_share
 from cflda.formats.tables.grid import TITLE_LINES
 from cflda.formats.tables.names import header_key
+from cflda.label_tree import joined
+from cflda.labels import LabelSet
 
 _HEADINGS = ("label", "labels", "category", "categories")
 _TEXT_SUFFIXES = ("", ".txt", ".text")
 _HEADER = re.compile(
-    r"""(^|[,;|\t])[\s"']*(description|precision)[\s"']*($|[,;|\t])""", re.IGNORECASE
+    r"""(^|[,;|\t])[\s"']*(description|precision|parents?)[\s"']*($|[,;|\t])""", re.IGNORECASE
 )
 # A colon, a dash or = after the label. Those within names such as dc:title or a-b don't count.
 _DESCRIBED = re.compile(r"(.+?)(?::(?:\s|$)|\s[-–—=]\s|[:=](?=[^/\s]+\s)|：)(.*)")
@@ -31,18 +36,35 @@ _HINT = "descriptions are a table headed label and description, or a text file o
 Entry = tuple[int, str, str]  # a line, a label and its description
 
 
+class LabelList(NamedTuple):
+    """Every label with its description, and the targets and parents of those that have any."""
+
+    descriptions: dict[str, str]
+    targets: dict[str, float]
+    parents: dict[str, list[str]]
+
+
 def read_descriptions(path: AnyPath) -> dict[str, str]:
-    """From a table with the columns `label` and `description`, or from one label a line.
+    """From a table with the columns `label` and `description`, from SKOS, or from a label a line.
 
     Each line may go on with a colon and the description.
     """
-    return read_label_list(path)[0]
+    return read_label_list(path).descriptions
 
 
-def read_label_list(path: AnyPath) -> tuple[dict[str, str], dict[str, float]]:
-    """The descriptions, and the targets of the labels that have one in the column `precision`."""
-    descriptions, targets = dict[str, str](), dict[str, float]()
-    for line, label, description, cell in [(*own, None) for own in _listed(path)] or _rows(path):
+def is_skos(path: AnyPath) -> bool:
+    with SmallFile(path) as source:
+        return syntax_of(source) is not None
+
+
+def read_label_list(path: AnyPath, language: str | None = None) -> LabelList:
+    """All that a file of descriptions says."""
+    if is_skos(path):
+        return _from_skos(LabelNames(path, language=language))
+    descriptions, targets, above = dict[str, str](), dict[str, float](), list[tuple[str, str]]()
+    for line, label, description, kept in [(*own, {}) for own in _listed(path)] or _rows(path):
+        cell = kept.get("precision")
+        above += [(label, str(kept[key])) for key in PARENT_HEADINGS if not is_blank(kept.get(key))]
         if descriptions.setdefault(label, description) != description:
             raise DataError(path, f"{shown(label)} has another description above", line)
         if not is_blank(cell):
@@ -54,7 +76,21 @@ def read_label_list(path: AnyPath) -> tuple[dict[str, str], dict[str, float]]:
                 raise DataError(path, f"{shown(label)} has another precision above", line)
     if not descriptions:
         raise DataError(path, "it names no label")
-    return descriptions, targets
+    parents = joined(*({label: parents_in(cell, descriptions)} for label, cell in above))
+    try:
+        LabelSet.of(descriptions).under(parents)
+    except InputError as cycle:
+        raise DataError(path, str(cycle)) from None
+    return LabelList(descriptions, targets, parents)
+
+
+def _from_skos(vocabulary: LabelNames) -> LabelList:
+    """A concept is described by its other names and its definition."""
+    descriptions = {
+        name: "; ".join([*vocabulary.concepts[uri].other_names, *vocabulary.concepts[uri].notes])
+        for uri, name in vocabulary.names.items()
+    }
+    return LabelList(descriptions, {}, vocabulary.parents)
 
 
 def _listed(path: AnyPath) -> list[Entry]:
@@ -120,8 +156,8 @@ def _split(entries: list[Entry], source: Source) -> list[Entry]:
     )
 
 
-def _rows(path: AnyPath) -> Iterator[tuple[int, str, str, Any]]:
-    """A table's entries, each with its cell under `precision`."""
+def _rows(path: AnyPath) -> Iterator[tuple[int, str, str, dict[str, Any]]]:
+    """A table's entries, each with its cells under `precision` and `parent`."""
     options: dict[str, Any] = {
         "label_columns": ["label"],
         "label_separator": "",
@@ -130,17 +166,19 @@ def _rows(path: AnyPath) -> Iterator[tuple[int, str, str, Any]]:
     keys, request = set[str](), Request(ReadOptions(text_columns=("label",), **options))
     with suppress(DataError), open_rows(path, request) as documents:  # A fault is raised below.
         keys = set(map(header_key, documents.columns))
-    is_described = "description" in keys or "precision" not in keys
+    further = keys & {"precision", *PARENT_HEADINGS}
+    is_described = "description" in keys or not further
     text = "description" if is_described else "label"
-    table = DataFile(path, text_columns=text, keep_columns=keys & {"precision"}, **options)
+    table = DataFile(path, text_columns=text, keep_columns=further, **options)
     try:
         with table.open("required") as documents:
             for row in documents:
                 description = (row.text or "").strip() if is_described else ""
-                cell = (row.kept or {}).get("precision")
-                if not row.labels and (description or not is_blank(cell)):
-                    what = "description" if description else "precision"
+                kept = dict(row.kept or {})
+                filled = [key for key, cell in kept.items() if not is_blank(cell)]
+                if not row.labels and (description or filled):
+                    what = "description" if description else filled[0]
                     raise DataError(path, f"this {what} has no label", row.line)
-                yield from ((row.line, label, description, cell) for label in row.labels or ())
+                yield from ((row.line, label, description, kept) for label in row.labels or ())
     except DataError as fault:
         raise DataError(fault.source, f"{fault.cause} ({_HINT})", fault.line) from None

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from cflda.display.pages import Shown
+from cflda.label_tree import LabelTree
 from cflda.models.stacking.decision_rule import Scored
 from cflda.state import Upgradable
 
@@ -54,6 +55,12 @@ class Evaluation(Shown, Upgradable):
         label has 1 here and 0 in `ndcg_at`.
     training_documents, near_copies : int
         How many of the documents the model was trained on, and how many others repeat or quote one.
+    hierarchical_precision, hierarchical_recall, hierarchical_f1 : float or None
+        For a tree of labels: over all decisions, once tags and true labels have their ancestors.
+    levels : list
+        The same for each level from the roots down, in the form of `labels`' values.
+    most_specific : object or None
+        The same for only the labels that are no other one's ancestor in their document.
     """
 
     documents: int
@@ -68,6 +75,11 @@ class Evaluation(Shown, Upgradable):
     average_precision: float = math.nan
     training_documents: int = 0
     near_copies: int = 0
+    hierarchical_precision: float | None = None
+    hierarchical_recall: float | None = None
+    hierarchical_f1: float | None = None
+    levels: Sequence[LabelScore] = ()
+    most_specific: LabelScore | None = None
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         return ({"label": name} | vars(score) for name, score in self.labels.items())
@@ -135,6 +147,37 @@ class Tally:
         within = places < _CUTS[:, None]
         ideal = _IDEAL_GAINS[np.minimum(_CUTS, len(true)) - 1]
         self._at_cuts += within.sum(axis=1) / _CUTS, within @ (1 / np.log2(places + 2)) / ideal
+
+
+class TreeTally:
+    """Counts what is right and wrong on each level of a tree (Kiritchenko et al., 2005)."""
+
+    def __init__(self, tree: LabelTree) -> None:
+        self._tree = tree
+        # Each has the hits, the true labels and the tags.
+        self._by_level = Counter[int](), Counter[int](), Counter[int]()
+        self._most_specific = np.zeros(3, int)
+
+    def add(self, true: Sequence[Collection[str]], given: Sequence[Collection[str]]) -> None:
+        tree = self._tree
+        for pair in zip(true, given, strict=True):
+            right, tags = (set(tree.closed(labels)) for labels in pair)
+            for counter, labels in zip(self._by_level, (right & tags, right, tags), strict=True):
+                counter.update(map(tree.level, labels))
+            right, tags = (set(tree.most_specific(labels)) for labels in pair)
+            self._most_specific += len(right & tags), len(right), len(tags)
+
+    def result(self) -> dict[str, Any]:
+        """By the names of an `Evaluation`'s fields."""
+        whole = label_score(*(counter.total() for counter in self._by_level))
+        levels = range(1, max((level for own in self._by_level for level in own), default=0) + 1)
+        return {
+            "hierarchical_precision": whole.precision,
+            "hierarchical_recall": whole.recall,
+            "hierarchical_f1": whole.f1,
+            "levels": [label_score(*(own[level] for own in self._by_level)) for level in levels],
+            "most_specific": label_score(*self._most_specific.tolist()),
+        }
 
 
 def warn_of_known(model: str, n_trained: int, n_near: int, n_documents: int) -> None:

@@ -15,6 +15,7 @@ from cflda.state import Upgradable
 from cflda.tagging.batches import Batch
 from cflda.tagging.credit import NamedCredit, named_credits
 from cflda.tagging.cutoff import Cutoff
+from cflda.tagging.passages import tag_passages
 from cflda.tagging.tags import best_named
 
 
@@ -38,6 +39,20 @@ class Withheld(NamedTuple):
         return "others are better" if self.threshold is None else f"needs {self.threshold:.2f}"
 
 
+class ExplainedPassage(NamedTuple):
+    """`text[start:end]`, explained as a text of its own."""
+
+    start: int
+    end: int
+    explanation: "Explanation"
+
+    def to_json(self) -> dict[str, object]:
+        """Its highlights have their places in the whole text."""
+        why, at = self.explanation, self.start
+        spans = [span._replace(start=at + span.start, end=at + span.end) for span in why.spans]
+        return {"start": self.start, "end": self.end} | replace(why, spans=spans).to_json()
+
+
 @dataclass(frozen=True)
 class Explanation(Shown, Upgradable):
     """Why one document got its tags. In a data frame, it has a row for each word of each label.
@@ -58,6 +73,8 @@ class Explanation(Shown, Upgradable):
     withheld : dict
         For each label that was asked about and not given: its `score`, and the `threshold` that
         it needed, which is None if it lost to better labels. `words` and `against` have it too.
+    passages : list or None
+        On request, each passage's `start` and `end` in the text, and its own `explanation`.
     """
 
     text: str | None
@@ -66,6 +83,7 @@ class Explanation(Shown, Upgradable):
     spans: list[Span]
     against: dict[str, dict[str, float]] = field(default_factory=dict)
     withheld: dict[str, Withheld] = field(default_factory=dict)
+    passages: list[ExplainedPassage] | None = None
 
     def shortened(self, n_words: int = 6) -> "Explanation":
         """With so many words for each label, and half as many against it."""
@@ -74,7 +92,10 @@ class Explanation(Shown, Upgradable):
             return {label: dict(islice(words.items(), n)) for label, words in lists.items()}
 
         against = first(self.against, -(-n_words // 2))
-        return replace(self, words=first(self.words, n_words), against=against)
+        passages = self.passages and [
+            each._replace(explanation=each.explanation.shortened(n_words)) for each in self.passages
+        ]
+        return replace(self, words=first(self.words, n_words), against=against, passages=passages)
 
     def pieces(self) -> Iterator[tuple[str, Span | None]]:
         """The whole text in stretches, each with its span if it has one."""
@@ -87,7 +108,7 @@ class Explanation(Shown, Upgradable):
 
     def to_json(self) -> dict[str, object]:
         """In JSON's types, as the command and the service give it."""
-        return {
+        record: dict[str, object] = {
             "labels": list(self.tags),
             "scores": rounded(self.tags),
             "words": {label: rounded(words) for label, words in self.words.items()},
@@ -95,6 +116,9 @@ class Explanation(Shown, Upgradable):
             "withheld": {label: denial._asdict() for label, denial in self.withheld.items()},
             "spans": [span._asdict() | rounded({"strength": span.strength}) for span in self.spans],
         }
+        if self.passages is not None:
+            record["passages"] = [passage.to_json() for passage in self.passages]
+        return record
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for label, words in self.words.items():
@@ -129,6 +153,21 @@ def explain_batch(
         against = {label: best_named(-own, credit.words) for label, own in amounts.items()}
         spans = _spans(credit, list(tags[place]))
         yield Explanation(document.text, tags[place], words, spans, against, withheld[place])
+
+
+def with_passages(
+    model: Model, why: Explanation, cutoff: Cutoff, asked: Sequence[str]
+) -> Explanation:
+    """A document's explanation, with one for each of its passages."""
+    found = []
+    for places, batch, scored, tags in tag_passages(model, [why.text], cutoff):
+        whys = explain_batch(
+            model, batch, tags, withheld_labels(model, scored, tags, cutoff, asked)
+        )
+        found += [
+            ExplainedPassage(at.start, at.end, own) for at, own in zip(places, whys, strict=True)
+        ]
+    return replace(why, passages=found)
 
 
 def withheld_labels(

@@ -19,7 +19,9 @@ from cflda.formats.data_file import DataFile, reported
 from cflda.formats.documents import Document, Documents
 from cflda.formats.memory import from_texts, given_dates, given_groups
 from cflda.formats.options import LabelUse
+from cflda.formats.relabelling import Relabelling
 from cflda.formats.tables.frames import frame_columns
+from cflda.label_tree import Parents
 from cflda.labels import LabelSet, label_key, shared_keys
 from cflda.tagging.batches import (
     EVERY_DOCUMENT,
@@ -82,11 +84,13 @@ def empty_corpus(counting: Counting) -> Corpus:
     return Corpus(nothing, nothing, [], [], counting.tokenizer, [], counting)
 
 
-def plain_texts(texts: Texts, columns: tuple[str, ...]) -> list[str]:
+def plain_texts(
+    texts: Texts, columns: tuple[str, ...], what: str = "unlabelled documents"
+) -> list[str]:
     """Any labels that they have are not read. `columns` are those of the labelled texts."""
     if isinstance(texts, Corpus):
         if texts.texts is None:
-            raise InputError("Unlabelled documents must be texts, not word counts.")
+            raise InputError(f"{what.capitalize()} must be texts, not word counts.")
         return texts.texts
     with (
         texts.open("ignored", trained_on=columns)
@@ -94,8 +98,17 @@ def plain_texts(texts: Texts, columns: tuple[str, ...]) -> list[str]:
         else reported(from_texts(texts))
     ) as documents:
         if documents.kind != "text":
-            raise DataError(documents.source, "unlabelled documents must be texts, not word counts")
+            raise DataError(documents.source, f"{what} must be texts, not word counts")
         return [document.text or "" for document in documents]
+
+
+def given_parents(texts: Texts, known: Collection[str]) -> Parents:
+    """The tree that came with some documents' label names, in the names of a model's labels."""
+    if isinstance(texts, Corpus):
+        return texts.label_parents or {}
+    if isinstance(texts, DataFile) and texts.options.label_names is not None:
+        return Relabelling(texts.options.relabel or {}).parents(texts.label_names(known).parents)
+    return {}
 
 
 def text_batches(
@@ -117,10 +130,20 @@ def labelled_batches(
     separator: str | None,
     label_set: LabelSet | None = None,
 ) -> Iterator[Batch]:
-    """Documents whose labels are spelled as in `label_set`, or else as the model spells them."""
+    """Documents whose labels are spelled as in `label_set`, or else as the model spells them.
+
+    They also have their labels' ancestors.
+    """
     texts = _with_labels(texts, labels, separator)
     label_set = label_set or model.label_set
-    return _batches(model, texts, labels, separator, label_set, EVERY_DOCUMENT)
+    batches = _batches(model, texts, labels, separator, label_set, EVERY_DOCUMENT)
+
+    def with_ancestors(batch: Batch) -> Batch:
+        closed = label_set.tree.closed
+        documents = [d._replace(labels=tuple(closed(d.labels or ()))) for d in batch.documents]
+        return batch._replace(documents=documents)
+
+    return map(with_ancestors, batches) if label_set.parents else batches
 
 
 def _batches(
@@ -152,12 +175,15 @@ def _respelled(
     """Spell labels as the set does, and those that it lacks as they were first spelled."""
     unseen: dict[str, str] = {}
     apart = apart | shared_keys(label_set.names)
+    named = {uri: label for label, uri in label_set.uris.items() if label_set.find(label)}
 
     def name(label: str, apart_here: set[str]) -> str:
         key = label_key(label)
         if key in apart or key in apart_here:
             return label
-        return label_set.find(label) or unseen.setdefault(key, label)
+        return (
+            label_set.find(label) or named.get(label.strip("<>")) or unseen.setdefault(key, label)
+        )
 
     for row in rows:
         if row.labels:

@@ -16,22 +16,31 @@ from cflda.features.corpus import Corpus
 from cflda.features.spellings import keep_apart
 from cflda.features.view import WORDS, View
 from cflda.formats.data_file import DataFile
+from cflda.label_tree import LabelTree
 from cflda.models.registry import DEFAULT_MODEL
 from cflda.models.stacking.scorer import Learner
 from cflda.progress import Watcher, watched
 from cflda.tagging.batches import Selection, tagged_batches
 from cflda.tagging.classifier import TextClassifier
 from cflda.tagging.cutoff import Cutoff
-from cflda.tagging.evaluation import Evaluation, Tally, warn_of_known
-from cflda.tagging.explanation import Explanation, Explanations, explain_batch, withheld_labels
+from cflda.tagging.evaluation import Evaluation, Tally, TreeTally, warn_of_known
+from cflda.tagging.explanation import (
+    Explanation,
+    Explanations,
+    explain_batch,
+    with_passages,
+    withheld_labels,
+)
 from cflda.tagging.inputs import (
     LabelSets,
     Texts,
+    given_parents,
     labelled_batches,
     plain_texts,
     text_batches,
     training_corpus,
 )
+from cflda.tagging.passages import tag_passages
 from cflda.tagging.persistence import load_model, save_model
 from cflda.tagging.tags import best_named
 
@@ -79,6 +88,8 @@ class Tagger(TextClassifier):
         Whether a text gets only its best label. None says yes if each training document has one.
     descriptions : dict
         From a label's name to a text that says what it means. It need not have a document.
+    parents : dict
+        From a label to its parent, or to a list of them. A parent need not have a document.
     encoder : str, path or None
         A sentence encoder: "minilm", a Hugging Face name or a folder. It needs `cflda[encoder]`.
     blank_labels : "none", "unknown" or None
@@ -126,6 +137,7 @@ class Tagger(TextClassifier):
         precision: float | Mapping[Any, float] | None = None,
         one_label: bool | None = None,
         descriptions: Mapping[str, str] | None = None,
+        parents: Mapping[str, str | Collection[str]] | None = None,
         encoder: str | os.PathLike[str] | None = None,
         blank_labels: str | None = None,
         scorers: Sequence[Learner] = (),
@@ -136,6 +148,7 @@ class Tagger(TextClassifier):
         params |= {"ngrams": ngrams, "precision": precision, "one_label": one_label}
         params |= {"descriptions": descriptions, "scorers": scorers, "views": views}
         params |= {"encoder": encoder, "blank_labels": blank_labels, "trainer": trainer}
+        params |= {"parents": parents}
         self._hold(Specification.of(model), None, getattr(model, "n_jobs", None))
         self.set_params(**params)
 
@@ -245,6 +258,27 @@ class Tagger(TextClassifier):
             for own in tags
         ]
 
+    def passages(
+        self,
+        texts: Texts,
+        *,
+        top_k: int | None = None,
+        threshold: float | None = None,
+        max_tags: int | None = None,
+    ) -> list[list[dict[str, Any]]]:
+        """For each document, its passages: dicts of `start`, `end` and `tags`.
+
+        A passage is a paragraph, or a part of a long one. The more a document has, the surer a tag
+        must be. `top_k`, `threshold` and `max_tags` are as in `tag`, for each passage.
+        """
+        model, cutoff = self._model, Cutoff(top_k, threshold, max_tags)
+        documents = plain_texts(texts, model.text_columns, "documents with passages")
+        found: list[list[dict[str, Any]]] = [[] for _ in documents]
+        for part in tag_passages(model, documents, cutoff):
+            for (document, start, end, _), tags in zip(part.places, part.tags, strict=True):
+                found[document].append({"start": start, "end": end, "tags": tags})
+        return found
+
     def scores(self, texts: Texts) -> np.ndarray:
         """Documents × labels, before any threshold. The columns are in the order of `labels`."""
         scored = (self._model.decide(batch.views) for batch in text_batches(self._model, texts))
@@ -263,10 +297,12 @@ class Tagger(TextClassifier):
         threshold: float | None = None,
         max_tags: int | None = None,
         why_not: Collection[str] = (),
+        passages: bool = False,
     ) -> Explanations:
         """Each document's tags, as from `tag`, with the words for and against them.
 
-        The labels in `why_not` are explained even where they are not given.
+        The labels in `why_not` are explained even where they are not given. With `passages`, each
+        passage is explained too.
         """
         stream = self.stream(
             texts,
@@ -275,6 +311,7 @@ class Tagger(TextClassifier):
             max_tags=max_tags,
             explain=True,
             why_not=why_not,
+            passages=passages,
         )
         return Explanations(tagged.explanation for tagged in stream if tagged.explanation)
 
@@ -287,13 +324,17 @@ class Tagger(TextClassifier):
         max_tags: int | None = None,
         explain: bool = False,
         why_not: Collection[str] = (),
+        passages: bool = False,
         ids: Collection[str | int] = (),
         limit: int | None = None,
     ) -> Iterator[Tagged]:
         """Yield each document's `id`, `tags` and, on request, `explanation`, in constant memory.
 
-        `ids` keeps only those documents, and `limit` only the first so many.
+        `ids` keeps only those documents, and `limit` only the first so many. `why_not` and
+        `passages` are as in `explain`.
         """
+        if passages and not explain:
+            raise InputError("passages needs explain=True here. For their tags, call passages.")
         model, cutoff = self._model, Cutoff(top_k, threshold, max_tags)
         if limit is not None:
             check_number("limit", limit, whole=True, least=1)
@@ -312,7 +353,10 @@ class Tagger(TextClassifier):
                 whys: Iterable[Explanation | None] = [None] * len(tags)
                 if explain:
                     withheld = withheld_labels(model, scored, tags, cutoff, asked)
-                    whys = explain_batch(model, batch, tags, withheld)
+                    whole = explain_batch(model, batch, tags, withheld)
+                    whys = (
+                        with_passages(model, w, cutoff, asked) if passages else w for w in whole
+                    )
                 yield from map(Tagged, (document.id for document in batch.documents), tags, whys)
 
         return tagged()
@@ -332,14 +376,20 @@ class Tagger(TextClassifier):
         A warning says how many are training documents, or near-copies of them.
         """
         model, tally, known = self._model, Tally(self.labels), np.zeros(2, int)
+        parents = model.label_set.parents or given_parents(texts, model.labels)
+        in_tree = TreeTally(LabelTree(parents)) if parents else None
         batches = labelled_batches(model, texts, labels, label_separator)
         for batch, scored, tags in tagged_batches(
             model, batches, Cutoff(top_k, threshold, max_tags)
         ):
-            tally.add([document.labels or () for document in batch.documents], tags, scored)
+            true = [document.labels or () for document in batch.documents]
+            tally.add(true, tags, scored)
+            if in_tree:
+                in_tree.add(true, tags)
             known += model.count_known(batch.views[WORDS], batch.texts)
         n_trained, n_near = known.tolist()
         result = replace(tally.result(), training_documents=n_trained, near_copies=n_near)
+        result = replace(result, **in_tree.result()) if in_tree else result
         is_table = labels is None and not isinstance(texts, Corpus)
         if is_table and not any(score.support for score in result.labels.values()):
             cause = "no document has a label, so there is nothing to score against"

@@ -10,6 +10,7 @@ from scipy.sparse import vstack
 from sklearn.base import clone
 
 from cflda.core.preparation import grouped, held_out_by
+from cflda.core.training_set import widened
 from cflda.errors import InputError
 from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
@@ -71,10 +72,12 @@ def run_model(tagger: Tagger, split: Split, *, proportional: bool) -> Run:
     parts = [
         model.decide(batch.views) for batch in corpus_batches(model, split.test, EVERY_DOCUMENT)
     ]
+    # A tree adds the labels' ancestors.
+    Y, true = (model.hierarchy.closed(widened(part.Y, len(model.labels))) for part in split)
     if proportional:
         scores = np.vstack([part.candidates.dense(part.scores) for part in parts])
-        given = cutoffs.proportional(scores, split.train.Y)
+        given = cutoffs.proportional(scores, Y)
     else:
         given = vstack([part.candidates.sparse(part.given) for part in parts])
     seconds = time.perf_counter() - start
-    return Run(f1.micro_f1(split.test.Y, given), f1.macro_f1(split.test.Y, given), seconds)
+    return Run(f1.micro_f1(true, given), f1.macro_f1(true, given), seconds)

@@ -8,7 +8,9 @@ from cflda.cli.output.terminal import print_table
 from cflda.cli.verbs import Evaluate
 from cflda.display.as_json import json_line
 from cflda.formats.notes import counted
-from cflda.tagging.evaluation import Evaluation
+from cflda.tagging.evaluation import Evaluation, LabelScore
+
+_COLUMNS = ("Precision", "Recall", "F1", "Support", "Predicted")
 
 
 def run(options: Evaluate) -> None:
@@ -35,27 +37,44 @@ def run(options: Evaluate) -> None:
 
 
 def _print_tables(result: Evaluation) -> None:
-    rows = [["Label", "Precision", "Recall", "F1", "Support", "Predicted", ""]]
+    rows = [["Label", *_COLUMNS, ""]]
     unseen = set(result.unseen_labels)
     for name, score in sorted(result.labels.items(), key=lambda pair: -pair[1].support):
-        ratios = [f"{ratio:.3f}" for ratio in (score.precision, score.recall, score.f1)]
         remark = "never seen in training" if name in unseen else ""
-        rows.append([name, *ratios, f"{score.support:,}", f"{score.predicted:,}", remark])
+        rows.append([name, *_cells(score), remark])
     print_table(rows, "<>>>>><")
+    hierarchical = []
+    if result.most_specific:
+        levels = [[str(level), *_cells(score)] for level, score in enumerate(result.levels, 1)]
+        print()
+        levels.append(["Most specific", *_cells(result.most_specific)])
+        print_table([["Level", *_COLUMNS], *levels], "<>>>>>")
+        ratios = _ratios(result.hierarchical_precision, result.hierarchical_recall)
+        hierarchical = [("Hierarchical F1", f"{result.hierarchical_f1:.3f}", ratios)]
     # The averages come last, where a long table leaves them on the screen.
     print()
-    both = f"precision {result.micro_precision:.3f}, recall {result.micro_recall:.3f}"
+    both = _ratios(result.micro_precision, result.micro_recall)
     print_table(
         [
             ("Documents", f"{result.documents:,}", ""),
-            ("Micro-F1", f"{result.micro_f1:.3f}", f"({both})"),
+            ("Micro-F1", f"{result.micro_f1:.3f}", both),
             ("Macro-F1", f"{result.macro_f1:.3f}", ""),
+            *hierarchical,
             _at_cuts("Precision", result.precision_at),
             _at_cuts("nDCG", result.ndcg_at),
             ("Average precision", f"{result.average_precision:.3f}", ""),
         ],
         "<><",
     )
+
+
+def _cells(score: LabelScore) -> list[str]:
+    ratios = [f"{ratio:.3f}" for ratio in (score.precision, score.recall, score.f1)]
+    return [*ratios, f"{score.support:,}", f"{score.predicted:,}"]
+
+
+def _ratios(precision: float | None, recall: float | None) -> str:
+    return f"(precision {precision:.3f}, recall {recall:.3f})"
 
 
 def _at_cuts(name: str, scores: dict[str, float]) -> tuple[str, str, str]:

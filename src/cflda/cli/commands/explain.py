@@ -35,6 +35,7 @@ def run(options: Explain) -> None:
             ids=options.ids or [],
             limit=options.limit,
             why_not=options.why_not or [],
+            passages=options.passages,
             **asdict(options.cutoff),
         )
         rest = ((id, why.shortened(options.words)) for id, _, why in tagged if why is not None)
@@ -55,6 +56,6 @@ def run(options: Explain) -> None:
 def _as_text(id: str | int, why: Explanation) -> Text:
     text = Text().append(terminal_text(str(id)), "bold").append("\n")
     text.append_text(as_terminal_text(why))
-    if not why.tags:
+    if not why.tags and not why.passages:
         text.append("  > no label; --top-k 1 explains the nearest\n", "dim")
     return text

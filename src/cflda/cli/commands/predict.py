@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
@@ -15,14 +16,17 @@ from cflda.cli.output.messages import say
 from cflda.cli.output.table import SEPARATOR, label_joiner, row_writer, written_rows
 from cflda.cli.rows import PairedFile
 from cflda.cli.verbs import Predict
-from cflda.display.as_json import json_line, tags_object
-from cflda.errors import DataError
+from cflda.display.as_json import json_line, passage_objects, tags_object
+from cflda.errors import DataError, InputError
+from cflda.formats.documents import Document
 from cflda.formats.notes import counted
 from cflda.formats.relabelling import Relabelling
+from cflda.tagging.cutoff import Cutoff
+from cflda.tagging.tagger import Tagger
 
 SOME_ROWS_WERE_BAD = 3  # the exit status
 HEADER = ["id", "labels", "scores"]
-OWN_COLUMNS = [*HEADER, "error"]
+PLACE = ["start", "end"]  # of a passage
 
 
 def run(options: Predict) -> None:
@@ -30,17 +34,20 @@ def run(options: Predict) -> None:
     data, reading, reports_errors = options.data, options.reading, options.on_error == "report"
     as_csv = options.csv or (options.output.lower().endswith(".csv") and not options.json)
     tagger = load_tagger(options.model)
-    kept = KeptColumns(options.keep, lambda name: name in OWN_COLUMNS)
+    of_passages = (PLACE if as_csv else ["passages"]) if options.passages else []
+    own_columns = [*HEADER, *of_passages, "error"]
+    kept = KeptColumns(options.keep, lambda name: name in own_columns)
     are_copies = partial(kept.are_copies, data=data, reading=reading, tagger=tagger)
-    is_untouched = partial(_is_untouched, are_copies)
+    is_untouched = partial(_is_untouched, are_copies, own_columns)
     kind = Kind("a file of tags", is_untouched, suffixes=".csv or .jsonl")
     tags = outputs_of(options).claim(options.output, kind)
     names = Relabelling(reading.relabel or {})
     for notice in names.unused(tagger.labels):
         say(f"Note: {notice}")
     with tags.open() as stream:
-        columns = [*HEADER, *kept.names, *(["error"] if reports_errors else [])]
-        table = _Table(stream, columns, names.labels(tagger.labels)) if as_csv else None
+        columns = [*HEADER, *of_passages, *kept.names, *(["error"] if reports_errors else [])]
+        labels = names.labels(tagger.labels)
+        table = _Table(stream, columns, labels, options.passages) if as_csv else None
         is_piped, n_errors = not stream.seekable() or "-" in data, 0
 
         def write(record: dict[str, Any]) -> None:
@@ -62,7 +69,10 @@ def run(options: Predict) -> None:
         shown = not stream.isatty()
         with watched_file(data, reading, "Tagging", show_progress=shown, kind=paired) as file:
             for document, tagged in file.pairs(options.cutoff):
-                write(tags_object(tagged.id, names.tags(tagged.tags)) | kept.values(document))
+                record = tags_object(tagged.id, names.tags(tagged.tags))
+                if options.passages:
+                    record["passages"] = _passages(tagger, document, options.cutoff, names)
+                write(record | kept.values(document))
         if table:
             table.begin()
     if n_errors:
@@ -70,12 +80,23 @@ def run(options: Predict) -> None:
         raise typer.Exit(SOME_ROWS_WERE_BAD)
 
 
+def _passages(
+    tagger: Tagger, document: Document, cutoff: Cutoff, names: Relabelling
+) -> list[dict[str, Any]]:
+    if document.text is None:
+        raise InputError("--passages needs texts, and these documents are word counts.")
+    [found] = tagger.passages([document.text], **asdict(cutoff))
+    return passage_objects([own | {"tags": names.tags(own["tags"])} for own in found])
+
+
 class _Table:
     """Tags as CSV."""
 
-    def __init__(self, stream: TextIO, columns: list[str], labels: list[str]) -> None:
+    def __init__(
+        self, stream: TextIO, columns: list[str], labels: list[str], has_places: bool
+    ) -> None:
         self._write_row, self._join = row_writer(stream), label_joiner(labels)
-        self._columns, self._is_begun = columns, False
+        self._columns, self._has_places, self._is_begun = columns, has_places, False
 
     def begin(self) -> None:
         """Write the header. It waits for a row, so that a file that can't be read gets none."""
@@ -84,7 +105,12 @@ class _Table:
             self._write_row(self._columns)
 
     def write(self, record: dict[str, Any]) -> None:
+        """With passages, the whole document's row has no place, and theirs follow it."""
         self.begin()
+        for passage in [{}, *record.get("passages", ())] if self._has_places else [{}]:
+            self._write(record | passage)
+
+    def _write(self, record: dict[str, Any]) -> None:
         if "error" not in record:
             values = list(record["scores"].values())
             scores = values[0] if len(values) == 1 else SEPARATOR.join(map(str, values))
@@ -92,7 +118,9 @@ class _Table:
         self._write_row(as_cell(record.get(column)) for column in self._columns)
 
 
-def _is_untouched(are_copies: Callable[[list[str]], bool], path: Path) -> bool:
+def _is_untouched(
+    are_copies: Callable[[list[str]], bool], own_columns: list[str], path: Path
+) -> bool:
     """Each label still has its score, and every further column is one of the input's."""
     with path.open(encoding="utf-8", newline="\n") as file:
         if file.read(1) == "{":
@@ -103,7 +131,7 @@ def _is_untouched(are_copies: Callable[[list[str]], bool], path: Path) -> bool:
             columns = next(rows)
             if columns[:3] != HEADER or not all(_are_paired(*row[1:3]) for row in rows):
                 return False
-    return are_copies([name for name in columns if name not in OWN_COLUMNS])
+    return are_copies([name for name in columns if name not in own_columns])
 
 
 def _written_keys(line: str) -> list[str]:

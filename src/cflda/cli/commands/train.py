@@ -1,7 +1,7 @@
 """`cflda train`."""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 
 from cflda.cli.inputs import counting_of, is_model, outputs_of, read_corpus
@@ -16,7 +16,7 @@ from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.notes import counted
 from cflda.formats.options import ReadOptions
-from cflda.tagging.descriptions import read_label_list
+from cflda.tagging.descriptions import LabelList, is_skos, read_label_list
 from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
@@ -28,7 +28,11 @@ def run(options: Train) -> None:
     saved = outputs_of(options).claim(options.output, MODEL)
     name, precision, few, training = options.model, options.precision, options.few, options.training
     data, counting, reading = options.data, options.counting, options.reading
-    descriptions, targets = read_label_list(few.descriptions) if few.descriptions else (None, {})
+    descriptions, targets, parents = LabelList({}, {}, {})
+    if few.descriptions:
+        descriptions, targets, parents = read_label_list(few.descriptions, reading.label_language)
+        if data and reading.label_names is None and is_skos(few.descriptions):
+            reading = replace(reading, label_names=few.descriptions)  # DATA may have the URIs
     by_label = ({} if precision is None else {None: precision}) | targets
     tagger = Tagger(
         name,
@@ -37,6 +41,7 @@ def run(options: Train) -> None:
         precision=by_label if targets else precision,
         one_label=few.one_label,
         descriptions=descriptions,
+        parents=parents,
         encoder=few.encoder,
         blank_labels=few.blank_labels,
         **model_params([name], training)[name],
@@ -73,7 +78,8 @@ def run(options: Train) -> None:
 
 def _texts(file: str, reading: ReadOptions, corpus: Corpus) -> list[str]:
     """The reading options are for DATA, or for these files if there is none."""
-    options = asdict(reading) if not corpus.X.shape[0] else {}
+    for_any_file = {"skip_unreadable": reading.skip_unreadable, "keep_html": reading.keep_html}
+    options = for_any_file if corpus.X.shape[0] else asdict(reading)
     return plain_texts(DataFile(file, **options), corpus.text_columns)
 
 

@@ -16,7 +16,7 @@ def as_terminal_text(why: Explanation, remarks: Mapping[str, str] | None = None)
     """The text in its labels' colours, and a line for each label, after any remark on it."""
     colours = {label: COLOURS[rank % len(COLOURS)] for rank, label in enumerate(why.tags)}
     text = Text()
-    if why.text:
+    if why.text and not why.passages:
         text.append("  ")
         for piece, span in why.pieces():
             style = ""
@@ -37,4 +37,7 @@ def as_terminal_text(why: Explanation, remarks: Mapping[str, str] | None = None)
         if against := why.against.get(label):
             text.append(f"; against: {terminal_text(', '.join(against))}", "dim")
         text.append("\n")
+    for start, end, own in why.passages or ():
+        text.append(f"  Characters {start:,} to {end:,}\n", "dim")
+        text.append_text(as_terminal_text(own))
     return text

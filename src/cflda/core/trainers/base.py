@@ -16,7 +16,7 @@ from cflda.models.stacking.decision_rule import Scored
 from cflda.progress import step, watched
 
 # These parameters make the training set or choose the trainer, so no trainer ignores them.
-_FOR_ALL = ("trainer", "blank_labels", "random_state", *COUNT_OPTIONS)
+_FOR_ALL = ("trainer", "blank_labels", "parents", "random_state", *COUNT_OPTIONS)
 
 
 class Trained(NamedTuple):
@@ -44,6 +44,10 @@ class Trainer(ABC):
     def parameters(self) -> set[str]:
         """Those of a tagger's parameters that it heeds. Any other that is set is refused."""
         return set()
+
+    def gives_one_label(self, training_set: TrainingSet) -> bool:
+        """Whether its predictor will give a text only its best label."""
+        return False
 
     def ignored(self) -> list[str]:
         """The parameters that are set, and would have no effect."""

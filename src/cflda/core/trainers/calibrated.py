@@ -46,9 +46,7 @@ class CalibratedTrainer(Trainer):
         """What the decision rule is chosen for."""
         optimize = self.specification.estimator_params.get("optimize", "micro")
         check_choice("optimize", optimize, THRESHOLDS)
-        precision, one_label = self.specification.precision, self.specification.one_label
-        if one_label is None:
-            one_label = precision is None and training_set.has_one_label_each
+        precision, one_label = self.specification.precision, self.gives_one_label(training_set)
         labels, targets = training_set.label_set, {}
         for spelling, target in self.specification.label_precision.items():
             if (label := labels.find(spelling)) is None:
@@ -58,6 +56,11 @@ class CalibratedTrainer(Trainer):
                 )
             targets[labels.names.index(label)] = target
         return Aim(optimize, precision, one_label, targets, training_set.Y.getnnz(axis=0))
+
+    def gives_one_label(self, training_set: TrainingSet) -> bool:
+        if self.specification.one_label is not None:
+            return self.specification.one_label
+        return self.specification.precision is None and training_set.has_one_label_each
 
     def labels_compete(self, training_set: TrainingSet) -> bool:
         """Whether a text's probabilities should add up to 1."""

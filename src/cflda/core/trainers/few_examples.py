@@ -11,13 +11,15 @@ from cflda.core.trainers.calibrated import FLOOR, CalibratedTrainer
 from cflda.core.training_set import TrainingSet
 from cflda.errors import InputError
 from cflda.features.counting import Counting
-from cflda.features.ngram_cosines import CosineNgramView
+from cflda.features.ngram_cosines import LONG_TEXT_NAMES, CosineNgramView, LongTextNgramView
 from cflda.features.ngrams import NGRAMS
+from cflda.features.sentences import SENTENCES, SentenceView
 from cflda.features.view import View
 from cflda.features.words import WordView
+from cflda.models.likeness.examples import Examples
 from cflda.models.likeness.familiar import learn_filter
 from cflda.models.likeness.few_examples import fit_few
-from cflda.models.likeness.learners import label_rows, label_texts
+from cflda.models.likeness.learners import label_rows, label_texts, set_apart
 from cflda.models.splitter import Split
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.decision_rule import Aim, DecisionRule, HeldOut, choose_rule
@@ -27,6 +29,7 @@ from cflda.models.stacking.stack import Panel, Stack
 MOST_DOCUMENTS, MOST_PAIRS = 2000, 2_000_000  # that the regression takes
 FEWEST_TO_ESTIMATE = 30  # documents, of which this share must be fair trials
 LEAST_FAIR_SHARE = 0.75
+FEWEST_TO_CENTRE = 20  # unlabelled texts
 N_FOLDS = 20  # where labels don't compete
 GUESSED_THRESHOLD, GUESSED_SIZE_POWER = 0.15, 1.25  # where nothing can be estimated
 
@@ -56,10 +59,9 @@ class FewExamplesTrainer(CalibratedTrainer):
             raise InputError(f"The trainer {self.name} needs texts, and takes at most {most:,}.")
         unlabelled = self.unlabelled_sample(training_set)
         words = training_set.words if texts else self._words_of_labels(training_set)
-        views = self._views(training_set, [*texts, *unlabelled])
+        views, names = self._views_and_names(training_set, texts, unlabelled)
         X = {name: view.transform(texts) for name, view in views.items()}
         others = {name: view.transform(unlabelled) for name, view in views.items()}
-        names = {name: label_rows(view, training_set.label_set) for name, view in views.items()}
         one_label = self.labels_compete(training_set)
         fit = fit_few(X, Y, names, others, self._folds(training_set), one_label, seed)
 
@@ -86,13 +88,27 @@ class FewExamplesTrainer(CalibratedTrainer):
             return splitter.balanced_folds(training_set.Y, seed)
         return splitter.folds(len(training_set), seed, N_FOLDS)
 
-    def _views(self, training_set: TrainingSet, texts: list[str]) -> dict[str, View]:
-        views = self.encoder_views()
+    def _views_and_names(
+        self, training_set: TrainingSet, texts: list[str], unlabelled: list[str]
+    ) -> tuple[dict[str, View], dict[str, Examples]]:
+        """The views, and the labels' rows in each."""
+        labels, counting = training_set.label_set, self.specification.counting
+        views, public = self.encoder_views(), list(filter(None, label_texts(labels)))
         if self.specification.ngrams:
-            names = list(filter(None, label_texts(training_set.label_set)))
-            view = CosineNgramView.of([*texts, *names], self.specification.counting)
-            views[NGRAMS] = view.without_lone_pairs(texts, public=names)
-        return views
+            view = CosineNgramView.of([*texts, *unlabelled, *public], counting)
+            views[NGRAMS] = view.without_lone_pairs([*texts, *unlabelled], public=public)
+        names = {name: label_rows(view, labels) for name, view in views.items()}
+        if not isinstance(sentences := views.get(SENTENCES), SentenceView):
+            return views, names
+        if not texts and len(unlabelled) >= FEWEST_TO_CENTRE:
+            # No example shows that a name is near to every text of the field, but their mean does.
+            views[SENTENCES] = sentences.centred_on(unlabelled)
+            names[SENTENCES] = set_apart(names[SENTENCES])
+        if public and NGRAMS in views and self.labels_compete(training_set):
+            of_names = CosineNgramView.of(public, Counting(counting.tokenizer))
+            views[LONG_TEXT_NAMES] = LongTextNgramView.like(of_names)
+            names[LONG_TEXT_NAMES] = label_rows(of_names, labels)
+        return views, names
 
     def _words_of_labels(self, training_set: TrainingSet) -> WordView:
         counting = Counting(self.specification.counting.tokenizer)

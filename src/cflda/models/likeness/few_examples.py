@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse import csr_matrix, issparse
 
+from cflda.features.ngram_cosines import LONG_TEXT_NAMES
 from cflda.features.ngrams import NGRAMS
 from cflda.features.sentences import SENTENCES
 from cflda.models.likeness.examples import Examples, sample
@@ -53,7 +54,11 @@ class Settings(NamedTuple):
 # corpora, on training parts.
 SETTINGS = {
     (True, True): Settings(
-        {SENTENCES: ViewUse(1, 0.25, 1.5, 12.2), NGRAMS: ViewUse(0.1, 0, 0, 0)},
+        {
+            SENTENCES: ViewUse(1, 0.25, 1.5, 12.2),
+            NGRAMS: ViewUse(0.1, 0, 0, 0),
+            LONG_TEXT_NAMES: ViewUse(0, 0, 12, 12),
+        },
         penalty=0.05,
         weight=16,
         neighbours=1.5,
@@ -113,10 +118,11 @@ class Regression:
             sum(abs(each.matrix) @ np.ones(each.rows.shape[1]) for each in names.values())
         )
         named = named[: 0 if len(named) > MOST_NAMES_AS_EXAMPLES else None]
-        self.examples = {view: Examples.of(X[view], names[view].rows[named]) for view in names}
+        read = [view for view in names if self._uses[view].share]
+        self.examples = {view: Examples.of(X[view], names[view].rows[named]) for view in read}
         rows = {view: examples.matrix for view, examples in self.examples.items()}
         truth = np.vstack([Y, named[:, None] == np.arange(n_labels)])
-        expected = sum(self._uses[v].expected * names[v].likeness(rows[v]) for v in names)
+        expected = sum(self._uses[v].expected * names[v].likeness(rows[v]) for v in read)
         # Alone, the names are best left as they are. As examples they balance the documents.
         trust = np.ones(len(truth))
         trust[self.n_documents :] = _maturity(Y)
@@ -137,7 +143,7 @@ class Regression:
         return self.solver.without(np.setdiff1d(np.arange(self.n_documents), fold.kept))
 
     def scorers(self) -> list[Scorer]:
-        """One for each view. Their sum is the regression."""
+        """One for each view of the kernel, which come first. Their sum is the regression."""
         return [
             _folded(examples.matrix, self._uses[view].share * self.solver.weights)
             for view, examples in self.examples.items()

@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix, issparse
 
 from cflda.features.label_words import name_text
 from cflda.features.ngrams import NGRAMS
-from cflda.features.sentences import SENTENCES
+from cflda.features.sentences import SENTENCES, SentenceView
 from cflda.features.view import View
 from cflda.labels import LabelSet
 from cflda.models.likeness.examples import Examples
@@ -17,6 +17,7 @@ from cflda.models.likeness.merging import (
     FEWEST_MEMBERS,
     filled_up,
     grouped,
+    lengths,
     prototypes,
     unit_rows,
 )
@@ -25,10 +26,11 @@ from cflda.models.stacking.ngram_scorer import SparseLinearScorer
 from cflda.models.stacking.scorer import Learner, Scorer, Task
 
 # Chosen once, for all corpora, on training parts.
-DESCRIPTION_WEIGHT = 0.7  # beside the name
+DESCRIPTION_WEIGHT = 0.7  # beside the name, in n-grams
+LONE_NAME_WEIGHT = 0.5  # beside name and description as one text, for an encoder
 MOST_CENTRES, SHARPNESS, LINEAR_SHARE, PENALTY = 1664, 1.5, 0.3, 0.05
 PROPOSED, FREQUENCY_BONUS, NAME_WEIGHT = 64, 0.02, 1.0
-PROPOSED_BY_NAME = 16
+PROPOSED_BY_NAME, FEW_NAMES = 16, 2
 _NEXT_WORD = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")  # as in "LostCard"
 
 
@@ -40,8 +42,21 @@ def label_texts(labels: LabelSet) -> list[str]:
 
 def label_rows(view: View, labels: LabelSet) -> Examples:
     """One row a label, from its name and its description."""
-    rows, n_labels = view.transform(label_texts(labels)), len(labels.names)
+    texts, n_labels = label_texts(labels), len(labels.names)
+    names, descriptions = texts[:n_labels], texts[n_labels:]
+    if isinstance(view, SentenceView):  # It knows from the description what a short name means.
+        both = [": ".join(filter(None, pair)) for pair in zip(names, descriptions, strict=True)]
+        rows = view.transform([*both, *names])
+        return Examples.of(unit_rows(rows[:n_labels] + LONE_NAME_WEIGHT * rows[n_labels:]))
+    rows = view.transform(texts)
     return Examples.of(unit_rows(rows[:n_labels] + DESCRIPTION_WEIGHT * rows[n_labels:]))
+
+
+def set_apart(names: Examples) -> Examples:
+    """The labels' vectors less what they have in common. Few labels can't show what that is."""
+    rows = names.matrix[is_named := lengths(names.matrix) > 0]
+    common = rows.sum(axis=0) / (len(rows) + FEW_NAMES)
+    return Examples.of(unit_rows(names.matrix - common * is_named[:, None]))
 
 
 @dataclass(frozen=True, eq=False)
