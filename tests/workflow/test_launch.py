@@ -15,6 +15,7 @@ from support.workflow import launch, scheduled, write_yaml
 from cflda.study.jobs.conda import portable_environment
 from cflda.study.plan.config import ROOT
 
+DEMO = ("--configfile", ROOT / "config" / "demo.yaml")
 PAPERS_METHODS = {"l-lda", "wl-lda-v", "wl-lda-g", "dep-lda", "wd-lda", "svm", "rakel"}
 
 
@@ -41,6 +42,12 @@ def test_a_bad_parameter_value_stops_before_any_training(tmp_path):
     output = launch(tmp_path, "demo", *options, succeeds=False)
     assert "Error in the config, in the parameters of svm: cost" in output
     assert "Training" not in output
+
+
+def test_the_scheduler_has_no_rate_limit_to_poll_for(tmp_path):
+    output = launch(tmp_path, "results/demo/corpora/demo-few.npz", "--verbose", *DEMO)
+    limits = re.findall(r"Resources after job selection.*'_job_count': (\d+)", output)
+    assert set(limits) == {str(sys.maxsize)}
 
 
 def test_help_needs_no_environment(tmp_path):

@@ -77,11 +77,6 @@ PROVENANCE = f"{REPORT}/provenance.json"
 ALL_TURNS = 100_000
 workflow.register_resource("turn", ALL_TURNS)
 
-# Under its default limit of 100 jobs a second, each finished job leaves Snakemake a timer that
-# reschedules every second, and soon that takes a good part of a core. A user's own limit stays.
-_limit = workflow.scheduling_settings and workflow.scheduling_settings.max_jobs_per_timespan
-if _limit and (_limit.max_jobs, _limit.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
 
 
 def one_of(names):
@@ -237,6 +232,11 @@ def begin_invocation():
         INVOCATION.begin(None if workflow.non_local_exec else workflow.cores)
     except CfldaError as error:
         sys.exit(str(error))
+    # Under its default limit of 100 jobs a second, each finished job leaves Snakemake a timer that
+    # reschedules every second, and soon that takes a good part of a core. A user's own limit stays.
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
     # The jobs beyond --until are gone from the graph by now. While Snakemake knows the names, a job
     # that they name frees none that waits for it, and the run ends "Out of jobs".
     workflow.dag.untilrules.clear()
