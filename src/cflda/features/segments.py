@@ -85,7 +85,9 @@ def _best_starts(words: np.ndarray, priors: np.ndarray, costs: np.ndarray) -> np
     """
     least, previous = np.full(len(words) + 1, np.inf), np.zeros(len(words) + 1, np.int64)
     least[0], counts = 0.0, np.zeros(len(priors))
-    for start in np.flatnonzero(np.isfinite(costs)):
+    for start in range(len(costs)):
+        if not np.isfinite(costs[start]):
+            continue
         cost, stop = least[start] + costs[start], min(start + LONGEST, len(words))
         for at in range(start, stop):
             word = words[at]

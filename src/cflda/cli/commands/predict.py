@@ -107,7 +107,8 @@ class _Table:
     def write(self, record: dict[str, Any]) -> None:
         """With passages, the whole document's row has no place, and theirs follow it."""
         self.begin()
-        for passage in [{}, *record.get("passages", ())] if self._has_places else [{}]:
+        self._write(record)
+        for passage in record.get("passages", ()) if self._has_places else ():
             self._write(record | passage)
 
     def _write(self, record: dict[str, Any]) -> None:

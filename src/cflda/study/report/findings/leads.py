@@ -119,7 +119,7 @@ def _eta(study: Study, cut: list[Record]) -> Findings:
         etas = [eta for eta, run in runs.items() if study.published.series(dataset, run, MICRO)]
         if len(etas) < 2 or not study.has_published(dataset):
             continue
-        curve = {"dataset": dataset, "method": method}
+        curve: Record = {"dataset": dataset, "method": method}
         for name, scores in {"published": study.published, "headline": study.scores}.items():
             low, high = (scores.mean(dataset, runs[end(etas)], MICRO) or 0 for end in (min, max))
             curve[name] = high - low
