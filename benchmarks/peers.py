@@ -14,6 +14,7 @@ PYTHON_PEERS = WORK / "peers" / "python"
 MALLET = WORK / "peers" / "mallet"
 # Without their dependencies, which would bring a second NumPy. Those that ours lack are listed.
 PACKAGES = {
+    "bertopic": ["bertopic==0.17.4", "umap-learn", "pynndescent", "hdbscan", "plotly", "tqdm"],
     "fasttext": ["fasttext==0.9.3"],
     "napkinxc": ["napkinxc==0.7.2"],
     "omikuji": ["omikuji==0.5.2", "milksnake", "cffi", "pycparser"],

@@ -10,6 +10,7 @@ import docstring_parser
 
 import cflda
 from cflda.core.held_out import Estimate
+from cflda.discovery.categories import Discovery
 from cflda.models.base import MultiLabelClassifier
 from cflda.tagging.comparison import Comparison, Difference
 from cflda.tagging.evaluation import Evaluation
@@ -31,6 +32,7 @@ PARTS = (
 )
 SECTIONS = {
     "Tagging": [cflda.Tagger, Explanation, Evaluation, Estimate, Review, Disagreement],
+    "Finding categories": [cflda.discover, Discovery],
     "Comparing taggers": [cflda.compare, Comparison, Difference],
     "Data": [cflda.load_corpus, cflda.DataFile, cflda.Corpus, cflda.Tokenizer],
     "Models": [cflda.make_model, MultiLabelClassifier, *(getattr(cflda, e) for e in ESTIMATORS)],

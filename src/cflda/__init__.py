@@ -35,6 +35,7 @@ _HOMES = {
     "View": "cflda.features.view",
     "WordCredit": "cflda.models.credit",
     "compare": "cflda.tagging.comparison",
+    "discover": "cflda.discovery.categories",
     "load_corpus": "cflda.features.load",
     "make_model": "cflda.models.registry",
     "stored": "cflda.state",
@@ -42,6 +43,7 @@ _HOMES = {
 __all__ = list(_HOMES)
 
 if TYPE_CHECKING:
+    from cflda.discovery.categories import discover as discover
     from cflda.errors import CfldaError as CfldaError
     from cflda.errors import DataError as DataError
     from cflda.errors import DataWarning as DataWarning

@@ -103,3 +103,30 @@ def test_an_untouched_table_corrects_nothing(model):
     corrected = cflda("info", data, "--corrections", "r.csv", "--json")
     assert "0 changed" in corrected.err
     assert corrected.out == cflda("info", data, "--json").out
+
+
+def test_clean_labels_are_left_in_peace():
+    review = sample_tagger("fused").review(TEXTS, TRUE)
+    assert len(review.suspects) <= 10
+    assert not review.unjudged_labels
+
+
+def test_labels_with_too_few_documents_are_named_and_not_doubted():
+    labels = [[f"rare{n // 2}"] if n < 40 else own for n, own in enumerate(TRUE)]
+    Tagger(random_state=0).fit(TEXTS, labels).save("m")
+    rows = [{"text": text, "labels": own} for text, own in zip(TEXTS, labels, strict=True)]
+    data = write_jsonl(Path("d.jsonl"), rows)
+    [review] = cflda("review", "m", data, "--json").records
+    assert {f"rare{n}" for n in range(20)} <= set(review["unjudged_labels"])
+    assert all(suspect["id"] > 40 for suspect in review["suspects"])
+    assert "too few examples to judge" in cflda("review", "m", data).out
+
+
+def test_a_suspects_reasons_are_from_a_model_that_never_saw_it():
+    texts = [*TEXTS, "Zyxwv: the courier lost my parcel, and the tracking has stopped"]
+    tagger = Tagger(random_state=0).fit(texts, labels := [*TRUE, ["app"]])
+    assert "zyxwv" in tagger.explain(texts[-1:], why_not=["app"])[0].words["app"]
+    [suspect] = [each for each in tagger.review(texts, labels).suspects if each.id == len(texts)]
+    why = suspect.explanation
+    assert "zyxwv" not in {*why.words["app"], *why.against["delivery"]}
+    assert why.tags == suspect.doubted | suspect.lacking

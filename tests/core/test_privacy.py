@@ -57,6 +57,10 @@ def file(request, tmp_path_factory):
     return path
 
 
+def tokens_of(view, text):
+    return "".join(map(chr, view.codes_of(text))).split()
+
+
 def arrays_in(part):
     if issparse(part) or isinstance(part, np.ndarray):
         yield part
@@ -111,7 +115,7 @@ def chained(predictor, texts, most_guesses=100):
             links = {pair_of[column] for column in row.indices if column in pair_of}
             for first in {left for left, _ in links}:
                 guesses.update(islice(chains((first,), links), most_guesses))
-    return [text for text in texts if tuple(view._tokens(text)) in guesses]
+    return [text for text in texts if tuple(tokens_of(view, text)) in guesses]
 
 
 def test_no_secret_is_among_the_words(file):
@@ -167,7 +171,7 @@ def test_no_text_can_be_chained_together_from_word_pairs(n_texts):
     predictor = Tagger(trainer="few-examples").fit(texts, LABELS[:n_texts])._model.predictor
     assert chained(predictor, texts) == []
     view = predictor.views["ngrams"]
-    pairs = [pair for text in texts for pair in set(pairwise(view._tokens(text)))]
+    pairs = [pair for text in texts for pair in set(pairwise(tokens_of(view, text)))]
     keys, places, _ = view._keys(*view._codes([" ".join(pair) for pair in pairs]))
     is_stored = np.isin(keys[places[:, 0] != places[:, 1]], view.keys)
     assert is_stored.tolist() == [pairs.count(pair) > 1 for pair in pairs]

@@ -47,8 +47,8 @@ def test_a_pages_examples(page):
         assert indent(Path("config.xml").read_text(), "   ") in page.read_text()
 
 
-# `serve` never returns. tests/serve runs it.
-@pytest.mark.parametrize("verb", [verb for verb in VERBS if verb != "serve"])
+# These two never return. Tests of their own run them.
+@pytest.mark.parametrize("verb", [verb for verb in VERBS if verb not in ("serve", "label")])
 def test_the_examples_in_help(verb, model):
     pytest.importorskip("matplotlib")
     shutil.copytree(ROOT / "examples", ".", dirs_exist_ok=True)
@@ -58,7 +58,7 @@ def test_the_examples_in_help(verb, model):
 
 
 def test_the_docs_name_every_option():
-    pages = "commands.md", "formats.md", "deployment.md"
+    pages = "commands.md", "formats.md", "deployment.md", "labelling.md", "distilling.md"
     guide = "".join((ROOT / "docs" / name).read_text() for name in pages)
     options = [
         param.opts + param.secondary_opts for verb in VERBS.values() for param in verb.params
@@ -76,3 +76,10 @@ def test_the_api_page_names_every_export_and_parameter():
     params = {p for name in library.MODEL_NAMES for p in library.make_model(name).get_params(False)}
     wanted = [*library.__all__, *library.MODEL_NAMES, *params]
     assert not [name for name in wanted if not re.search(rf"`{name}\b", page)]
+
+
+@pytest.mark.parametrize(
+    "term", ["zero-shot", "few-shot", "docker", "active learning", "clustering"]
+)
+def test_a_search_finds_what_people_look_for(term):
+    assert any(term in page.read_text().lower() for page in PAGES if "docs" in page.parts)

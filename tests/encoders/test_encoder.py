@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from support.encoders import encoder_copy, needs_encoder
 
+from cflda import Tagger
 from cflda.encoders import encoder as module
 from cflda.encoders.encoder import Encoder
 from cflda.encoders.source import ALIASES
@@ -130,3 +131,18 @@ def test_a_model_file_can_name_only_an_encoders_files(change):
     ALIASES["minilm"].check()
     with pytest.raises(ValueError, match="its encoder"):
         replace(ALIASES["minilm"], **change).check()
+
+
+def test_eight_bits_give_a_text_the_same_vector_in_any_batch(tmp_path):
+    texts = ["my card is lost", "my dog is old", "her cat can run"]  # of as many tokens
+    small = Encoder.named("minilm-8bit")
+    vectors = small.encode(texts)
+    assert np.array_equal(vectors, np.vstack([small.encode([text]) for text in texts]))
+    cosines = (vectors * Encoder.named("minilm").encode(texts)).sum(axis=1)
+    assert ((cosines > 0.97) & (cosines < 0.9999)).all()
+    Tagger(descriptions={"cards": "", "pets": ""}, encoder="minilm-8bit").fit([], []).save(
+        tmp_path / "m"
+    )
+    tagger = Tagger.load(tmp_path / "m")
+    assert tagger.get_params()["encoder"] == "minilm-8bit"
+    assert [list(tags) for tags in tagger.tag(texts[:2])] == [["cards"], ["pets"]]

@@ -11,8 +11,9 @@ from support.service import PATIENCE, in_a_thread, wait_until
 
 from cflda import Tagger
 from cflda.errors import InputError
-from cflda.serve import batching, gate, make_app
+from cflda.serve import batching, make_app
 from cflda.serve.batching import Batcher
+from cflda.web import gate
 
 BODY = b'{"text": "late parcel"}'
 

@@ -88,7 +88,7 @@ def test_the_commands_options(model, monkeypatch, options, answered, refused):
     monkeypatch.setattr(uvicorn.Server, "run", lambda server, _: apps.append(server.config.app))
     monkeypatch.setattr(uvicorn.Config, "configure_logging", lambda _: None)
     monkeypatch.setattr("signal.signal", lambda *_: None)
-    monkeypatch.setattr("cflda.serve.gate.FAILURES", "unused")
+    monkeypatch.setattr("cflda.web.gate.FAILURES", "unused")
     cflda("serve", model, "--port", 0, *options.split())
     [app] = apps
     for host in (*answered, "localhost:8080", "10.0.0.7:8000"):

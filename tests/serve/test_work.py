@@ -107,12 +107,10 @@ def test_too_much_to_explain_is_refused_before_it_is_begun(service, monkeypatch)
         answer = service.post("/explain", json={"texts": [longest] * 9} | rule)
         assert answer.status_code == 413
         assert "come to 5,400,000, over the limit of 5,000,000" in answer.json()["error"]
-    for answer in (
-        service.post("/explain", json={"text": longest + "s"}),
-        service.post("/", data={"text": longest + "s"}),
-    ):
-        assert answer.status_code == 413
-        assert "Text 1 is over the limit of 100,000 characters" in answer.json()["error"]
+    answer = service.post("/explain", json={"text": longest + "s"})
+    assert answer.status_code == 413
+    assert "Text 1 is over the limit of 100,000 characters" in answer.json()["error"]
+    assert "no word is marked" in service.post("/", data={"text": longest + "s"}).text
     assert not seen.calls
     assert service.results("/explain", text=longest, top_k=10**6)
     assert service.results("/tag", text=longest + "s")

@@ -52,6 +52,7 @@ PICKLED = (
     *("fused", "fused.shortlist", "tuned-lda", "wd-lda", "wl-lda-v", "svm", "rakel"),
     *("fused.few", "fused.few-unlabelled", "fused.encoder-names", "fused.new-label"),
     *("fused.counts", "fused.own-parts", "l-lda.own-weight", "fused.own-code"),
+    "fused.student",
 )
 
 
@@ -82,6 +83,18 @@ def taggers(corpus):
     yield fitted("fused.few-settings", {"cost": 2.0, "topics": False}, texts[::8], labels[::8])
     yield fitted("fused.encoder-names", encoded, [], [])
     yield fitted("fused.encoder-few", encoded, texts[::8], labels[::8], unlabelled=texts[::2])
+    yield fitted(
+        "fused.encoder-8bit", described | {"encoder": "minilm-8bit"}, [], [], unlabelled=texts
+    )
+    yield fitted("fused.tree", {"parents": {"app": "online", "account": "online"}}, texts, labels)
+    footer = " Sent from the help desk of our shop, to which you may reply"
+    yield fitted("fused.boilerplate", {"ngrams": False}, [text + footer for text in texts], labels)
+    for name, data in {
+        "student": (texts, labels),
+        "student-one-label": zip(*single, strict=True),
+    }.items():
+        _, teacher = fitted("fused", {}, *data)
+        yield f"fused.{name}", lambda teacher=teacher: teacher().distill(texts)
     code = {"tokenizer": own_parts.Stemmer(), "scorers": [own_parts.CentroidLearner()]}
     code |= {"views": {"capitals": own_parts.Capitals}, "ngrams": False, "min_documents": 3}
     yield fitted("fused.own-code", code, texts, labels)

@@ -7,7 +7,7 @@ import sklearn
 from sklearn.model_selection import GridSearchCV, GroupKFold
 
 from cflda import DataError, DataFile, InputError, Tagger, load_corpus
-from cflda.tagging import reviewer, tagger
+from cflda.tagging import suspects, tagger
 from cflda.tagging.descriptions import read_descriptions, read_label_list
 
 FRAME = pd.DataFrame(
@@ -69,7 +69,7 @@ def test_review_holds_out_as_training_did(monkeypatch, tmp_path):
     frame = FRAME.assign(label=[None, *FRAME.label[1:]])
     corpus = load_corpus(frame, group_column="thread", date_column="day")
     Tagger("l-lda", blank_labels="none").fit(corpus).save(tmp_path / "m.cflda")
-    corpora = corpora_given_to(monkeypatch, reviewer, "hold_out")
+    corpora = corpora_given_to(monkeypatch, suspects, "hold_out")
     for data in (frame, corpus):
         Tagger.load(tmp_path / "m.cflda").review(data)
     found = [(own.groups, own.dates, np.flatnonzero(own.blank_rows).tolist()) for own in corpora]
@@ -81,10 +81,10 @@ def test_targets_beside_descriptions_or_alone(tmp_path, name):
     path = tmp_path / name
     path.write_text('label,description,Precision\na,An a,0.9\nb,,"0,8"\nc,A c,75%\nd,A d,\n')
     described = {"a": "An a", "b": "", "c": "A c", "d": "A d"}
-    assert read_label_list(path) == (described, {"a": 0.9, "b": 0.8, "c": 0.75})
+    assert read_label_list(path) == (described, {"a": 0.9, "b": 0.8, "c": 0.75}, {})
     assert read_descriptions(path) == described
     path.write_text("label;precision\na;0,9\nb;\n")
-    assert read_label_list(path) == ({"a": "", "b": ""}, {"a": 0.9})
+    assert read_label_list(path) == ({"a": "", "b": ""}, {"a": 0.9}, {})
 
 
 @pytest.mark.parametrize("row", ["b,90", "b,0", "b,yes", "b,high", "a,0.8", ",0.8"])

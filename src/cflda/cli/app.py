@@ -71,12 +71,15 @@ def cflda(
 
 for verb in (
     verbs.Info,
+    verbs.Discover,
+    verbs.Label,
     verbs.Train,
     verbs.Predict,
     verbs.Evaluate,
     verbs.Explain,
     verbs.Review,
     verbs.Pick,
+    verbs.Distill,
     verbs.Serve,
     verbs.Topics,
     verbs.Compare,

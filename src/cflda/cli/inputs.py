@@ -23,6 +23,11 @@ from cflda.storage.archive import is_model_file
 if TYPE_CHECKING:
     from cflda.tagging.tagger import Tagger
 
+_OF_LABELS = (
+    *("label_columns", "label_separator", "label_names", "label_threshold", "long_form"),
+    *("corrections", "relabel", "group_column", "date_column", "date_format"),
+)
+
 
 def is_model(path: Path) -> bool:
     with path.open("rb") as file:
@@ -57,6 +62,11 @@ def watched_file(
             update(description=f"{task} {documents:,}", completed=done, total=size)
 
         yield kind(data, progress=progress, **asdict(reading))
+
+
+def beside_labelled(data: list[str], reading: ReadOptions) -> DataFile:
+    """Unlabelled files, with those options of the labelled ones that aren't about labels."""
+    return DataFile(data, **{k: v for k, v in asdict(reading).items() if k not in _OF_LABELS})
 
 
 def counting_of(given: options.WordOptions) -> Counting:

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from cflda.features.word_limits import WordLimits
+from cflda.models.registry import DEFAULT_MODEL, MODEL_NAMES
 from cflda.option import flag, input_file, option
 
 
@@ -29,6 +30,17 @@ jobs_option = partial(option, "Threads. They change no result.", "N", min=1, sho
 keep_option = partial(
     option, "Copy this column to the output. Can be repeated.", "NAME", "--keep-column"
 )
+seed_option = partial(
+    option, "The same seed gives the same result.", "N", default=0, min=0, max=2**32 - 1
+)
+port_option = partial(option, "0 takes any free one.", "N", min=0, max=65535)
+allow_host_option = partial(
+    option, "A name by which it is reached, such as a proxy's. Repeat it.", "NAME"
+)
+labelled_option = partial(input_file, "Labelled documents to learn from too. Repeat it.", "DATA")
+encoder_option = partial(
+    input_file, "A sentence encoder: minilm, minilm-8bit, a Hugging Face name or a folder.", "NAME"
+)
 moved_encoder_option = partial(input_file, "Where the model's sentence encoder now is.", "FOLDER")
 
 
@@ -52,7 +64,7 @@ class Training:
         "The F1 that a calibrated model's thresholds aim at.", "micro|macro"
     )
     ngrams: bool = flag("Read words alone.", default=True)
-    seed: int = option("The same seed gives the same result.", "N", default=0, min=0, max=2**32 - 1)
+    seed: int = seed_option()
     jobs: int | None = jobs_option()
 
 
@@ -60,9 +72,7 @@ class Training:
 class FewLabels:
     """What else a model can learn from, when labelled documents are few."""
 
-    encoder: str | None = input_file(
-        "A sentence encoder: minilm, a Hugging Face name or a folder.", "NAME"
-    )
+    encoder: str | None = encoder_option()
     descriptions: str | None = input_file(
         "A table of label, description, parent and precision; SKOS; or one label a line. "
         "DATA is then optional."
@@ -89,3 +99,21 @@ class WordOptions:
     keep_case: bool = flag("Tell Apple from apple.")
     strip_accents: bool = flag("Read café as cafe.")
     drop_numbers: bool = flag("Leave out numbers.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewTagger:
+    """The tagger that a verb trains."""
+
+    model: str = option(
+        f"One of {', '.join(MODEL_NAMES)}.", "NAME", "-m", "--model", default=DEFAULT_MODEL
+    )
+    trainer: str | None = option(
+        "The way to train, such as stack or few-examples.", "NAME", show_default="chosen"
+    )
+    precision: float | None = option(
+        "Set the thresholds to give this precision, such as 0.95.", "P"
+    )
+    few: FewLabels
+    training: Training
+    counting: WordOptions

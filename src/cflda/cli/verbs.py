@@ -10,24 +10,30 @@ from typing import Literal
 from typer import BadParameter
 
 from cflda.cli.options import (
-    FewLabels,
+    NewTagger,
     SavedModel,
     Training,
     WordOptions,
+    allow_host_option,
     argument,
     data_argument,
+    encoder_option,
     force_flag,
     html_option,
+    jobs_option,
     json_flag,
     keep_option,
+    labelled_option,
     model_argument,
     moved_encoder_option,
     output_option,
+    port_option,
+    seed_option,
     words_option,
 )
 from cflda.formats.options import ReadOptions
 from cflda.models.registry import DEFAULT_MODEL, MODEL_NAMES
-from cflda.option import flag, option
+from cflda.option import flag, input_file, option
 from cflda.service_defaults import MAX_BYTES, MAX_QUEUE
 from cflda.tagging.cutoff import Cutoff
 
@@ -57,6 +63,71 @@ class Info:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Discover:
+    """Propose categories for texts that have no labels.
+
+    Edit the table in a spreadsheet, and give it to label or train as --descriptions.
+    """
+
+    texts: list[str] = argument("Unlabelled texts.", "TEXTS")
+    n: int | None = option("How many categories.", "N", "-n", min=1, show_default="chosen")
+    model: str | None = input_file("List only what this tagger has no label for.", "MODEL")
+    encoder: str | None = encoder_option()
+    output: str | None = output_option("Write the categories as a table.", default=None)
+    html: str | None = option("Write a page with a map of the texts.", "FILE")
+    json: bool = json_flag()
+    seed: int = seed_option()
+    jobs: int | None = jobs_option()
+    force: bool = force_flag()
+    reading: ReadOptions
+
+    EXAMPLES = (
+        "cflda discover tickets.csv -o found.csv --html map.html",
+        "cflda discover tickets.csv --model tickets.cflda",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    """Label texts in a local page, while a model learns from the answers and picks the next."""
+
+    pool: list[str] = argument("Unlabelled texts.", "POOL")
+    work: str = option("Keeps the answers. Any verb reads it as DATA.", "FILE", default=MISSING)
+    labelled: list[str] | None = labelled_option()
+    output: str | None = output_option(
+        "Where the page saves the model. By default FILE, ending in .cflda.", "MODEL", default=None
+    )
+    port: int = port_option(default=8001)
+    allow_host: list[str] | None = allow_host_option()
+    force: bool = force_flag()
+    tagger: NewTagger
+    reading: ReadOptions
+
+    EXAMPLES = (
+        "cflda label new-tickets.csv --work answers.db --descriptions categories.csv",
+        "cflda label new-tickets.csv --work answers.db --labelled tickets.csv -o tickets.cflda",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Distill:
+    """Teach a quick tagger that needs no encoder, from another one's tags for many texts."""
+
+    model: SavedModel
+    texts: list[str] = argument("Unlabelled texts of the kind that it will tag.", "TEXTS")
+    output: str = output_option("Where to save the student.", "MODEL", default=MISSING)
+    labelled: list[str] | None = labelled_option()
+    precision: float | None = option(
+        "A target, which needs --labelled.", "P", show_default="MODEL's"
+    )
+    json: bool = json_flag()
+    force: bool = force_flag()
+    reading: ReadOptions
+
+    EXAMPLES = ("cflda distill tickets.cflda tickets.csv -o quick.cflda",)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Train:
     """Learn from labelled documents or a list of labels, and save the model."""
 
@@ -64,20 +135,9 @@ class Train:
         "Labelled documents: a file, several, or -.", "DATA", default=None
     )
     output: str = output_option("Where to save the model.", "MODEL", default=MISSING)
-    model: str = option(
-        f"One of {', '.join(MODEL_NAMES)}.", "NAME", "-m", "--model", default=DEFAULT_MODEL
-    )
-    trainer: str | None = option(
-        "The way to train, such as stack or few-examples.", "NAME", show_default="chosen"
-    )
-    precision: float | None = option(
-        "Set the thresholds to give this precision, such as 0.95.", "P"
-    )
     json: bool = json_flag()
     force: bool = force_flag()
-    few: FewLabels
-    training: Training
-    counting: WordOptions
+    tagger: NewTagger
     reading: ReadOptions
 
     EXAMPLES = (
@@ -87,7 +147,7 @@ class Train:
     )
 
     def __post_init__(self) -> None:
-        if not self.data and self.few.descriptions is None:
+        if not self.data and self.tagger.few.descriptions is None:
             raise BadParameter("give DATA, or the labels' --descriptions, or both.")
 
 
@@ -177,7 +237,7 @@ class Review:
 
     model: SavedModel
     data: list[str] = data_argument()
-    limit: int | None = option("The length of each list: 10 here, or else 100.", "N", min=1)
+    limit: int | None = option("The most in each list.", "N", min=1)
     html: str | None = html_option()
     csv: str | None = option("Write a table to correct.", "FILE")
     json: bool = json_flag()
@@ -225,10 +285,8 @@ class Serve:
 
     model: SavedModel
     host: str = option("The address to listen on.", "ADDRESS", default="127.0.0.1")
-    port: int = option("0 takes any free one.", "N", default=8000, min=0, max=65535)
-    allow_host: list[str] | None = option(
-        "A name by which it is reached, such as a proxy's. Repeat it.", "NAME"
-    )
+    port: int = port_option(default=8000)
+    allow_host: list[str] | None = allow_host_option()
     max_bytes: int = option("The largest request.", "N", default=MAX_BYTES, min=1)
     max_queue: int = option(
         "The most requests that may wait for a route.", "N", default=MAX_QUEUE, min=1

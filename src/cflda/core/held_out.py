@@ -1,6 +1,6 @@
 """Scores for training documents from models that haven't seen them, and what those show."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +8,7 @@ from scipy.sparse import vstack
 
 from cflda.core.hierarchy import Hierarchy
 from cflda.core.preparation import Prepared
+from cflda.core.training_set import TrainingSet
 from cflda.metrics.f1 import label_f1
 from cflda.models.stacking.decision_rule import Scored
 from cflda.state import Upgradable, stored
@@ -50,6 +51,17 @@ class Estimate(Upgradable):
     withheld_labels: list[str] = field(default_factory=list)
 
 
+@stored("agreement")
+@dataclass(frozen=True)
+class Agreement:
+    """How like its teacher a student is, on texts that were held out. It is no accuracy."""
+
+    texts: int
+    micro_f1: float  # of the student's tags, with the teacher's taken for the truth
+    best_probability: float  # on the mean
+    teachers_best_probability: float
+
+
 class HeldOutTags(NamedTuple):
     """Rows of a training set, as a model that never saw them scored them."""
 
@@ -61,7 +73,11 @@ def estimate(prepared: Prepared, parts: list[HeldOutTags] | None) -> Estimate | 
     """None where nothing could be held out."""
     if not parts:
         return None
-    training_set = prepared.training_set
+    found = estimate_from(prepared.training_set, parts)
+    return replace(found, held_out_by=prepared.held_out_by, near_copies=prepared.n_near_copies)
+
+
+def estimate_from(training_set: TrainingSet, parts: list[HeldOutTags]) -> Estimate:
     rows = np.concatenate([part.rows for part in parts])
     given = vstack([scored.candidates.sparse(scored.given) for _, scored in parts], "csr")
     label_set = training_set.label_set
@@ -79,6 +95,4 @@ def estimate(prepared: Prepared, parts: list[HeldOutTags] | None) -> Estimate | 
         hits / max(given.nnz, 1),
         hits / max(true.nnz, 1),
         {names[c]: int(sizes[c]) for c in rare[np.argsort(sizes[rare], kind="stable")]},
-        prepared.held_out_by,
-        prepared.n_near_copies,
     )

@@ -1,7 +1,7 @@
 """What a fitted tagger holds, and its file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self, get_type_hints
@@ -9,14 +9,16 @@ from typing import Any, Self, get_type_hints
 import numpy as np
 from scipy.sparse import csr_matrix
 
-from cflda.core.held_out import Estimate
+from cflda.core.held_out import Agreement, Estimate
 from cflda.core.hierarchy import Hierarchy
 from cflda.core.predictors.base import Fail, Predictor
+from cflda.core.predictors.student import StudentPredictor as StudentPredictor  # for files
 from cflda.core.specification import Specification
 from cflda.core.target_form import TargetForm
 from cflda.errors import InputError
 from cflda.features.boilerplate import Boilerplate
 from cflda.features.copies import document_keys, text_keys
+from cflda.features.idle_words import IdleWords
 from cflda.features.near_copies import resembles
 from cflda.features.phrases import is_among
 from cflda.features.sentences import SENTENCES
@@ -25,13 +27,13 @@ from cflda.features.words import WordView
 from cflda.labels import LabelSet
 from cflda.models.fitted import FittedEstimator
 from cflda.models.stacking.decision_rule import Scored
-from cflda.state import check_array, check_names
+from cflda.state import Uncached, check_array, check_names
 from cflda.storage.manifest import Manifest
 from cflda.version import __version__
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class Model(Uncached):
     """What was asked for, what was learned, and from what."""
 
     specification: Specification
@@ -49,6 +51,8 @@ class Model:
     text_keys: np.ndarray | None = None
     sketch: np.ndarray | None = None  # sorted checksums of their phrases, to know near-copies by
     boilerplate: Boilerplate | None = None
+    idle_words: IdleWords | None = None
+    agreement: Agreement | None = None  # with its teacher, if it is a student
     # The fields above are the keys of the file.
     cflda_version: str = __version__
     n_jobs: int | None = None
@@ -66,12 +70,25 @@ class Model:
         return self.predictor.read(self.own_parts(texts), self.n_jobs, fail)
 
     def own_parts(self, texts: Sequence[str]) -> Sequence[str]:
-        """The texts without the boilerplate."""
-        return list(map(self.boilerplate.removed, texts)) if self.boilerplate else texts
+        """What is read of some texts."""
+        return list(map(self.own_part, texts))
+
+    def own_part(self, text: str) -> str:
+        """The text without the boilerplate, and nothing if only idle words are left."""
+        text = self.boilerplate.removed(text) if self.boilerplate else text
+        return "" if self.idle_words and self.idle_words.fill(text) else text
 
     def decide(self, views: Views) -> Scored:
         scored = self.predictor.decide(views, self.n_jobs)
         return self.hierarchy.applied(scored, self.predictor.gives_one_label)
+
+    @cached_property
+    def tag_one(self) -> Callable[[str], dict[str, float]] | None:
+        """A quick way to the tags that its own rule gives a single text, if there is one."""
+        if self.label_set.parents or (one_text := self.predictor.one_text()) is None:
+            return None
+        labels, own_part = self.labels, self.own_part
+        return lambda text: {labels[at]: -score for score, at in sorted(one_text(own_part(text)))}
 
     @cached_property
     def hierarchy(self) -> Hierarchy:

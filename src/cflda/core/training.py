@@ -19,7 +19,8 @@ from cflda.features.collect import recounted
 from cflda.features.copies import document_keys, text_keys
 from cflda.features.corpus import Corpus
 from cflda.features.counting import Counting
-from cflda.features.sentences import SENTENCES, encoding
+from cflda.features.idle_words import IdleWords
+from cflda.features.sentences import SENTENCES, remembering
 from cflda.features.tokenizer import Tokenizer
 from cflda.formats.notes import LOG
 
@@ -41,7 +42,7 @@ def train(
     if unlabelled and "unlabelled" not in trainer.parameters():
         cause = f"The trainer {trainer.name} learns nothing from unlabelled texts"
         raise InputError(f"{cause}. Leave them out, or train the default model.")
-    with encoding(cached=True, memory={}, n_jobs=n_jobs):
+    with remembering(n_jobs):
         predictor, held_out, withheld = trainer.fit(training_set)
         if held_out is None and enough:
             held_out = trainer.hold_out(training_set, enough)
@@ -63,6 +64,7 @@ def train(
         text_keys=None if texts is None else np.unique(text_keys(texts)),
         sketch=prepared.sketch,
         boilerplate=prepared.boilerplate,
+        idle_words=_idle_words(specification, training_set),
         n_jobs=n_jobs,
     )
 
@@ -74,8 +76,17 @@ def hold_out(
     specification, prepared = _prepared(specification, corpus, ())
     training_set = prepared.training_set
     trainer, _ = choose_trainer(specification, training_set, n_jobs)
-    with encoding(cached=True, memory={}, n_jobs=n_jobs):
+    with remembering(n_jobs):
         return prepared, _in_tree(trainer, training_set, trainer.hold_out(training_set, enough))
+
+
+def _idle_words(specification: Specification, training_set: TrainingSet) -> IdleWords | None:
+    """A user's own parts may find evidence where the words have none."""
+    is_plain = Tokenizer.is_plain(specification.counting.tokenizer) and not specification.scorers
+    if training_set.texts is None or not is_plain:
+        return None
+    counts = training_set.words, training_set.X, training_set.Y
+    return IdleWords.learn(*counts, training_set.texts, training_set.label_set.names)
 
 
 def _in_tree(

@@ -8,6 +8,7 @@ from typing import Any, TextIO
 
 from markupsafe import Markup
 
+from cflda.display import look
 from cflda.errors import input_error
 from cflda.escaping import terminal_text
 from cflda.formats.notes import counted
@@ -29,13 +30,18 @@ class Shown:
 
     def _repr_html_(self) -> str:
         kind = next(each for each in type(self).__mro__ if Shown in each.__bases__).__name__
-        return _environment().get_template("cell.html").render(kind=kind, result=self)
+        return (
+            _environment()
+            .get_template("cell.html")
+            .render(kind=kind, result=self, palette=look.Palette())
+        )
 
 
 def write_page(stream: TextIO, name: str, data: list[str], **contents: object) -> None:
-    """Write a page that needs no script and no other file, one document at a time."""
+    """Write a page that needs no other file, one document at a time."""
     source = ", ".join("standard input" if name == "-" else Path(name).name for name in data)
-    stream.writelines(_environment().get_template(name).generate(contents, source=source))
+    template = _environment().get_template(name)
+    stream.writelines(template.generate(contents, source=source, palette=look.Palette()))
 
 
 def is_page(path: Path, title: str) -> bool:
@@ -62,7 +68,9 @@ def _environment() -> Any:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals["counted"] = counted
+    environment.globals |= {"counted": counted, "colour": look.colour}
+    environment.filters |= {"direction": look.direction, "excerpt": look.excerpt}
+    environment.filters["isolated"] = lambda line: look.isolated(str(_visible(line)))
     return environment
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from cflda.encoders.cache import VectorCache
 from cflda.encoders.runtimes import OnnxRuntime, Runtime, Span, StaticRuntime, TorchRuntime
 from cflda.encoders.settings import Settings, read_settings
-from cflda.encoders.source import WEIGHTS, Source, find, find_again, network_of
+from cflda.encoders.source import EIGHT_BIT, WEIGHTS, Source, find, find_again, network_of
 from cflda.errors import CfldaError, InputError
 from cflda.progress import step
 
@@ -121,6 +121,8 @@ def _run(source: Source, folder: Path, settings: Settings) -> Runtime:
     settings = settings._replace(prompt=settings.prompt or prefix)
     if source.is_static:
         return StaticRuntime(folder, settings)
+    if source.is_eight_bit:  # It scales by its whole batch, so a text must be alone in one.
+        return OnnxRuntime(folder, folder / EIGHT_BIT, settings, tokens_per_batch=1)
     if network := network_of(folder):
         return OnnxRuntime(folder, network, settings)
     if not any(folder.glob(WEIGHTS[0])):

@@ -62,8 +62,14 @@ class Runtime(ABC):
 class OnnxRuntime(Runtime):
     """A batch holds texts of one length and runs on one thread, so none affects another."""
 
-    def __init__(self, folder: Path, network: Path, settings: Settings) -> None:
-        onnxruntime = needed("onnxruntime")
+    def __init__(
+        self,
+        folder: Path,
+        network: Path,
+        settings: Settings,
+        tokens_per_batch: int = TOKENS_PER_BATCH,
+    ) -> None:
+        onnxruntime, self._tokens_per_batch = needed("onnxruntime"), tokens_per_batch
         self._settings, self._tokenizer = settings, _tokenizer(folder, settings.most_tokens)
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads, options.log_severity_level = 1, 3
@@ -91,7 +97,7 @@ class OnnxRuntime(Runtime):
         batches = [
             rows[start : start + size]
             for length, rows in by_length.items()
-            for size in [max(TOKENS_PER_BATCH // length, 1)]
+            for size in [max(self._tokens_per_batch // length, 1)]
             for start in range(0, len(rows), size)
         ]
         pooled = map_threads(lambda rows: self._pooled([ids[row] for row in rows]), batches, n_jobs)

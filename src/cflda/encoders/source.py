@@ -26,8 +26,8 @@ SETTINGS = (
     "tokenizer_config.json",
     "[0-9]_*/config.json",
 )
-# A quantised network scales by its whole batch, so only the plain one is used.
 NETWORKS = ("onnx/model.onnx", "model.onnx")
+EIGHT_BIT = "onnx/model_quantized.onnx"  # It is used only by the alias that names it.
 ONNX_FILES = (*SETTINGS, *NETWORKS, *(f"{network}[._]data" for network in NETWORKS))
 # PyTorch's other format is a pickle, which can run code.
 LAYER_WEIGHTS = "[0-9]_*/model.safetensors"
@@ -56,13 +56,17 @@ class Source:
     def __str__(self) -> str:
         return self.name if self.revision is None else f"{self.name}@{self.revision}"
 
+    @property
+    def is_eight_bit(self) -> bool:
+        return EIGHT_BIT in self.checksums
+
     def check(self) -> None:
         """Raise `ValueError` unless a source from a model file asks only for an encoder's files."""
         if self.revision is not None and not (
             _HUB_NAME.fullmatch(self.name) and re.fullmatch("[0-9a-f]{40}", self.revision)
         ):
             raise ValueError("its encoder is not a Hugging Face model at a commit")
-        patterns = ONNX_FILES + TORCH_FILES + STATIC_FILES
+        patterns = (*ONNX_FILES, EIGHT_BIT, *TORCH_FILES, *STATIC_FILES)
         if not self.checksums or not all(
             re.fullmatch(r"(\w+/)?\w[\w.-]*", file) and _matches(file, patterns)
             for file in self.checksums
@@ -70,19 +74,23 @@ class Source:
             raise ValueError("its encoder's files are not those of an encoder")
 
 
+def _minilm(network: str, checksum: str) -> Source:
+    checksums = {
+        "config.json": "7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7",
+        network: checksum,
+        "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+        "tokenizer_config.json": "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3",
+    }
+    return Source("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", checksums)
+
+
 ALIASES = {
-    "minilm": Source(
-        "Xenova/all-MiniLM-L6-v2",
-        "751bff37182d3f1213fa05d7196b954e230abad9",
-        {
-            "config.json": "7135149f7cffa1a573466c6e4d8423ed73b62fd2332c575bf738a0d033f70df7",
-            "onnx/model.onnx": "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e",
-            "tokenizer.json": "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
-            "tokenizer_config.json": (
-                "9261e7d79b44c8195c1cada2b453e55b00aeb81e907a6664974b4d7776172ab3"
-            ),
-        },
-    )
+    "minilm": _minilm(
+        NETWORKS[0], "759c3cd2b7fe7e93933ad23c4c9181b7396442a2ed746ec7c1d46192c469c46e"
+    ),
+    "minilm-8bit": _minilm(
+        EIGHT_BIT, "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"
+    ),
 }
 
 
@@ -95,7 +103,7 @@ def find(encoder: str | os.PathLike[str]) -> tuple[Source, Path]:
     name, _, revision = os.fspath(encoder).partition("@")
     if not _HUB_NAME.fullmatch(name):
         raise InputError(
-            f"There is no encoder {os.fspath(encoder)!r}. Give {' or '.join(ALIASES)}, a folder, "
+            f"There is no encoder {os.fspath(encoder)!r}. Give {', '.join(ALIASES)}, a folder, "
             "or a Hugging Face name such as sentence-transformers/all-mpnet-base-v2."
         )
     _announce(name, revision or None, f"Fetching the encoder {name} from Hugging Face, if needed.")
@@ -132,7 +140,10 @@ def find_again(source: Source) -> Path:
 
 def check_same(source: Source, folder: Path, place: object) -> None:
     """Raise `InputError` unless the folder, which was found at `place`, has the source's files."""
-    checksums = _checksums(folder, source.is_static)
+    patterns = (
+        (*SETTINGS, EIGHT_BIT) if source.is_eight_bit else _patterns(folder, source.is_static)
+    )
+    checksums = _checksums(folder, patterns)
     changed = sorted({file for file, _ in source.checksums.items() ^ checksums.items()})
     if changed:
         raise InputError(
@@ -161,7 +172,7 @@ def needed(module: str) -> ModuleType:
 def _source_in(folder: Path, name: str, revision: str | None) -> Source:
     prefix = "query: " if _E5.search(Path(name).as_posix()) else ""
     static = is_static(folder)
-    return Source(name, revision, _checksums(folder, static), prefix, static)
+    return Source(name, revision, _checksums(folder, _patterns(folder, static)), prefix, static)
 
 
 def _announce(name: str, revision: str | None, notice: str) -> None:
@@ -210,8 +221,7 @@ def _patterns(folder: Path, static: bool) -> tuple[str, ...]:
     return (*ONNX_FILES, LAYER_WEIGHTS) if has_dense else ONNX_FILES
 
 
-def _checksums(folder: Path, static: bool) -> dict[str, str]:
-    patterns = _patterns(folder, static)
+def _checksums(folder: Path, patterns: tuple[str, ...]) -> dict[str, str]:
     checksums = {}
     for path in sorted({path for pattern in patterns for path in folder.glob(pattern)}):
         with path.open("rb") as file:

@@ -7,9 +7,33 @@ from cflda.native.lanes import prefetch
 
 GAP = 32  # follows each token
 EMPTY = -1
+NgramTables = tuple[int, int, np.ndarray, np.ndarray, np.ndarray, int]
 _PRIME, _MIX = np.uint64(0x100000001B3), np.uint64(0x9E3779B97F4A7C15)
 # The highest bit tells the two kinds apart, so that sorted keys have the words' first.
 _OF_CHARACTERS, _SHIFT = np.uint64(1 << 63), np.uint64(32)
+
+
+@kernel()
+def ascii_codes(text: bytes, lowercase: bool) -> np.ndarray:
+    """The words and signs of an ASCII text, as `find_keys` takes them.
+
+    Underscores belong to a word only between its letters or digits.
+    """
+    codes, n, at = np.empty(2 * len(text), np.uint32), 0, 0
+    while at < len(text):
+        stop = ahead = at
+        while ahead < len(text) and (_is_alnum(text[ahead]) or (stop > at and text[ahead] == 95)):
+            ahead += 1
+            stop = stop if text[ahead - 1] == 95 else ahead
+        if stop == at and not (9 <= text[at] <= 13 or 28 <= text[at] <= 32 or text[at] == 95):
+            stop += 1  # a sign
+        for place in range(at, stop):
+            codes[n] = text[place] + 32 * (lowercase and 65 <= text[place] <= 90)
+            n += 1
+        if stop > at:
+            codes[n], n = GAP, n + 1
+        at = max(ahead, at + 1)
+    return codes[:n]
 
 
 @kernel()
@@ -75,6 +99,8 @@ def count_keys(
             size *= 2
         entries = np.full(size, EMPTY, np.int32)
         for key in found[starts[d] : starts[d + 1]]:  # so that the cache misses overlap
+            prefetch(table, key & np.uint64(len(table) - 1))
+        for key in found[starts[d] : starts[d + 1]]:
             prefetch(keys, table[key & np.uint64(len(table) - 1)])
         for key in found[starts[d] : starts[d + 1]]:
             column = table[_slot(table, keys, key)]
@@ -92,17 +118,20 @@ def count_keys(
 
 @kernel()
 def word_keys(codes: np.ndarray, n_documents: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each token's key, and where each document's start. A 0 ends a token, and 255 a document."""
+    """Each token's key, and where each document's start.
+
+    A 0 ends a token, 254 ends one if it has begun, and 255 ends a document.
+    """
     keys, starts = np.empty(len(codes), np.uint64), np.zeros(n_documents + 1, np.int64)
-    n, d, word = 0, 0, np.uint64(1)
+    n, d, word, is_begun = 0, 0, np.uint64(1), False
     for code in codes:
         if code == 255:
             d += 1
             starts[d] = n
-        elif code == 0:
-            keys[n], n, word = _mixed(word), n + 1, np.uint64(1)
-        else:
-            word = _mixed(word + np.uint64(code))
+        elif code == 0 or (code == 254 and is_begun):
+            keys[n], n, word, is_begun = _mixed(word), n + 1, np.uint64(1), False
+        elif code != 254:
+            word, is_begun = _mixed(word + np.uint64(code)), True
     return keys[:n].copy(), starts
 
 
@@ -138,6 +167,21 @@ def scale_rows(
         first, rest = 1 / np.sqrt(first), 1 / np.sqrt(rest)
         for entry in range(ends[d], ends[d + 1]):
             counts[entry] *= first if columns[entry] < n_first else rest
+
+
+@kernel()
+def ngram_row(codes: np.ndarray, tables: NgramTables) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One text's row of an n-gram view: its values, their columns, and where it ends."""
+    shortest, longest, table, keys, rarity, n_of_words = tables
+    found, _, starts = find_keys(codes, np.full(1, len(codes)), shortest, longest)
+    values, columns, ends = count_keys(found, starts, table, keys)
+    scale_rows(values, columns, ends, rarity, n_of_words)
+    return values, columns, ends
+
+
+@inlined()
+def _is_alnum(code: int) -> bool:
+    return 97 <= code <= 122 or 65 <= code <= 90 or 48 <= code <= 57
 
 
 @inlined()

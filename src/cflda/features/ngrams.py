@@ -14,7 +14,14 @@ from cflda.checks import check_number
 from cflda.features.counting import Counting
 from cflda.features.excerpts import Stretch, evenly_spaced
 from cflda.features.matrices import from_arrays
-from cflda.features.ngram_keys import count_keys, find_keys, make_table, scale_rows
+from cflda.features.ngram_keys import (
+    NgramTables,
+    ascii_codes,
+    count_keys,
+    find_keys,
+    make_table,
+    scale_rows,
+)
 from cflda.features.tfidf import inverse_document_frequency
 from cflda.features.tokenizer import Tokenizer, token_spans
 from cflda.features.view import Place, View
@@ -30,7 +37,6 @@ FURTHER_SHARE, SHORTEST_PASSAGE, MOST_PASSAGES = 0.4, 60, 7
 MOST_COLUMNS = 2_000_000
 _BLOCK = 2000  # texts
 _SIGN = re.compile(r"[^\w\s\u0300-\u036f\u200b-\u200f\ufe00-\ufe0f]")
-_ASCII_TOKEN = re.compile(r"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)*+|[^\w\s]")
 
 
 @stored("ngrams")
@@ -51,10 +57,16 @@ class NgramView(View):
 
     @classmethod
     def learn(cls, texts: Sequence[str], counting: Counting) -> tuple[Self, csr_matrix]:
+        return cls.learn_within(ALL_CHARACTERS, texts, counting)
+
+    @classmethod
+    def learn_within(
+        cls, all_characters: int, texts: Sequence[str], counting: Counting
+    ) -> tuple[Self, csr_matrix]:
         """The options for rare words hold for n-grams too, of which `max_words` keeps ten each."""
         tokenizer = counting.tokenizer
         tokenizer = tokenizer.without_code() if Tokenizer.is_plain(tokenizer) else tokenizer
-        length = min(max(ALL_CHARACTERS // len(texts), FEWEST_CHARACTERS), MOST_CHARACTERS)
+        length = min(max(all_characters // len(texts), FEWEST_CHARACTERS), MOST_CHARACTERS)
         further = round(FURTHER_SHARE * length)
         n_passages = min(further // SHORTEST_PASSAGE, MOST_PASSAGES)
         passages = n_passages, further // n_passages
@@ -81,6 +93,18 @@ class NgramView(View):
         parts = [self._matrix(self._counts(*self._codes(b)), self.rarity) for b in _blocks(texts)]
         return parts[0] if len(parts) == 1 else vstack(parts, format="csr")
 
+    def codes_of(self, text: str) -> np.ndarray:
+        """The code points of the tokens that are read, each with a space after it."""
+        text = self._excerpt(text)
+        if self._keeps_every_token and text.isascii():
+            return ascii_codes(text.encode(), self.tokenizer.lowercase)
+        return _as_codes(self._spans(text))
+
+    @property
+    def tables(self) -> NgramTables:
+        """For `ngram_row`."""
+        return self.shortest, self.longest, self._table, self.keys, self.rarity, self._n_of_words
+
     def locate(self, text: str) -> Iterator[Place]:
         """A run of characters stands for its whole word."""
         spans = [
@@ -88,8 +112,8 @@ class NgramView(View):
             for offset, stop in self._passages(text)
             for token, start, end in self._spans(text[offset:stop])
         ]
-        codes, ends = _as_codes([[token for token, _, _ in spans]])
-        keys, places, _ = self._keys(codes, ends)
+        codes = _as_codes(spans)
+        keys, places, _ = self._keys(codes, np.array([len(codes)]))
         tokens = np.flatnonzero(codes == ord(" ")).searchsorted(places)
         columns = self.keys.searchsorted(keys).clip(max=self.n_columns - 1)
         known = np.flatnonzero(self.keys[columns] == keys) if self.n_columns else columns[:0]
@@ -121,28 +145,25 @@ class NgramView(View):
 
     @cached_property
     def _keeps_every_token(self) -> bool:
-        tokenizer = self.tokenizer
-        return Tokenizer.is_plain(tokenizer) and tokenizer.keep_numbers and not tokenizer.stop_words
+        return Tokenizer.keeps_every_token(self.tokenizer)
 
     def _codes(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        return _as_codes([self._tokens(self._excerpt(text)) for text in texts])
+        """Those of `codes_of` in one array, and where each text's end."""
+        each = list(map(self.codes_of, texts))
+        ends = np.array(list(accumulate(map(len, each))), np.int64)
+        return np.concatenate([np.zeros(0, np.uint32), *each]), ends
 
     def _passages(self, text: str) -> list[Stretch]:
         start = self.most_characters
         if not (self.n_passages and self.passage_length) or len(text) <= start:
             return [(0, start)]
-        spaced = evenly_spaced(text, self.passage_length, self.n_passages + 1)
-        return [(0, start), *(passage for passage in spaced if passage[0] >= start)]
+        spaced = evenly_spaced(text, self.passage_length, self.n_passages + 1, first=1)
+        return [(0, start), *[passage for passage in spaced if passage[0] >= start]]
 
     def _excerpt(self, text: str) -> str:
         if len(text) <= self.most_characters:
             return text
         return " ".join([text[start:end] for start, end in self._passages(text)])
-
-    def _tokens(self, text: str) -> list[str]:
-        if self._keeps_every_token and text.isascii():
-            return _ASCII_TOKEN.findall(text.lower() if self.tokenizer.lowercase else text)
-        return [token for token, _, _ in self._spans(text)]
 
     def _spans(self, text: str) -> list[tuple[str, int, int]]:
         """The tokenizer's words and, between them, each sign."""
@@ -170,8 +191,6 @@ def _blocks(texts: Sequence[str]) -> list[Sequence[str]]:
     return [texts[start : start + _BLOCK] for start in range(0, max(len(texts), 1), _BLOCK)]
 
 
-def _as_codes(documents: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
-    """The code points of all tokens, each with a space after it, and where each document ends."""
-    lines = [" ".join([*tokens, ""]) for tokens in documents]
-    codes = np.frombuffer("".join(lines).encode("utf-32-le", "surrogatepass"), np.uint32)
-    return codes, np.array(list(accumulate(map(len, lines))), np.int64)
+def _as_codes(spans: list[tuple[str, int, int]]) -> np.ndarray:
+    line = "".join([f"{token} " for token, _, _ in spans])
+    return np.frombuffer(bytearray(line, "utf-32-le", "surrogatepass"), np.uint32)

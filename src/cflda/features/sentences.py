@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -36,6 +36,12 @@ def encoding(**options: Any) -> Iterator[None]:
         _OPTIONS.reset(token)
 
 
+def remembering(n_jobs: int | None) -> AbstractContextManager[None]:
+    """Within the block, and within any such block around it, no text is encoded twice."""
+    memory = _OPTIONS.get({}).get("memory")
+    return encoding(cached=True, memory={} if memory is None else memory, n_jobs=n_jobs)
+
+
 @stored("sentences")
 @dataclass(frozen=True, eq=False)
 class SentenceView(View):
@@ -60,10 +66,14 @@ class SentenceView(View):
         centre = encoder.encode(BACKGROUND, **_OPTIONS.get({})).mean(axis=0)
         return cls(encoder.source, centre, MOST_PASSAGES)._with(encoder)
 
-    def centred_on(self, texts: Sequence[str]) -> Self:
-        """With these texts' mean as its centre, so that what they all are about decides nothing."""
-        centre = self._vectors(texts).mean(axis=0)
-        return replace(self, centre=centre)._with(self.encoder)
+    def centred_on(self, texts: Sequence[str]) -> tuple[Self, np.ndarray]:
+        """With these texts' mean as its centre, so that what they all are about decides nothing.
+
+        The second is about what that takes off each row.
+        """
+        centre = (vectors := self._vectors(texts)).mean(axis=0)
+        spread = np.linalg.norm(vectors - centre, axis=1).mean().clip(0.01)
+        return replace(self, centre=centre)._with(self.encoder), (centre - self.centre) / spread
 
     def moved(self, place: str | os.PathLike[str]) -> Self:
         """With the same files from another folder or name."""

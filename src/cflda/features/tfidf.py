@@ -18,7 +18,7 @@ def recounted(X: csr_matrix, counting: str) -> csr_matrix:
 def recount(counts: np.ndarray, counting: str) -> np.ndarray:
     """The same for a matrix's values alone."""
     if counting == "damped":
-        return _damped(np.asarray(counts, np.float64))
+        return damped(np.asarray(counts, np.float64))
     return np.sign(counts) if counting == "presence" else counts
 
 
@@ -36,11 +36,11 @@ def weigh_words(X: csr_matrix, weights: np.ndarray, *, unit_length: bool) -> csr
 
 
 @kernel()
-def _damped(counts: np.ndarray) -> np.ndarray:
-    damped = np.empty(len(counts))
+def damped(counts: np.ndarray) -> np.ndarray:
+    values = np.empty(len(counts))
     for entry, count in enumerate(counts):
-        damped[entry] = 1 + np.log(count) if count > 1 else count
-    return damped
+        values[entry] = 1 + np.log(count) if count > 1 else count
+    return values
 
 
 @kernel()

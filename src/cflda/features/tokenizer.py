@@ -114,6 +114,10 @@ class Tokenizer:
         )
         return not any(_overrides(tokenizer, name) for name in (*methods, "_stopped"))
 
+    @staticmethod
+    def keeps_every_token(tokenizer: Any) -> bool:
+        return Tokenizer.is_plain(tokenizer) and tokenizer.keep_numbers and not tokenizer.stop_words
+
     def tokens(self, text: str, most: int | None = None) -> list[str]:
         """Return the tokens in order, or only the first `most`."""
         if most is not None and 2 * len(text) > most:

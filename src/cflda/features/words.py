@@ -2,9 +2,10 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import count
 from typing import Self
 
@@ -47,7 +48,9 @@ class WordView(View):
             if len(index) > limits.MAX_WORDS:
                 raise RowError(f"there are more than the limit of {limits.MAX_WORDS:,} words")
 
-        _for_tokens(texts, counting.tokenizer, add, fail)
+        for position, text in enumerate(texts):
+            with _placed(position, fail):
+                add(_tokens(counting.tokenizer, text))
         vocabulary = sorted(index)
         X = rows.matrix(len(index))[:, [index[word] for word in vocabulary]].sorted_indices()
         if not counting.keeps_all:
@@ -69,11 +72,22 @@ class WordView(View):
         self, texts: Iterable[str], fail: Callable[[str, int], DataError] | None = None
     ) -> tuple[csr_matrix, np.ndarray]:
         """The matrix, and each text's number of tokens, known or not."""
-        lines: list[bytes] = []
-        _for_tokens(texts, self._splitter, lambda tokens: lines.append(_line(tokens)), fail)
+        from cflda.features.ngram_keys import count_words  # Only reading a corpus needs no numba.
+
+        lines = [self.line_of(text, position, fail) for position, text in enumerate(texts)]
         codes = np.frombuffer(b"".join(lines), np.uint8)
-        counts, columns, ends, lengths = self._counter(codes, len(lines))
+        counts, columns, ends, lengths = count_words(*self.tables, codes, len(lines))
         return from_arrays(counts, columns, ends, self.n_columns), lengths
+
+    def line_of(
+        self, text: str, position: int = 0, fail: Callable[[str, int], DataError] | None = None
+    ) -> bytes:
+        """A text's tokens, as `word_keys` takes them."""
+        is_simple = text.isascii() and "_" not in text and len(text) <= limits.MAX_TOKENS
+        if is_simple and self._ascii_table:
+            return text.encode().translate(self._ascii_table) + b"\xfe\xff"
+        with _placed(position, fail):
+            return _line(_tokens(self._splitter, text))
 
     def check(self) -> None:
         check_names("vocabulary", self.vocabulary)
@@ -83,16 +97,24 @@ class WordView(View):
         return self.tokenizer or Tokenizer()
 
     @cached_property
+    def _ascii_table(self) -> bytes | None:
+        """Where it is all that the tokenizer does: each letter's case, and 254 between tokens."""
+        if not Tokenizer.keeps_every_token(self._splitter):
+            return None
+        table = bytes(code if chr(code).isalnum() else 254 for code in range(256))
+        return table.lower() if self._splitter.lowercase else table
+
+    @cached_property
     def index(self) -> dict[str, int]:
         return {word: column for column, word in enumerate(self.vocabulary)}
 
     @cached_property
-    def _counter(self) -> Callable[[np.ndarray, int], tuple[np.ndarray, ...]]:
-        # Only reading a corpus needs no numba.
-        from cflda.features.ngram_keys import count_words, make_table, word_keys
+    def tables(self) -> tuple[np.ndarray, np.ndarray]:
+        """For `count_words`."""
+        from cflda.features.ngram_keys import make_table, word_keys
 
         keys, _ = word_keys(np.frombuffer(_line(self.vocabulary), np.uint8), 1)
-        return partial(count_words, make_table(keys), keys)
+        return make_table(keys), keys
 
     def locate(self, text: str) -> list[Place]:
         return [Place(self.index[w], *at) for w, *at in self.spans(text) if w in self.index]
@@ -140,19 +162,18 @@ def _line(tokens: list[str]) -> bytes:
     return line.encode("utf-8", "surrogatepass") + b"\xff"
 
 
-def _for_tokens(
-    texts: Iterable[str],
-    tokenizer: Tokenizer,
-    use: Callable[[list[str]], None],
-    fail: Callable[[str, int], DataError] | None,
-) -> None:
-    """The one routine that splits texts into words, in training and in prediction."""
-    for position, text in enumerate(texts):
-        try:
-            tokens = first_tokens(tokenizer, text, limits.MAX_TOKENS + 1)
-            check_tokens(len(tokens))
-            use(tokens)
-        except RowError as fault:
-            if fail is None:
-                raise DataError("texts", str(fault), position + 1) from None
-            raise fail(str(fault), position) from None
+def _tokens(tokenizer: Tokenizer, text: str) -> list[str]:
+    tokens = first_tokens(tokenizer, text, limits.MAX_TOKENS + 1)
+    check_tokens(len(tokens))
+    return tokens
+
+
+@contextmanager
+def _placed(position: int, fail: Callable[[str, int], DataError] | None) -> Iterator[None]:
+    """Say which text is over a limit."""
+    try:
+        yield
+    except RowError as fault:
+        if fail is None:
+            raise DataError("texts", str(fault), position + 1) from None
+        raise fail(str(fault), position) from None

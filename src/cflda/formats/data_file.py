@@ -18,6 +18,7 @@ from cflda.formats.options import AnyPath, LabelUse, ReadOptions, Request
 from cflda.formats.reading import open_rows, read_table
 from cflda.formats.relabelling import Relabelling
 from cflda.formats.tables.frames import frame_columns, frame_table
+from cflda.formats.work_file import brought_up_to_date, is_work_file, read_work
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
 _ROWS_PER_REPORT = 200
@@ -129,7 +130,15 @@ class DataFile:
             return read_table(frame_table(self._frame), request)
         if len(self.paths) == 1:
             return _open_file(self.paths[0], request)
-        return joined(self.paths, _open_file, request)
+        works = [read_work(path) for path in self.paths if is_work_file(path)]
+
+        def open_one(path: AnyPath, request: Request) -> Documents:
+            documents = _open_file(path, request)
+            for work in works if documents.format != "work" else ():
+                documents.rows = brought_up_to_date(documents.rows, work)
+            return documents
+
+        return joined(self.paths, open_one, request)
 
     def _corrections(self, given: Any, known: frozenset[str]) -> Corrections:
         """Read them as the data is read, or else by guessing, or else as ids with labels alone."""

@@ -49,6 +49,7 @@ class Document(NamedTuple):
     is_blank: bool = False  # its labels were left empty, and nobody said that there are none
     group: str | None = None
     date: DateCell | None = None
+    is_confirmed: bool = False  # its labels were doubted, and someone has looked again
 
     @property
     def size(self) -> int:

@@ -3,12 +3,27 @@
 import logging
 import shlex
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from cflda.errors import DataWarning
 from cflda.escaping import terminal_text
 
 LOG = logging.getLogger("cflda")
+_IS_HEARD = ContextVar("is_heard", default=True)
+LOG.addFilter(lambda _: _IS_HEARD.get())
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Log nothing within the block, which trains a model that the user didn't ask for."""
+    token = _IS_HEARD.set(False)
+    try:
+        yield
+    finally:
+        _IS_HEARD.reset(token)
 
 
 class Alert(str):

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import fields
 from itertools import pairwise
 
-from cflda.formats import plain, references
+from cflda.formats import plain, references, work_file
 from cflda.formats.counts import rda, svmlight
 from cflda.formats.counts.arff import read_arff
 from cflda.formats.documents import Documents
@@ -115,6 +115,8 @@ def _open(source: Source, request: Request) -> Documents:
     options, by_suffix = request.options, _SUFFIXES.get(source.suffix)
     if rda.MAGIC.match(source.head) or (options.format or by_suffix) == "rda":
         return rda.read_rda(source, request)
+    if source.head.startswith(work_file.MAGIC):
+        return work_file.read(source, request)
     if source.head.startswith(parquet.MAGIC) or options.format == "parquet":
         return read_table(parquet.ParquetTable(source), request.with_options(header=True))
     if source.head.startswith(workbook.MAGIC) or options.format == "xlsx":

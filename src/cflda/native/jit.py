@@ -8,7 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import copy
-from functools import cache
+from functools import cache, partial
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -101,6 +101,15 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, dispatcher)
 
     return compile_lazily
+
+
+def bound(function: Callable[..., Any], tables: Any, example: tuple[Any, ...]) -> Any:
+    """A kernel with its first argument fixed, for others of exactly the `example`'s types.
+
+    It skips numba's search for the compiled version, which takes longer than tagging a short text.
+    """
+    signature = tuple(map(numba.typeof, (tables, *example)))
+    return partial(function.compile(signature), tables)  # type: ignore[attr-defined]
 
 
 def inlined(*, always: bool = True) -> Callable[[Function], Function]:

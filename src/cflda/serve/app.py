@@ -18,10 +18,7 @@ from starlette.routing import Route
 from cflda.checks import check_number
 from cflda.display.as_json import passage_objects, rounded, tags_object
 from cflda.display.pages import write_page
-from cflda.errors import InputError
 from cflda.serve import schemas
-from cflda.serve.gate import Gate, json_response, refusal
-from cflda.serve.host_guard import HostGuard, host_names
 from cflda.serve.metrics import Metrics
 from cflda.serve.served_model import Loaded, ServedModel
 from cflda.serve.work import Passages, Tags, Worker
@@ -30,9 +27,13 @@ from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.explanation import Explanation
 from cflda.tagging.tagger import Tagger
 from cflda.version import __version__
+from cflda.web.bodies import from_json
+from cflda.web.gate import Gate, json_response, refusal, wanted_token
+from cflda.web.host_guard import HostGuard, host_names
 
-TOKEN = "CFLDA_TOKEN"
 QUICK_TAGS = 10_000  # writing more in the event loop would keep other routes waiting
+LONGEST_HIGHLIGHTED = 50_000  # characters in the page; more would keep a browser busy
+TOO_LONG = f"All of it was tagged. Above {LONGEST_HIGHLIGHTED:,} characters, no word is marked."
 
 
 def make_app(
@@ -52,7 +53,7 @@ def make_app(
     """
     check_number("max_bytes", max_bytes, whole=True, least=1)
     check_number("max_queue", max_queue, whole=True, least=1)
-    token, names, metrics = _token(), host_names(allowed_hosts), Metrics()
+    token, names, metrics = wanted_token(), host_names(allowed_hosts), Metrics()
     model = ServedModel(tagger, n_jobs, encoder, metrics)
 
     @asynccontextmanager
@@ -77,7 +78,7 @@ def make_app(
         app.openapi()["components"]["securitySchemes"] = schemes
         app.openapi()["security"] = [{"token": []}]
     routes = [route for route in app.routes if isinstance(route, Route)]
-    app.add_middleware(Gate, routes, metrics, token, max_bytes, max_queue)
+    app.add_middleware(Gate, routes, token, max_bytes, max_queue, metrics.answered)
     app.add_middleware(HostGuard, names)
     return app
 
@@ -88,7 +89,7 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
     @app.post("/tag", **of_json(schemas.TagRequest, answer=schemas.TagAnswer))
     async def tag(request: Request) -> Response:
         """Each text's labels and scores."""
-        asked = schemas.from_json(schemas.TagRequest, await request.body())
+        asked = from_json(schemas.TagRequest, await request.body())
         current, texts = model.current, asked.all_texts
         tags = await worker.tags(current, texts, asked.cutoff)
         if asked.passages:
@@ -101,7 +102,7 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
     @app.post("/explain", **of_json(schemas.ExplainRequest, answer=schemas.ExplainAnswer))
     async def explain(request: Request) -> Response:
         """Each text's labels, with the words for and against them."""
-        asked = schemas.from_json(schemas.ExplainRequest, await request.body())
+        asked = from_json(schemas.ExplainRequest, await request.body())
         current, texts, cutoff = model.current, asked.all_texts, asked.cutoff
         tags = await worker.preview(current, texts, cutoff, is_counted=True)
         render = partial(_reasons, asked.words)
@@ -125,6 +126,9 @@ def _add_tagging(app: FastAPI, model: ServedModel, worker: Worker) -> None:
         if request.method == "GET":
             return render(None)
         texts = [schemas.from_form(await request.body()).text]
+        if len(texts[0]) > LONGEST_HIGHLIGHTED:
+            [found] = await worker.tags(current, texts, Cutoff(), is_counted=False)
+            return render(Explanation(texts[0], found, {}, []), TOO_LONG)
         # Half-typed texts aren't drift.
         tags = await worker.preview(current, texts, Cutoff(), is_counted=False)
         nearest: Tags = {}
@@ -176,20 +180,12 @@ def _annif_answer(model: Loaded, tags: Tags) -> Response:
     return json_response({"results": results})
 
 
-def _page(tagger: Tagger, why: Explanation | None) -> Response:
+def _page(tagger: Tagger, why: Explanation | None, note: str = "") -> Response:
     nonce, page = secrets.token_urlsafe(), io.StringIO()
     why = why and why.shortened()
-    write_page(page, "try.html", [], why=why, model=tagger.name, nonce=nonce)
+    write_page(page, "try.html", [], why=why, note=note, model=tagger.name, nonce=nonce)
     return HTMLResponse(page.getvalue())
 
 
 async def _refuse(_: Request, error: Exception) -> Response:
     return refusal(error)
-
-
-def _token() -> bytes | None:
-    if (token := os.environ.get(TOKEN)) is None:
-        return None
-    if not token.strip():  # as when a secret wasn't filled in
-        raise InputError(f"{TOKEN} is empty. Give it a token, or unset it to ask for none.")
-    return os.fsencode(token.strip())

@@ -1,21 +1,19 @@
 """What requests and answers hold. They check the former, and describe both in OpenAPI."""
 
-import json
-from collections.abc import Iterable
 from dataclasses import fields
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 from urllib.parse import parse_qsl
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model, model_validator
+from pydantic import BaseModel, ConfigDict, Field, create_model, model_validator
 from starlette.exceptions import HTTPException
 
 from cflda.option import Option
 from cflda.tagging.cutoff import Cutoff
+from cflda.web.bodies import checked, each_once
 
 LARGEST_COUNT = 10**6
 MOST_TAGGED, MOST_EXPLAINED = 1000, 100
 JSON, FORM = "application/json", "application/x-www-form-urlencoded"
-Body = TypeVar("Body", bound=BaseModel)
 
 
 def _request_fields(group: Any) -> dict[str, Any]:
@@ -140,43 +138,9 @@ def described(body: type[BaseModel], media_type: str, answer: type[BaseModel]) -
     }
 
 
-def from_json(kind: type[Body], body: bytes) -> Body:
-    """Whatever its Content-Type says, since curl calls everything a form."""
-    try:
-        values = json.loads(body, object_pairs_hook=_each_once)
-    except (ValueError, RecursionError) as error:
-        raise HTTPException(400, f"The body is not valid JSON: {error}.") from None
-    if not isinstance(values, dict):
-        raise HTTPException(422, 'The body must be an object, such as {"text": "..."}.')
-    return _checked(kind, values)
-
-
 def from_form(body: bytes) -> TextForm:
     try:
         values = parse_qsl(body.decode(), True, errors="strict", max_num_fields=100)
     except ValueError:
         raise HTTPException(400, "The body is not a form of a few fields, in UTF-8.") from None
-    return _checked(
-        TextForm, _each_once(pair for pair in values if pair[0] in TextForm.model_fields)
-    )
-
-
-def _each_once(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
-    """Of two values for one field, the last never wins in silence."""
-    values: dict[str, Any] = {}
-    for name, value in pairs:
-        if name in values and values[name] != value:
-            raise HTTPException(422, f"{name[:100]}: it is given twice, with different values.")
-        values[name] = value
-    return values
-
-
-def _checked(kind: type[Body], values: dict[str, Any]) -> Body:
-    try:
-        return kind.model_validate(values)
-    except ValidationError as error:
-        first = error.errors(include_input=False, include_url=False)[0]
-        place = ".".join(map(str, first["loc"]))[:100] or "The body"
-        raise HTTPException(
-            422, f"{place}: {first['msg'].removeprefix('Value error, ')}."
-        ) from None
+    return checked(TextForm, each_once(pair for pair in values if pair[0] in TextForm.model_fields))

@@ -60,6 +60,7 @@ class ServedModel:
         """Compile the kernels and set up the tables first, so that no request waits for them."""
         texts = [" ".join(tagger.vocabulary[:50]), "Un café, 東京!", ""]
         tagger.tag(texts)
+        tagger.tag(texts[:1])
         tagger.explain(texts, top_k=1)
         self.current = Loaded(tagger, tagger.card)
         self._metrics.model_loaded()

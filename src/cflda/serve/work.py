@@ -54,9 +54,11 @@ class Worker:
         self._previewing, self._explaining = Batcher(self._tag), Batcher(self._explain)
         self._cutting = Batcher(self._passages)
 
-    async def tags(self, model: Loaded, texts: list[str], cutoff: Cutoff) -> list[Tags]:
-        """Each text's tags, which the metrics count."""
-        return await _tags_in_steps(self._tagging, model, texts, cutoff, is_counted=True)
+    async def tags(
+        self, model: Loaded, texts: list[str], cutoff: Cutoff, *, is_counted: bool = True
+    ) -> list[Tags]:
+        """Each text's tags, which the metrics may count."""
+        return await _tags_in_steps(self._tagging, model, texts, cutoff, is_counted=is_counted)
 
     async def preview(
         self, model: Loaded, texts: list[str], cutoff: Cutoff, *, is_counted: bool

@@ -20,10 +20,12 @@ from cflda.formats.source import Source
 from cflda.formats.tables.column_profile import is_blank, read_share
 from cflda.formats.tables.grid import TITLE_LINES
 from cflda.formats.tables.names import header_key
+from cflda.formats.work_file import is_work_file, read_work
 from cflda.label_tree import joined
 from cflda.labels import LabelSet
 
 _HEADINGS = ("label", "labels", "category", "categories")
+DISCOVERED = ("label", "description", "size", "example")  # how the table from `discover` starts
 _TEXT_SUFFIXES = ("", ".txt", ".text")
 _HEADER = re.compile(
     r"""(^|[,;|\t])[\s"']*(description|precision|parents?)[\s"']*($|[,;|\t])""", re.IGNORECASE
@@ -53,19 +55,25 @@ def read_descriptions(path: AnyPath) -> dict[str, str]:
 
 
 def is_skos(path: AnyPath) -> bool:
+    if is_work_file(path):
+        return False
     with SmallFile(path) as source:
         return syntax_of(source) is not None
 
 
 def read_label_list(path: AnyPath, language: str | None = None) -> LabelList:
     """All that a file of descriptions says."""
+    if is_work_file(path):
+        return LabelList(read_work(path).descriptions, {}, {})
     if is_skos(path):
         return _from_skos(LabelNames(path, language=language))
     descriptions, targets, above = dict[str, str](), dict[str, float](), list[tuple[str, str]]()
     for line, label, description, kept in [(*own, {}) for own in _listed(path)] or _rows(path):
         cell = kept.get("precision")
         above += [(label, str(kept[key])) for key in PARENT_HEADINGS if not is_blank(kept.get(key))]
-        if descriptions.setdefault(label, description) != description:
+        if "size" in kept and label in descriptions:  # Two categories are merged by their name.
+            descriptions[label] = ", ".join(filter(None, [descriptions[label], description]))
+        elif descriptions.setdefault(label, description) != description:
             raise DataError(path, f"{shown(label)} has another description above", line)
         if not is_blank(cell):
             target = read_share(cell) if re.search(r"\d", str(cell)) else None
@@ -167,6 +175,7 @@ def _rows(path: AnyPath) -> Iterator[tuple[int, str, str, dict[str, Any]]]:
     with suppress(DataError), open_rows(path, request) as documents:  # A fault is raised below.
         keys = set(map(header_key, documents.columns))
     further = keys & {"precision", *PARENT_HEADINGS}
+    further |= {"size"} if keys.issuperset(DISCOVERED[:3]) else set()
     is_described = "description" in keys or not further
     text = "description" if is_described else "label"
     table = DataFile(path, text_columns=text, keep_columns=further, **options)

@@ -1,7 +1,7 @@
 """The many forms in which a tagger takes texts and labels, as a corpus or as batches."""
 
 from collections.abc import Collection, Iterable, Iterator, Sized
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -88,10 +88,20 @@ def plain_texts(
     texts: Texts, columns: tuple[str, ...], what: str = "unlabelled documents"
 ) -> list[str]:
     """Any labels that they have are not read. `columns` are those of the labelled texts."""
+    with text_documents(texts, columns, what) as documents:
+        return [document.text or "" for document in documents]
+
+
+@contextmanager
+def text_documents(
+    texts: Texts, columns: tuple[str, ...] | None, what: str
+) -> Iterator[Iterable[Document]]:
+    """The same as a stream, with their ids."""
     if isinstance(texts, Corpus):
         if texts.texts is None:
             raise InputError(f"{what.capitalize()} must be texts, not word counts.")
-        return texts.texts
+        yield (Document(n, n, None, text) for n, text in enumerate(texts.texts, 1))
+        return
     with (
         texts.open("ignored", trained_on=columns)
         if isinstance(texts, DataFile)
@@ -99,7 +109,7 @@ def plain_texts(
     ) as documents:
         if documents.kind != "text":
             raise DataError(documents.source, f"{what} must be texts, not word counts")
-        return [document.text or "" for document in documents]
+        yield documents
 
 
 def given_parents(texts: Texts, known: Collection[str]) -> Parents:

@@ -53,9 +53,15 @@ def pick(model: Model, texts: Texts, n: int) -> list[Pick]:
     check_number("n", n, whole=True, least=1)
     if model.word_keys is None:
         LOG.warning("This model is too old to know its training texts, so they may be picked.")
-    room = max(n, min(CANDIDATES_A_PICK * n, MOST_CANDIDATES))
     with encoding(cached=True):  # a pool is read again in every round
-        candidates = _most_doubtful(_new_texts(model, text_batches(model, texts)), room)
+        batches = ((batch, model.decide(batch.views)) for batch in text_batches(model, texts))
+        return pick_among(model, batches, n)
+
+
+def pick_among(model: Model, batches: Iterable[tuple[Batch, Scored]], n: int) -> list[Pick]:
+    """The same, for texts that the model has scored."""
+    room = max(n, min(CANDIDATES_A_PICK * n, MOST_CANDIDATES))
+    candidates = _most_doubtful(_new_texts(model, batches), room)
     if len(candidates) < n:
         LOG.warning(f"Only {len(candidates):,} texts are distinct and new to the model.")
     # On training parts, a cluster's most typical text taught more where each has one label, and
@@ -77,12 +83,12 @@ def doubts(scored: Scored) -> np.ndarray:
     return np.where(best > 0, second - best, -1)
 
 
-def _new_texts(model: Model, batches: Iterable[Batch]) -> Iterator[Pick]:
+def _new_texts(model: Model, batches: Iterable[tuple[Batch, Scored]]) -> Iterator[Pick]:
     start = 0
-    for batch in batches:
+    for batch, scored in batches:
         if None in batch.texts:
             raise InputError("Only texts can be picked, and these documents are word counts.")
-        scored, vectors = model.decide(batch.views), batch.views.get(SENTENCES)
+        vectors = batch.views.get(SENTENCES)
         keys = text_keys(text or "" for text in batch.texts)
         is_new = (keys != 0) & ~model.recognises(batch.views[WORDS], batch.texts)
         tags, doubt = name_tags(model.labels, scored, Cutoff()), doubts(scored).tolist()

@@ -1,7 +1,7 @@
 """Where a model and the labels disagree most: the model's mistakes, or the labels'."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from scipy.stats import rankdata
 
 from cflda.display.pages import Shown
 from cflda.formats.documents import Document
-from cflda.formats.notes import counted
+from cflda.formats.notes import counted, listed
 from cflda.tagging.explanation import Explanation
 
 LEAST_CHANCE = 1e-9
@@ -77,12 +77,14 @@ class Review(Shown):
     mistakes : list of Disagreement
         The surest, among the documents that the model wasn't trained on.
     suspects : list of Disagreement
-        Training documents whose labels look wrong or missing, by their held-out scores.
+        Training documents whose labels are likely to be wrong, by models that never saw them.
     confusions : list
         The commonest: each `label`, the one `given` in its place, the number of `documents`, and
         the surest `example`.
     new_documents, training_documents : int
         How many of each kind were looked at.
+    unjudged_labels : list of str
+        Those that are never doubted: they have too few documents, or the model seldom finds them.
     """
 
     mistakes: list[Disagreement]
@@ -90,6 +92,7 @@ class Review(Shown):
     confusions: list[Confusion]
     new_documents: int
     training_documents: int
+    unjudged_labels: Sequence[str] = ()
 
     def sections(self) -> Iterator[tuple[str, str, list[Item]]]:
         if self.new_documents:
@@ -104,7 +107,13 @@ class Review(Shown):
             documents = counted(self.training_documents, "training document")
             items = [each._item(str(each.id)) for each in self.suspects]
             title = "Labels that look wrong or missing"
-            yield title, f"Among {documents}, by held-out scores.", items
+            remark = f"{len(items):,} among {documents}, by models that never saw them."
+            if unjudged := self.unjudged_labels:
+                remark += (
+                    f" There are too few examples to judge {counted(len(unjudged), 'label')}, or "
+                    f"the model seldom finds them: {listed(unjudged, 5)}."
+                )
+            yield title, remark, items
 
     def _rows(self) -> Iterator[dict[str, Any]]:
         for kind, found in (("suspect", self.suspects), ("mistake", self.mistakes)):
@@ -134,8 +143,12 @@ def disagreements(
     scores: csr_matrix,
     given: csr_matrix,
     chances: csr_matrix,
+    judged: Container[str] | None = None,
 ) -> Iterator[Finding]:
-    """Compare each document's labels with its row of decisions. A score not stored is 0."""
+    """Compare each document's labels with its row of decisions. A score not stored is 0.
+
+    If only some labels can be `judged`, no other one surprises.
+    """
     for row, document in enumerate(documents):
         suggested = [
             labels[column] for column in given.indices[slice(*given.indptr[row : row + 2])]
@@ -145,8 +158,11 @@ def disagreements(
             score, chance = (_named(matrix, row, labels) for matrix in (scores, chances))
             doubted = {label: score.get(label, 0.0) for label in own if label not in suggested}
             lacking = {label: score.get(label, 0.0) for label in suggested if label not in own}
-            worst = min((chance.get(label, 0.0) for label in doubted), default=1.0)
-            worst *= min((1 - chance.get(label, 0.0) for label in lacking), default=1.0)
+            counts = [label for label in doubted | lacking if judged is None or label in judged]
+            worst = min((chance.get(n, 0.0) for n in counts if n in doubted), default=1.0)
+            # A label that the model knows little of may be why the text looks like another's.
+            if len(counts) == len(doubted | lacking):
+                worst *= min((1 - chance.get(label, 0.0) for label in lacking), default=1.0)
             surprise = -float(np.log(max(worst, LEAST_CHANCE**2)))
             suggested.sort(key=(dict.fromkeys(suggested, 0.0) | score).__getitem__, reverse=True)
             yield Finding(

@@ -1,21 +1,20 @@
-"""Scoring labelled documents for a review. A model never judges those that it learned from."""
+"""Making a review: a model's mistakes on new documents, and doubts about its training labels."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from cflda.core.model import Model
-from cflda.core.training import hold_out
 from cflda.features.corpus import Corpus
 from cflda.features.matrices import LabelRows
+from cflda.features.sentences import remembering
 from cflda.features.view import WORDS
 from cflda.formats.documents import Document
 from cflda.formats.notes import LOG
 from cflda.models.stacking.decision_rule import Scored
-from cflda.tagging.batches import Batch
+from cflda.tagging.batches import EVERY_DOCUMENT, Batch, corpus_batches
 from cflda.tagging.explanation import explain_batch
 from cflda.tagging.review import (
     Confusion,
@@ -27,13 +26,16 @@ from cflda.tagging.review import (
     disagreements,
     surest,
 )
+from cflda.tagging.suspects import HeldOutReview, model_without, review_held_out
 
-MOST_CONFUSIONS = 20
+MOST_MISTAKES, MOST_CONFUSIONS = 100, 20
 # Copies that learn from less of the training set than this doubt labels for what they lack.
 LEAST_SHARE = 0.8
 
 
-def review(model: Model, batches: Iterable[Batch], *, most: int, training: bool | None) -> Review:
+def review(
+    model: Model, batches: Iterable[Batch], *, most: int | None, training: bool | None
+) -> Review:
     """`training` says that all documents, or none, are the model's training documents."""
     documents: list[Document] = []
     counts: list[csr_matrix] = []
@@ -42,31 +44,52 @@ def review(model: Model, batches: Iterable[Batch], *, most: int, training: bool 
         documents += batch.documents
         counts.append(batch.views[WORDS])
         if not training:
-            scored += _findings(model, batch.documents, model.labels, model.decide(batch.views))
+            scored += _findings(model, batch.documents, model.decide(batch.views))
     X = vstack(counts, format="csr") if counts else csr_matrix((0, model.words.n_columns))
     rows, is_whole = _training_rows(model, X, [document.text for document in documents], training)
     seen = {id(documents[row]) for row in rows}
     mistakes = [finding for finding in scored if id(finding.document) not in seen]
-    suspects = list(_held_out(model, [documents[row] for row in rows], X[rows])) if is_whole else []
     row_of = {id(document): row for row, document in enumerate(documents)}
 
-    def explained(finding: Finding) -> Disagreement:
-        document, found = finding
-        views = {WORDS: X[row_of[id(document)]]}
-        batch = Batch([document], views if document.text is None else model.read([document.text]))
-        tags = {k: v for k, v in (found.lacking | found.doubted).items() if k in model.labels}
-        return replace(found, explanation=next(explain_batch(model, batch, [tags], [{}])))
+    def corpus_of(some: list[Document]) -> Corpus:
+        return _corpus(model, some, X[[row_of[id(document)] for document in some]])
 
-    pairs = confusions(mistakes + suspects, min(most, MOST_CONFUSIONS))
+    def judged_by(judge: Model, findings: list[Finding]) -> dict[int, Disagreement]:
+        some = list({id(each.document): each.document for each in findings}.values())
+        return dict(_explained(judge, some, corpus_of(some))) if some else {}
+
+    held, trained_on = HeldOutReview([], [], []), [documents[row] for row in rows]
+    with remembering(model.n_jobs):
+        if is_whole:
+            _check_groups(model, trained_on)
+            held = review_held_out(model, corpus := corpus_of(trained_on), trained_on)
+        mistakes_shown = surest(mistakes, most or MOST_MISTAKES)
+        pairs = confusions(mistakes + held.findings, min(most or MOST_CONFUSIONS, MOST_CONFUSIONS))
+        examples = [example for *_, example in pairs]
+        new = [each for each in mistakes_shown + examples if id(each.document) not in seen]
+        explained = judged_by(model, new)
+        # The folds' models are gone. One more, which learns from none of the documents in
+        # question, gives a second opinion on them, and its reasons.
+        if old := [each for each in held.suspects + examples if id(each.document) in seen]:
+            places = rows.searchsorted([row_of[id(each.document)] for each in old]).tolist()
+            judge = model_without(model, corpus, places)
+            explained |= judged_by(judge, old) if judge else {}
+
+    def upheld(findings: list[Finding]) -> list[Disagreement]:
+        return [
+            replace(second, surprise=first.surprise)
+            for document, first in findings
+            if (second := explained.get(id(document)))
+            and (first.doubted.keys() & second.doubted or first.lacking.keys() & second.lacking)
+        ]
+
     return Review(
-        list(map(explained, surest(mistakes, most))),
-        list(map(explained, surest(suspects, most))),
-        [
-            Confusion(label, given, count, explained(example))
-            for label, given, count, example in pairs
-        ],
+        upheld(mistakes_shown),
+        upheld(surest(held.suspects, len(held.suspects)))[:most],
+        [Confusion(*pair[:3], case) for pair in pairs for case in upheld([pair[3]])],
         len(documents) - len(rows),
         len(rows),
+        held.unjudged_labels,
     )
 
 
@@ -95,52 +118,52 @@ def _training_rows(
     return rows if training else np.flatnonzero(known), is_whole
 
 
-def _held_out(model: Model, documents: list[Document], X: csr_matrix) -> Iterator[Finding]:
-    """Train again as the model was trained, in folds, on these documents' present labels."""
-    labels, specification = LabelRows(), model.specification
+def _corpus(model: Model, documents: list[Document], X: csr_matrix) -> Corpus:
+    labels = LabelRows()
     for document in documents:
         labels.add(document.labels)
     Y, names = labels.finish()
     words, texts = model.words, [document.text or "" for document in documents]
     has_texts = words.tokenizer is not None and documents[0].text is not None
     blanks, groups = [own.is_blank for own in documents], [own.group for own in documents]
-    has_groups = any(group is not None for group in groups)
-    if not has_groups and model.held_out and model.held_out.held_out_by == "groups":
-        LOG.warning(
-            "Training held out whole groups, but these documents have none, so fewer labels may be "
-            "doubted. Name their column with --group-column, or group_column."
-        )
-    corpus = Corpus(
+    return Corpus(
         X,
         Y,
         words.vocabulary,
         names,
         words.tokenizer,
         texts if has_texts else None,
-        specification.counting,
+        model.specification.counting,
         blank_rows=np.array(blanks) if any(blanks) else None,
-        groups=groups if has_groups else None,
+        groups=groups if any(group is not None for group in groups) else None,
     )
-    prepared, parts = hold_out(specification, corpus, len(documents), model.n_jobs)
-    names = list(prepared.training_set.label_set.names)
-    for held, scored in parts:
-        # A copy that training left out is judged by the scores of the text that stands for it.
-        place_of = np.full(len(prepared.training_set) + 1, -1)
-        place_of[held] = np.arange(len(held))
-        places = place_of[prepared.places]
-        judged = [documents[row] for row in np.flatnonzero(places >= 0)]
-        yield from _findings(model, judged, names, scored, places[places >= 0])
 
 
-def _findings(
-    model: Model,
-    documents: list[Document],
-    names: list[str],
-    scored: Scored,
-    rows: Any = slice(None),
-) -> Iterator[Finding]:
+def _check_groups(model: Model, documents: list[Document]) -> None:
+    has_groups = any(document.group is not None for document in documents)
+    if not has_groups and model.held_out and model.held_out.held_out_by == "groups":
+        LOG.warning(
+            "Training held out whole groups, but these documents have none, so fewer labels may be "
+            "doubted. Name their column with --group-column, or group_column."
+        )
+
+
+def _explained(
+    model: Model, documents: list[Document], corpus: Corpus
+) -> Iterator[tuple[int, Disagreement]]:
+    """By the identity of each document that the model disagrees with. The corpus has the same."""
+    for batch in corpus_batches(model, corpus, EVERY_DOCUMENT):
+        own = [documents[document.line - 1] for document in batch.documents]
+        found = {id(d): each for d, each in _findings(model, own, model.decide(batch.views))}
+        questioned = [e.lacking | e.doubted if (e := found.get(id(d))) else {} for d in own]
+        tags = [{k: v for k, v in each.items() if k in model.labels} for each in questioned]
+        whys = explain_batch(model, batch._replace(documents=own), tags, [{}] * len(own))
+        for document, why in zip(own, whys, strict=True):
+            if id(document) in found:
+                yield id(document), replace(found[id(document)], explanation=why)
+
+
+def _findings(model: Model, documents: list[Document], scored: Scored) -> Iterator[Finding]:
     chances = scored.scores if model.predictor.has_probabilities else as_chances(scored.scores)
-    matrices = (
-        scored.candidates.sparse(each)[rows] for each in (scored.scores, scored.given, chances)
-    )
-    return disagreements(documents, names, *matrices)
+    matrices = map(scored.candidates.sparse, (scored.scores, scored.given, chances))
+    return disagreements(documents, model.labels, *matrices)

@@ -110,8 +110,8 @@ class Tagger(TextClassifier):
         The model's.
     card : dict
         What the model is: `labels`, `documents`, `specification`, `trainer`, `trainer_reason`,
-        `held_out`, `text_columns`, `label_uris` and `cflda_version`. What an older file doesn't say
-        is None or empty.
+        `held_out`, `agreement`, `text_columns`, `label_uris` and `cflda_version`. What an older
+        file doesn't say is None or empty.
     estimator : estimator
         A copy of the part of the model that reads word counts. `tag` also reads n-grams and any
         other views, so their answers can differ. The model for few examples has none.
@@ -223,6 +223,7 @@ class Tagger(TextClassifier):
             "trainer": model.trainer,
             "trainer_reason": model.trainer_reason,
             "held_out": model.held_out and asdict(model.held_out),
+            "agreement": model.agreement and asdict(model.agreement),
             "text_columns": list(model.text_columns),
             "label_uris": dict(model.label_set.uris),
             "cflda_version": model.cflda_version,
@@ -251,7 +252,11 @@ class Tagger(TextClassifier):
         `top_k` keeps the best k, and `threshold` those that score above it. With neither, the
         model's own thresholds decide. `max_tags` then keeps only the best so many.
         """
-        model, cutoff = self._model, Cutoff(top_k, threshold, max_tags)
+        model = self._model
+        text = texts[0] if type(texts) is list and len(texts) == 1 else None
+        if type(text) is str and top_k is threshold is max_tags is None and model.tag_one:
+            return [model.tag_one(text)]
+        cutoff = Cutoff(top_k, threshold, max_tags)
         return [
             own
             for *_, tags in tagged_batches(model, text_batches(model, texts), cutoff)
@@ -402,7 +407,7 @@ class Tagger(TextClassifier):
         texts: Texts,
         labels: LabelSets | None = None,
         *,
-        limit: int = 100,
+        limit: int | None = None,
         training: bool | None = None,
         label_separator: str | None = None,
     ) -> "Review":
@@ -410,11 +415,12 @@ class Tagger(TextClassifier):
 
         The model knows its training documents, and `training` overrules it. Those are judged by
         copies of it that haven't seen them, which takes the whole training set and as long as
-        training. Each list is cut at `limit`.
+        training. `limit` cuts each list. Without it, all suspects and 100 mistakes are listed.
         """
         from cflda.tagging.reviewer import review
 
-        check_number("limit", limit, whole=True, least=1)
+        if limit is not None:
+            check_number("limit", limit, whole=True, least=1)
         batches = labelled_batches(self._model, texts, labels, label_separator)
         return review(self._model, batches, most=limit, training=training)
 
@@ -427,12 +433,30 @@ class Tagger(TextClassifier):
 
         return [each.position for each in pick(self._model, texts, n)]
 
+    def distill(
+        self, texts: Texts, labelled: Any = None, *, precision: float | None = None
+    ) -> "Tagger":
+        """A quick tagger with no encoder, which learns from this one's probabilities for `texts`.
+
+        `labelled` adds true labels: a pair of texts and labels, or what `fit` takes alone. They are
+        needed to check a target `precision`, which is by default this tagger's own.
+        """
+        from cflda.tagging.distilling import distill
+
+        student = self.__sklearn_clone__()
+        model = distill(self._model, texts, labelled, precision)
+        student._hold(model.specification, model, self._n_jobs)
+        return student
+
     def top_words(self, n: int = 10) -> dict[str, dict[str, float]]:
         """For each label, up to `n` words that set it apart, with their scores, best first."""
         check_number("n", n, whole=True, least=1)
         vocabulary, top = self._model.words.vocabulary, {}
+        idle = self._model.idle_words
+        is_idle = np.array([bool(idle and idle.fill(word)) for word in vocabulary])
         found = self._model.predictor.label_words(self._n_jobs)
         for label, (words, scores) in zip(self.labels, found, strict=True):
+            scores = np.where(is_idle[words], 0, scores)
             best = np.argsort(-scores, kind="stable")[:n]
             top[label] = best_named(scores[best], [vocabulary[word] for word in words[best]])
         return top

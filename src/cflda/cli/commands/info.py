@@ -76,6 +76,7 @@ def _show_card(path: str, *, as_json: bool) -> None:
         "Text columns": ", ".join(card["text_columns"]),
         "Trainer": ", as ".join(filter(None, (card["trainer"], card["trainer_reason"]))),
         "Held out": scores,
+        "Agreement": card["agreement"] and f"{card['agreement']['micro_f1']:.3f}, with its teacher",
         "Written by": f"cflda {card['cflda_version']}",
     }
     print_table([(name, fact) for name, fact in facts.items() if fact], "<<")

@@ -19,7 +19,7 @@ from cflda.display.pages import is_page, write_page
 from cflda.escaping import terminal_text
 from cflda.tagging.review import Disagreement, Review
 
-IN_A_TERMINAL, IN_A_FILE = 10, 100
+IN_A_TERMINAL = 10  # of each list
 HEADER = ["id", "text", "labels", "suggested", "kind", "surprise", "words", "checksum"]
 NO_LABEL = "[]"  # In a correction, a blank changes nothing.
 
@@ -43,7 +43,7 @@ def run(options: verbs.Review) -> None:
         outputs.claim("-", PAGE)
     paths = [output.name for output in (page, table) if output]
     tagger = load_tagger(options.model)
-    most = options.limit or (IN_A_FILE if paths or options.json else IN_A_TERMINAL)
+    most = options.limit
     with watched_file(options.data, options.reading, "Reviewing") as file:
         review = interruptibly(lambda: tagger.review(file, limit=most, training=options.training))
     if page:
@@ -56,20 +56,22 @@ def run(options: verbs.Review) -> None:
     if options.json:
         print(json_line(_as_json(review)))
     elif not paths:
-        _print(review)
+        _print(review, most or IN_A_TERMINAL)
     if files := [path for path in paths if path != "-"]:
         say(f"Wrote {' and '.join(files)}.")
     if table and table.name != "-":
         say(f"Correct the column labels. Write {NO_LABEL} for no label: a blank changes nothing.")
 
 
-def _print(review: Review) -> None:
+def _print(review: Review, most: int) -> None:
     console = OutputConsole()
     for title, remark, items in review.sections():
         console.print(Text().append(title, "bold underline").append(f"\n{remark}\n"))
-        for heading, why, remarks in items:
+        for heading, why, remarks in items[:most]:
             lines = as_terminal_text(why, {label: f"{said}: " for label, said in remarks.items()})
             console.print(Text().append(terminal_text(heading), "bold").append("\n") + lines)
+        if items[most:]:
+            console.print(f"And {len(items) - most:,} more: give --limit, --csv or --html.\n")
         if not items:
             console.print("There are none.\n")
 
@@ -108,4 +110,5 @@ def _as_json(review: Review) -> dict[str, object]:
         "mistakes": list(map(described, review.mistakes)),
         "confusions": [c._asdict() | {"example": described(c.example)} for c in review.confusions],
         "suspects": list(map(described, review.suspects)),
+        "unjudged_labels": review.unjudged_labels,
     }

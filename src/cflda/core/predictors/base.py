@@ -13,7 +13,7 @@ from cflda.features.view import LENGTHS, WORDS, View, Views
 from cflda.features.words import WordView
 from cflda.metrics.cutoffs import squeezed
 from cflda.models.credit import Credit
-from cflda.models.stacking.decision_rule import Scored
+from cflda.models.stacking.decision_rule import Scored, Tags
 from cflda.state import Uncached
 
 Fail = Callable[[str, int], DataError]  # makes the error for a cause and a text's position
@@ -54,6 +54,10 @@ class Predictor(Uncached, ABC):
     @abstractmethod
     def check(self, n_labels: int) -> None:
         """Raise `ValueError` unless a predictor from a file is sound, and has so many labels."""
+
+    def one_text(self) -> Callable[[str], Tags] | None:
+        """A quicker way to a single text's tags than `read` and `decide`, if it has one."""
+        return None
 
     def read(self, texts: Sequence[str], n_jobs: int | None, fail: Fail | None = None) -> Views:
         """Some texts in all of its views."""

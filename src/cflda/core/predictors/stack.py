@@ -1,6 +1,6 @@
 """Predictors that put several scorers under a decision stage."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,7 +13,7 @@ from cflda.errors import InputError
 from cflda.features.view import LENGTHS, WORDS, Views
 from cflda.models.credit import Credit
 from cflda.models.fitted import FittedEstimator
-from cflda.models.stacking.decision_rule import Scored
+from cflda.models.stacking.decision_rule import Scored, Tags
 from cflda.models.stacking.stack import Stack
 from cflda.state import stored
 
@@ -33,6 +33,11 @@ class TextStackPredictor(Predictor):
 
     def decide(self, views: Views, n_jobs: int | None) -> Scored:
         return self._stack_for(views).decide(views, n_jobs)
+
+    def one_text(self) -> Callable[[str], Tags] | None:
+        from cflda.models.stacking.one_text import one_text
+
+        return one_text(self.stack, self.words, self.views)
 
     def credits(
         self, texts: Sequence[str], views: Views, labels: Sequence[np.ndarray]

@@ -18,6 +18,7 @@ TRAINERS: list[type[Trainer]] = [EstimatorTrainer, StackTrainer, FewExamplesTrai
 # On training parts, a full stack draws level with the model for few examples at so many documents
 # a label, and later with an encoder. Its held-out scores can't tell: below that they are too high.
 LEVEL_AT, LEVEL_WITH_ENCODER_AT = 8, 12
+LEVEL_WITH_POOL_AT = 20  # A stack learns nothing from unlabelled texts.
 FEWEST, FEWEST_WITH_ENCODER = 100, 300  # documents in all, for a full stack's decision stage
 
 
@@ -75,7 +76,9 @@ def _has_few_examples(specification: Specification, training_set: TrainingSet) -
     if n_documents > FewExamplesTrainer.most_documents(training_set):
         return False, figures
     if specification.encoder:
-        return a_label < LEVEL_WITH_ENCODER_AT or n_documents < FEWEST_WITH_ENCODER, figures
+        has_pool = len(training_set.unlabelled) > n_documents and training_set.has_one_label_each
+        level = LEVEL_WITH_POOL_AT if has_pool else LEVEL_WITH_ENCODER_AT
+        return a_label < level or n_documents < FEWEST_WITH_ENCODER, figures
     names = list(filter(None, label_texts(training_set.label_set)))
     if not (names or training_set.unlabelled):
         return False, "the labels' names are no words, and there are no unlabelled texts"

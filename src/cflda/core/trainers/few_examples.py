@@ -60,6 +60,16 @@ class FewExamplesTrainer(CalibratedTrainer):
         unlabelled = self.unlabelled_sample(training_set)
         words = training_set.words if texts else self._words_of_labels(training_set)
         views, names = self._views_and_names(training_set, texts, unlabelled)
+        first, subject = next(iter(views)), None
+        familiar_names, sentences = names[first], views[first]
+        if (
+            isinstance(sentences, SentenceView)
+            and not texts
+            and len(unlabelled) >= FEWEST_TO_CENTRE
+        ):
+            # No example shows that a name is near to every text of the field, but their mean does.
+            views[first], subject = sentences.centred_on(unlabelled)
+            names[first] = set_apart(names[first])
         X = {name: view.transform(texts) for name, view in views.items()}
         others = {name: view.transform(unlabelled) for name, view in views.items()}
         one_label = self.labels_compete(training_set)
@@ -74,8 +84,7 @@ class FewExamplesTrainer(CalibratedTrainer):
         panel = Panel(
             AllLabels(n_labels), fit.scorers, [*fit.views], np.ones(n_labels), no_words, "raw"
         )
-        first = next(iter(views))
-        off_topic = learn_filter(first, [X[first], others[first]], names[first], seed)
+        off_topic = learn_filter(first, [X[first], others[first]], familiar_names, seed, subject)
         predictor = TextStackPredictor(words, views, Stack(panel, fit.stage, rule, off_topic))
         tags = HeldOutTags(fit.rows, rule.decide(held.probabilities, held.candidates))
         return Trained(predictor, [tags] if can_estimate else [])
@@ -98,13 +107,7 @@ class FewExamplesTrainer(CalibratedTrainer):
             view = CosineNgramView.of([*texts, *unlabelled, *public], counting)
             views[NGRAMS] = view.without_lone_pairs([*texts, *unlabelled], public=public)
         names = {name: label_rows(view, labels) for name, view in views.items()}
-        if not isinstance(sentences := views.get(SENTENCES), SentenceView):
-            return views, names
-        if not texts and len(unlabelled) >= FEWEST_TO_CENTRE:
-            # No example shows that a name is near to every text of the field, but their mean does.
-            views[SENTENCES] = sentences.centred_on(unlabelled)
-            names[SENTENCES] = set_apart(names[SENTENCES])
-        if public and NGRAMS in views and self.labels_compete(training_set):
+        if public and views.keys() >= {SENTENCES, NGRAMS} and self.labels_compete(training_set):
             of_names = CosineNgramView.of(public, Counting(counting.tokenizer))
             views[LONG_TEXT_NAMES] = LongTextNgramView.like(of_names)
             names[LONG_TEXT_NAMES] = label_rows(of_names, labels)

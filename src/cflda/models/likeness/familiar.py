@@ -1,6 +1,6 @@
 """Whether a text is on a model's topic."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +9,9 @@ from scipy.sparse import csr_matrix, eye, issparse
 from cflda.checks import check_number
 from cflda.features.view import Views
 from cflda.models.likeness.examples import Examples, sample, stacked
-from cflda.models.likeness.merging import FEWEST_MEMBERS, grouped, lengths, prototypes
+from cflda.models.likeness.merging import FEWEST_MEMBERS, grouped, lengths, prototypes, unit_rows
 from cflda.models.stacking.stack import OffTopicFilter
-from cflda.state import stored
+from cflda.state import check_array, stored
 
 MOST_MERGED, MOST_NAMES, MOST_TRIED = 6144, 4096, 10_000
 # Chosen once, for all corpora, on training parts.
@@ -22,9 +22,15 @@ HALF_TRUSTED = 10  # so many texts move the bar half of the way to where they pu
 FADE = 0.15  # this far below the bar, as a share of it, nothing is left
 
 
-def learn_filter(view: str, parts: list[Any], names: Examples, seed: int) -> OffTopicFilter:
-    """From some matrices of texts, and the rows of the labels' names."""
+def learn_filter(
+    view: str, parts: list[Any], names: Examples, seed: int, subject: np.ndarray | None = None
+) -> OffTopicFilter:
+    """From some matrices of texts, and the rows of the labels' names.
+
+    If the view takes the texts' common `subject` off their vectors, the filter puts it back.
+    """
     texts = stacked([part[sample(part.shape[0], MOST_TRIED, seed)] for part in parts])
+    texts = _with_subject(texts, subject)
     has_text = np.flatnonzero(lengths(texts))
     texts = texts[np.random.default_rng(seed).permutation(has_text)[:MOST_TRIED]]
     groups = grouped(texts[:MOST_MERGED])
@@ -32,7 +38,7 @@ def learn_filter(view: str, parts: list[Any], names: Examples, seed: int) -> Off
     if texts.shape[0] and groups.nnz < (FEWEST_SPARSE if issparse(texts) else FEWEST_MEMBERS):
         return KnownShare(view, LEAST_KNOWN)
     some_names = names.matrix[sample(len(names), MOST_NAMES, seed)]
-    return FamiliarTexts.learn(view, texts, groups, some_names)
+    return replace(FamiliarTexts.learn(view, texts, groups, some_names), subject=subject)
 
 
 @stored("familiar-texts")
@@ -43,6 +49,7 @@ class FamiliarTexts(OffTopicFilter):
     view: str
     texts: Examples  # the prototypes and the names
     bar: float
+    subject: np.ndarray | None = None
 
     @classmethod
     def learn(cls, view: str, texts: Any, groups: csr_matrix, names: Any) -> Self:
@@ -68,11 +75,13 @@ class FamiliarTexts(OffTopicFilter):
         return cls(view, kept, least + max(float(low) - least, 0) * trust)
 
     def shares(self, views: Views) -> np.ndarray:
-        blocks = self.texts.in_blocks(views[self.view])
+        blocks = self.texts.in_blocks(_with_subject(views[self.view], self.subject))
         return _shares(np.concatenate([block.max(axis=1) for block in blocks]), self.bar)
 
     def check(self, widths: Any) -> None:
         self.texts.check(widths[self.view])
+        if self.subject is not None:
+            check_array("subject", self.subject, (widths[self.view],), np.float32, (-1e3, 1e3))
         check_number("bar", self.bar, least=1e-6, most=2)
 
 
@@ -91,6 +100,10 @@ class KnownShare(OffTopicFilter):
         if self.view not in widths:
             raise ValueError("its filter reads a view that it lacks")
         check_number("bar", self.bar, least=1e-6, most=2)
+
+
+def _with_subject(rows: Any, subject: np.ndarray | None) -> Any:
+    return rows if subject is None else unit_rows(rows + subject * (lengths(rows) > 0)[:, None])
 
 
 def _shares(familiarity: np.ndarray, bar: float) -> np.ndarray:

@@ -7,6 +7,7 @@ from cflda.native.lanes import prefetch
 
 # A column's weights are asked for this many columns before its turn.
 LOOK_AHEAD = 8
+FILLED_FROM = 0.2  # of the labels
 
 
 @kernel()
@@ -42,7 +43,7 @@ def sparse_margins(
     table: tuple[np.ndarray, np.ndarray, np.ndarray],
     intercepts: np.ndarray,
 ) -> np.ndarray:
-    """The same from the `indptr`, `indices` and `data` of sparse weights."""
+    """The same from sparse weights, as `filled_rows` gives them."""
     rows, labels, weights = table
     margins = np.zeros((len(starts) - 1, len(intercepts)))
     for d in range(len(margins)):
@@ -53,15 +54,43 @@ def sparse_margins(
         margin = margins[d]
         for entry in range(starts[d], starts[d + 1]):
             column, coming = columns[entry], columns[min(entry + LOOK_AHEAD, len(columns) - 1)]
-            for cell in range(rows[coming], rows[coming + 1] + 15, 16):  # each of its cache lines
-                prefetch(labels, cell)
-                prefetch(weights, cell)
-            if column_weights[column]:
-                value = counts[entry] / largest * column_weights[column] / length
-                for cell in range(np.uintp(rows[column]), np.uintp(rows[column + 1])):
+            if rows[coming + 1] - rows[coming] == len(margin):
+                for cell in range(rows[coming], rows[coming + 1] + 15, 16):  # each cache line
+                    prefetch(weights, cell)
+            else:
+                prefetch(labels, rows[coming])
+                prefetch(weights, rows[coming])
+            start, stop = np.uintp(rows[column]), np.uintp(rows[column + 1])
+            if start == stop or not column_weights[column]:
+                continue
+            value = counts[entry] / largest * column_weights[column] / length
+            if stop - start == len(margin):
+                for label in range(np.uintp(len(margin))):
+                    margin[label] += value * weights[start + label]
+            else:
+                for cell in range(start, stop):
                     margin[np.uintp(labels[cell])] += value * weights[cell]
         margin += intercepts
     return margins
+
+
+@kernel()
+def filled_rows(
+    rows: np.ndarray, labels: np.ndarray, weights: np.ndarray, n_labels: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """CSR arrays in which the fuller rows have every label in order, and so add up as vectors."""
+    ends = np.zeros(len(rows), np.int32)
+    for row in range(len(rows) - 1):
+        size = rows[row + 1] - rows[row]
+        ends[row + 1] = ends[row] + (n_labels if size >= FILLED_FROM * n_labels else size)
+    new_labels, new_weights = np.zeros(ends[-1], np.int32), np.zeros(ends[-1], np.float32)
+    for row in range(len(rows) - 1):
+        is_filled = ends[row + 1] - ends[row] == n_labels
+        for cell in range(rows[row], rows[row + 1]):
+            place = ends[row] + (labels[cell] if is_filled else cell - rows[row])
+            new_labels[place] = labels[cell]
+            new_weights[place] += weights[cell]
+    return ends, new_labels, new_weights
 
 
 @inlined()

@@ -13,6 +13,7 @@ from cflda.metrics.cutoffs import best_cut
 from cflda.models.stacking.candidates import Candidates
 from cflda.models.stacking.stage import LEAST_PROBABILITY
 from cflda.models.stacking.targets import MARGIN_TO_PROMISE, Cut, precision_cut
+from cflda.native.jit import kernel
 from cflda.state import check_array, stored
 
 LOWEST_LABEL_THRESHOLD = 0.02
@@ -20,6 +21,9 @@ SIZE_POWERS = (0.0, 0.25, 0.5, 0.75, 1.0, 1.25, 1.5, 2.0)  # the first wins a ti
 # Of rightly tagged texts with one label each, this share may be taken for unknown. So many
 # held-out documents make that estimate half trusted.
 UNKNOWN_SHARE, HALF_TRUSTED = 0.004, 200
+
+Tags = list[tuple[float, int]]  # one document's: minus the score, so that they sort, and the label
+RuleTables = tuple[np.ndarray, bool, float]
 
 
 class Aim(NamedTuple):
@@ -91,11 +95,32 @@ class DecisionRule:
             return Scored(chances, margins, given & (margins > 0), candidates)
         return Scored(chances, None, given, candidates)
 
+    @property
+    def tables(self) -> RuleTables:
+        """For `given_labels`."""
+        is_cut = self.one_label_from is None or self.best_must_pass
+        thresholds = self.thresholds if is_cut else np.full(len(self.thresholds), -np.inf)
+        return thresholds, self.one_label_from is not None, float(self.one_label_from or 0)
+
     def check(self, n_labels: int) -> None:
         check_array("thresholds", self.thresholds, (n_labels,), np.float64)
         check_number("one_label_from", self.one_label_from or 0)
         if self.size_weights is not None:
             check_array("size_weights", self.size_weights, (n_labels,), np.float64, (1, 1e30))
+
+
+@kernel()
+def given_labels(chances: np.ndarray, has_words: bool, tables: RuleTables) -> Tags:
+    """`DecisionRule.decide` for one document, where there are no weights."""
+    thresholds, one_label, least_total = tables
+    best, total = 0, 0.0
+    for label, chance in enumerate(chances):
+        best, total = label if chance > chances[best] else best, total + chance
+    is_known, tags = total > (least_total if has_words else 0.5), []
+    for label, chance in enumerate(chances):
+        if chance > thresholds[label] and (not one_label or (label == best and is_known)):
+            tags.append((-chance, label))
+    return tags
 
 
 def choose_rule(held: HeldOut, aim: Aim) -> DecisionRule:

@@ -38,15 +38,15 @@ class LinearScorer(CreditingScorer, Upgradable):
 
     def scores(self, X: csr_matrix) -> np.ndarray:
         counts = recount(X.data, self.counting)
-        return dense_margins(X.indptr, X.indices, counts, self.column_weights, *self._weights)
+        return dense_margins(X.indptr, X.indices, counts, self.column_weights, *self.tables)
 
     def credit(self, document: csr_matrix, labels: np.ndarray | slice) -> WordCredit:
         row = weigh_words(recounted(document, self.counting), self.column_weights, unit_length=True)
-        return WordCredit(row.indices, row.data[:, None] * self._weights[0][row.indices][:, labels])
+        return WordCredit(row.indices, row.data[:, None] * self.tables[0][row.indices][:, labels])
 
     def word_weights(self) -> np.ndarray:
         """Labels × words."""
-        return self._weights[0].T
+        return self.tables[0].T
 
     def check(self, n_columns: int, n_labels: int) -> None:
         check_choice("counting", self.counting, COUNTINGS)
@@ -58,7 +58,7 @@ class LinearScorer(CreditingScorer, Upgradable):
         check_array("intercept_", state.intercepts, (n_labels,), np.float32)
 
     @cached_property
-    def _weights(self) -> tuple[np.ndarray, np.ndarray]:
+    def tables(self) -> tuple[np.ndarray, np.ndarray]:
         state = self.model.state
         return np.ascontiguousarray(state.weights.T), state.intercepts
 

@@ -1,6 +1,7 @@
 """A linear SVM on n-grams, as a part of a stack. It keeps only the weights that matter."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -13,7 +14,7 @@ from cflda.metrics.cutoffs import best_cut
 from cflda.metrics.f1 import micro_f1
 from cflda.models.credit import WordCredit
 from cflda.models.linear.descent import LANES
-from cflda.models.linear.margins import sparse_margins
+from cflda.models.linear.margins import filled_rows, sparse_margins
 from cflda.models.linear.solver import Solver
 from cflda.models.splitter import Splitter
 from cflda.models.stacking.logits import lead_over_others
@@ -40,9 +41,14 @@ class SparseLinearScorer(CreditingScorer):
     intercepts: np.ndarray
 
     def scores(self, X: csr_matrix) -> np.ndarray:
-        table = self.weights.indptr, self.weights.indices, self.weights.data
-        rows = X.indptr, X.indices, X.data
-        return sparse_margins(*rows, self.column_weights, table, self.intercepts)
+        return sparse_margins(X.indptr, X.indices, X.data, *self.tables)
+
+    @cached_property
+    def tables(self) -> tuple[np.ndarray, tuple[np.ndarray, np.ndarray, np.ndarray], np.ndarray]:
+        """For `sparse_margins`."""
+        weights = self.weights
+        table = filled_rows(weights.indptr, weights.indices, weights.data, weights.shape[1])
+        return self.column_weights, table, self.intercepts
 
     def credit(self, document: csr_matrix, labels: np.ndarray) -> WordCredit:
         row = weigh_words(document, self.column_weights, unit_length=True)

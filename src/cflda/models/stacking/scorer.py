@@ -70,14 +70,16 @@ class CreditingScorer(Scorer):
 
     def explain(self, text: str, row: Any, view: Any, labels: np.ndarray) -> Credit:
         found = self.credit(row, labels)
-        if isinstance(view, WordView):  # words have names, also where there is no text
-            return found
-        position = {column: place for place, column in enumerate(found.words.tolist())}
-        located = [
-            (position[column], *at) for column, *at in view.locate(text) if column in position
-        ]
-        places, starts, ends = np.array(located, int).reshape(-1, 3).T
-        return SpanCredit(starts, ends, found.credit[places] / np.bincount(places)[places, None])
+        # Words have names, also where there is no text.
+        return found if isinstance(view, WordView) else located(found, text, view)
+
+
+def located(credit: WordCredit, text: str, view: View) -> SpanCredit:
+    """Each column's credit, shared among its places in the text."""
+    position = {column: place for place, column in enumerate(credit.words.tolist())}
+    found = [(position[column], *at) for column, *at in view.locate(text) if column in position]
+    places, starts, ends = np.array(found, int).reshape(-1, 3).T
+    return SpanCredit(starts, ends, credit.credit[places] / np.bincount(places)[places, None])
 
 
 class ProposingScorer(Scorer):

@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations_with_replacement
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import expit
@@ -147,14 +147,15 @@ class DecisionStage(Stage):
 
     def shared_logits(self, features: np.ndarray) -> np.ndarray:
         """The regression's result, before any label's own change."""
-        terms, flat = self.terms, np.ascontiguousarray(features).reshape(len(features), -1)
-        scales, curved = (
-            (terms.low, terms.high, terms.mean, terms.spread),
-            float(terms.curved_scale),
-        )
-        regression = self.coefficients, float(self.intercept)
-        logits = regression_logits(flat, scales, terms.knots, curved, *regression)
-        return logits.reshape(features.shape[1:])
+        flat = np.ascontiguousarray(features).reshape(len(features), -1)
+        return regression_logits(flat, *self.regression).reshape(features.shape[1:])
+
+    @property
+    def regression(self) -> tuple[Any, np.ndarray, float, np.ndarray, float]:
+        """For `regression_logits`."""
+        terms = self.terms
+        scales, curved = (terms.low, terms.high, terms.mean, terms.spread), terms.curved_scale
+        return scales, terms.knots, float(curved), self.coefficients, float(self.intercept)
 
     def slopes(self, n_scorers: int) -> np.ndarray:
         """How much one unit of each scorer's score moves the logit, where a decision is close."""

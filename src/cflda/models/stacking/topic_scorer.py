@@ -1,6 +1,5 @@
 """Dependency-LDA as a part of a stack."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -54,5 +53,8 @@ class TopicScorer(CreditingScorer, Upgradable):
             tables.check_prior(name, params[name])
 
     @cached_property
-    def _theta(self) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
-        return tables.expectation(self.model.state)
+    def expectation_tables(self) -> tables.ExpectationTables:
+        return tables.expectation_tables(self.model.state)
+
+    def _theta(self, X: csr_matrix, counts: np.ndarray) -> np.ndarray:
+        return tables.expectation(self.expectation_tables, X, counts)

@@ -1,6 +1,5 @@
 """A trained topic model's arrays as the inference kernels read them. It needs no scikit-learn."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,6 +26,7 @@ DENSE_BYTES = 2**25
 DENSE_LOOKUPS_PER_WORD = 2
 # The parameters of Eqs. (18) and (19), as `dependency_prior` takes them.
 TEST_PRIORS = ("test_label_prior_sum", "test_prior_strength", "test_topic_prior_sum")
+ExpectationTables = tuple[np.ndarray, WordTable, LabelPrior, int]
 
 
 def label_scale(totals: np.ndarray, weights: np.ndarray, prior: float) -> np.ndarray:
@@ -64,28 +64,36 @@ def dependency_prior(
     )
 
 
-def expectation(state: Any) -> Callable[[csr_matrix, np.ndarray], np.ndarray]:
-    """θ by expected counts from a `DependencyState`, with the tables made once, on one thread.
-
-    The function takes a checked matrix and the values to use in place of its own.
-    """
+def expectation_tables(state: Any) -> ExpectationTables:
+    """From a `DependencyState`, for `expected_theta`."""
     params, word_prior = state.params, state.params["label_word_prior"]
     scale = label_scale(state.label_totals, state.word_weights, word_prior)
     table = word_table(state.counts, scale, word_prior, DENSE_LOOKUPS_PER_WORD * state.n_words)
     prior = dependency_prior(state.topic_sets, *(params[name] for name in TEST_PRIORS))
     weights = np.where(state.word_weights > LIGHTEST, state.word_weights, 0).astype(np.float32)
-    settings = table, prior, int(params["n_test_sweeps"])
+    return weights, table, prior, int(params["n_test_sweeps"])
 
-    def expect(X: csr_matrix, counts: np.ndarray) -> np.ndarray:
-        theta = np.zeros((X.shape[0], table.n_labels))
-        starts, words, values, longest = _weighty(X.indptr, X.indices, counts, weights)
-        if longest > MAX_DOCUMENT_TOKENS:
-            as_documents(X, weights, counts)  # raises
-        documents = Documents(starts, words, values, weights)
-        expect_documents(documents, 0, len(theta), *settings, theta)
-        return theta
 
-    return expect
+def expectation(tables: ExpectationTables, X: csr_matrix, counts: np.ndarray) -> np.ndarray:
+    """θ by expected counts, on one thread, for a checked matrix with other values for its own."""
+    theta, longest = expected_theta(X.indptr, X.indices, counts, tables)
+    if longest > MAX_DOCUMENT_TOKENS:
+        as_documents(X, tables[0], counts)  # raises
+    return theta
+
+
+@kernel()
+def expected_theta(
+    ends: np.ndarray, words: np.ndarray, counts: np.ndarray, tables: ExpectationTables
+) -> tuple[np.ndarray, float]:
+    """θ, and the longest document's tokens. If that is too long, θ is left at 0."""
+    weights, table, prior, n_sweeps = tables
+    theta = np.zeros((len(ends) - 1, table.n_labels))
+    starts, kept, values, longest = _weighty(ends, words, counts, weights)
+    if longest <= MAX_DOCUMENT_TOKENS:
+        documents = Documents(starts, kept, values, weights)
+        expect_documents(documents, starts[0], len(theta), table, prior, n_sweeps, theta)
+    return theta, longest
 
 
 @kernel()

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from itertools import product
 from statistics import fmean
+from typing import Any
 
 from cflda.study.plan.protocols import (
     BASELINES,
@@ -112,7 +113,7 @@ def _lead(study: Study, sets: list[Record], choice: str, name: str) -> Findings:
 
 def _eta(study: Study, cut: list[Record]) -> Findings:
     """The change in Micro-F1 over the part of Table 7 that we ran."""
-    curves = []
+    curves: list[dict[str, Any]] = []
     for (dataset, method), own in grouped(cut, "dataset", "method").items():
         means = {eta: fmean(r[MICRO] for r in rows) for eta, rows in grouped(own, "eta").items()}
         runs = {eta: Run(method, eta=eta) for eta in means if eta is not None}

@@ -2,10 +2,11 @@
 
 import asyncio
 import logging
+import os
 import time
 import traceback
 from base64 import b64decode
-from collections.abc import Coroutine, Mapping, Sequence
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from hmac import compare_digest
@@ -14,18 +15,31 @@ from typing import Any
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from cflda.display.as_json import json_line
 from cflda.errors import DataError, InputError
-from cflda.serve.metrics import Metrics
 
+TOKEN = "CFLDA_TOKEN"
 OPEN_ROUTE = "/health"
 FAILURES = "cflda.serve"  # the logger
 SECONDS_FOR_A_BODY = 30
 CLIENT_LEFT = 499  # as nginx counts it
+NEEDS_PASSWORD = (
+    "This page needs a password, and none or a wrong one was given. Reload it, and enter the token "
+    "that you got from whoever runs it as the password. Any user name will do."
+)
+
+
+def wanted_token() -> bytes | None:
+    """The one that requests must bring, if any."""
+    if (token := os.environ.get(TOKEN)) is None:
+        return None
+    if not token.strip():  # as when a secret wasn't filled in
+        raise InputError(f"{TOKEN} is empty. Give it a token, or unset it to ask for none.")
+    return os.fsencode(token.strip())
 
 
 def json_response(
@@ -54,10 +68,10 @@ class Gate:
 
     app: ASGIApp
     routes: Sequence[Route]
-    metrics: Metrics
     token: bytes | None
     max_bytes: int
     max_queue: int
+    on_answer: Callable[[str, int, float], object] = lambda *_: None  # route, status and seconds
 
     def __post_init__(self) -> None:
         self._queued = {route.path: 0 for route in self.routes}
@@ -82,14 +96,15 @@ class Gate:
             pass
         except Exception as error:
             await refusal(error)(scope, receive, watched)
-        self.metrics.answered(route, status or CLIENT_LEFT, time.perf_counter() - start)
+        self.on_answer(route, status or CLIENT_LEFT, time.perf_counter() - start)
 
     async def _answer(self, route: str, scope: Scope, receive: Receive) -> ASGIApp:
         if self.token and route != OPEN_ROUTE and not _has_token(scope, self.token):
-            # A browser asks for a password only if it is told to use Basic.
-            scheme = 'Basic realm="cflda", charset="UTF-8"' if route == "/" else "Bearer"
+            if route == "/":  # A browser asks for a password only if it is told to use Basic.
+                scheme = 'Basic realm="cflda", charset="UTF-8"'
+                return PlainTextResponse(NEEDS_PASSWORD, 401, {"WWW-Authenticate": scheme})
             advice = "Send the service's token, as the header 'Authorization: Bearer TOKEN'."
-            raise HTTPException(401, advice, {"WWW-Authenticate": scheme})
+            raise HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
         if scope["method"] != "POST" or route not in self._posts:
             return self.app
         self._check_size(int(dict(scope["headers"]).get(b"content-length", 0)))

@@ -1,0 +1,55 @@
+"""From the options of the verbs that train, to a tagger and what it learns from."""
+
+from dataclasses import asdict, replace
+
+from cflda.cli.inputs import counting_of, is_model, read_corpus
+from cflda.cli.options import NewTagger
+from cflda.cli.output.files import Kind
+from cflda.cli.settings import model_params
+from cflda.features.corpus import Corpus
+from cflda.formats.data_file import DataFile
+from cflda.formats.options import ReadOptions
+from cflda.tagging.descriptions import LabelList, is_skos, read_label_list
+from cflda.tagging.inputs import empty_corpus, plain_texts
+from cflda.tagging.tagger import Tagger
+
+MODEL = Kind("a model", is_model, streams=False)
+
+
+def make_tagger(options: NewTagger, reading: ReadOptions) -> Tagger:
+    """Not fitted yet."""
+    few, precision = options.few, options.precision
+    descriptions, targets, parents = LabelList({}, {}, {})
+    if few.descriptions:
+        descriptions, targets, parents = read_label_list(few.descriptions, reading.label_language)
+    by_label = ({} if precision is None else {None: precision}) | targets
+    return Tagger(
+        options.model,
+        trainer=options.trainer,
+        ngrams=options.training.ngrams,
+        precision=by_label if targets else precision,
+        one_label=few.one_label,
+        descriptions=descriptions,
+        parents=parents,
+        encoder=few.encoder,
+        blank_labels=few.blank_labels,
+        **model_params([options.model], options.training)[options.model],
+    )
+
+
+def labelled_corpus(data: list[str] | None, options: NewTagger, reading: ReadOptions) -> Corpus:
+    """It is empty if there is no data."""
+    counting, descriptions = counting_of(options.counting), options.few.descriptions
+    if not data:
+        return empty_corpus(counting)
+    if descriptions and reading.label_names is None and is_skos(descriptions):
+        reading = replace(reading, label_names=descriptions)  # The data may have the URIs.
+    return read_corpus(data, reading, counting)
+
+
+def unlabelled_texts(options: NewTagger, reading: ReadOptions, corpus: Corpus) -> list[str]:
+    """The reading options are for DATA, or for these files if there is none."""
+    for_any_file = {"skip_unreadable": reading.skip_unreadable, "keep_html": reading.keep_html}
+    given = for_any_file if corpus.X.shape[0] else asdict(reading)
+    files = (DataFile(file, **given) for file in options.few.unlabelled or ())
+    return [text for file in files for text in plain_texts(file, corpus.text_columns)]

@@ -1,0 +1,1 @@
+"""Finding categories in texts that have no labels."""

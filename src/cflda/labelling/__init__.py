@@ -1,0 +1,1 @@
+"""The page for labelling texts. It needs the extra `cflda[serve]`."""

@@ -1,0 +1,1 @@
+from support.fixtures import _empty_folder, model  # noqa: F401
