@@ -24,13 +24,13 @@ SCRIPT = "=1+1<script>alert(1)</script>\x1b[2J"
 
 
 @pytest.mark.parametrize("name", ["fused", "svm", "chi-lda"])
-def test_changed_training_labels_come_first(name):
+def test_changed_training_labels_make_up_the_suspects(name):
     tagger = Tagger(name, random_state=0).fit(TEXTS, NOISY)
-    review = tagger.review(TEXTS, NOISY, limit=2 * len(CHANGED))
+    review = tagger.review(TEXTS, NOISY)
     assert (review.training_documents, review.new_documents, review.mistakes) == (120, 0, [])
     found = [suspect for suspect in review.suspects if suspect.id - 1 in CHANGED]
-    # By chance it would be one of eight. Over other choices of eight, chi-lda finds 4 to 7.
-    assert len(found) >= (0.6 if name == "chi-lda" else 0.7) * len(CHANGED)
+    assert len(found) >= len(CHANGED) / 2
+    assert len(found) >= 2 / 3 * len(review.suspects)
     assert all(list(suspect.doubted) == NOISY[suspect.id - 1] for suspect in found)
 
 
