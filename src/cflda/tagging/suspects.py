@@ -43,7 +43,7 @@ def review_held_out(model: Model, corpus: Corpus, documents: list[Document]) -> 
     held = np.concatenate([part.rows for part in parts])
     scored = Scored.join([part.scored for part in parts])
     given = scored.candidates.sparse(scored.given)
-    is_judged &= LEAST_RECALL * Y[held].getnnz(axis=0) <= Y[held].multiply(given).sum(axis=0).A1
+    is_judged = _recalls(Y[held], given, Y.getnnz(axis=0)) >= LEAST_RECALL
     chances = scored.scores if model.predictor.has_probabilities else _calibrated(scored, Y[held])
 
     # A copy that training left out is judged by the scores of the text that stands for it.
