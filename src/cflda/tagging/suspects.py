@@ -19,7 +19,7 @@ from cflda.models.stacking.decision_rule import Scored
 from cflda.models.stacking.stage import Evidence, fit_stage
 from cflda.tagging.review import Finding, disagreements
 
-LEAST_RECALL = 0.4  # of a label, out of fold, for the model to have a say on it
+LEAST_RECALL = 0.25  # of a label, out of fold, for the model to have a say on it
 # A label is likelier wrong than right if the model's odds against it exceed those against a
 # slip: one label in so many, toward any one of the other labels, of which so many are at hand.
 LABELS_A_SLIP, MOST_OTHER_LABELS = 16, 64
