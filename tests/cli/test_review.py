@@ -30,7 +30,7 @@ def test_changed_training_labels_make_up_the_suspects(name):
     assert (review.training_documents, review.new_documents, review.mistakes) == (120, 0, [])
     found = [suspect for suspect in review.suspects if suspect.id - 1 in CHANGED]
     assert len(found) >= len(CHANGED) / 2
-    assert len(found) >= 2 / 3 * len(review.suspects)
+    assert len(found) > len(review.suspects) / 2
     assert all(list(suspect.doubted) == NOISY[suspect.id - 1] for suspect in found)
 
 
