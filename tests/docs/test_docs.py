@@ -1,4 +1,4 @@
-"""The examples in README.md, docs/ and --help run, and print what they show.
+"""The examples in README.md, docs/, --help and help() run, and print what they show.
 
 `python`, `pycon` and `console` blocks run, unless `<!-- not run -->` is on the line above.
 Of `sh` blocks, only the script that stands in for a person runs.
@@ -15,12 +15,13 @@ import pytest
 import typer
 from support.command import ROOT, cflda
 from support.encoders import needs_encoder
-from support.pages import BLOCK, PAGES, run_line, run_page, shows
+from support.pages import BLOCK, PAGES, run_doctest, run_line, run_page, shows
 
 import cflda as library
 from cflda.cli.app import app
 
 VERBS = typer.main.get_command(app).commands
+EXPORTS = {name: getattr(library, name) for name in library.__all__}
 
 
 def test_the_matcher_can_fail():
@@ -38,13 +39,18 @@ def with_examples():
 @pytest.mark.parametrize("page", list(with_examples()))
 def test_a_pages_examples(page):
     shutil.copytree(ROOT / "examples", "examples")
-    names = {name: getattr(library, name) for name in library.__all__ if page.name == "api.md"}
-    run_page(page.read_text(), page.name, names)
+    run_page(page.read_text(), page.name, {})
     if page.name == "improve.md":
         said = cflda("info", "train.csv", "--corrections", "corrected.csv").err
         assert "1 changed" in said
     if page.name == "label-studio.md":
         assert indent(Path("config.xml").read_text(), "   ") in page.read_text()
+
+
+@pytest.mark.parametrize("name", [name for name in EXPORTS if ">>>" in EXPORTS[name].__doc__])
+def test_the_examples_in_a_docstring(name):
+    shutil.copytree(ROOT / "examples", "examples")
+    run_doctest(EXPORTS[name].__doc__, dict(EXPORTS), name)
 
 
 # These two never return. Tests of their own run them.
@@ -79,7 +85,20 @@ def test_the_api_page_names_every_export_and_parameter():
 
 
 @pytest.mark.parametrize(
-    "term", ["zero-shot", "few-shot", "docker", "active learning", "clustering"]
+    ("term", "page"),
+    [
+        ("zero-shot", "few-labels.md"),
+        ("few-shot", "few-labels.md"),
+        ("multilingual", "few-labels.md"),
+        ("gpu", "few-labels.md"),
+        ("docker", "deployment.md"),
+        ("rest api", "deployment.md"),
+        ("active learning", "labelling.md"),
+        ("clustering", "labelling.md"),
+        ("hierarchical", "label-trees.md"),
+        ("explainability", "how-to/explain.md"),
+        ("pdf", "formats.md"),
+    ],
 )
-def test_a_search_finds_what_people_look_for(term):
-    assert any(term in page.read_text().lower() for page in PAGES if "docs" in page.parts)
+def test_a_search_finds_what_people_look_for(term, page):
+    assert term in (ROOT / "docs" / page).read_text("utf-8").lower()

@@ -107,7 +107,7 @@ class Tagger(TextClassifier):
     Attributes
     ----------
     name : str
-        The model's.
+        The kind of model, such as "fused".
     card : dict
         What the model is: `labels`, `documents`, `specification`, `trainer`, `trainer_reason`,
         `held_out`, `agreement`, `text_columns`, `label_uris` and `cflda_version`. What an older
@@ -118,7 +118,7 @@ class Tagger(TextClassifier):
     held_out : Estimate or None
         How well `fused` or `tuned-lda` did on held-out training documents.
     labels, vocabulary : list of str
-        The names of the estimator's columns.
+        The labels and the words that it knows.
 
     Examples
     --------
