@@ -39,10 +39,17 @@ class Trainer(ABC):
 
     @abstractmethod
     def fit(self, training_set: TrainingSet) -> Trained:
-        """Learn from the training set, and change nothing in it."""
+        """Learn from the training set, and change nothing in it.
+
+        It need give no held-out scores, since `hold_out` calls it on parts.
+        """
 
     def parameters(self) -> set[str]:
-        """Those of a tagger's parameters that it heeds. Any other that is set is refused."""
+        """Those of a tagger's parameters that it heeds. Any other that is set is refused.
+
+        It can name only those that `Tagger` or its model already has, such as `cost`, which is in
+        `specification.estimator_params`.
+        """
         return set()
 
     def gives_one_label(self, training_set: TrainingSet) -> bool:
