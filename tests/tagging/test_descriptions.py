@@ -3,7 +3,7 @@
 import pytest
 
 from cflda.errors import DataError
-from cflda.tagging.descriptions import read_descriptions
+from cflda.tagging.descriptions import read_descriptions, read_label_list
 
 DESCRIBED = {"billing": "invoices, and refunds", "lost card": ""}
 
@@ -59,9 +59,30 @@ def test_tables_and_lists(name, content, expected, tmp_path):
         ("a.txt", "card\nbilling: an invoice\n", "line 2: 'billing: an invoice' could be a label"),
         ("a.txt", "billing: invoices\ncard: lost\n", "line 1: .* could be a label, or"),
         ("a.txt", "\n\n", "a.txt"),
+        ("a.csv", "id,label,parent\n1,a,\n2,b,1\n", "line 3: the parent '1' looks like an id"),
     ],
 )
 def test_what_is_unclear_is_refused(name, content, message, tmp_path):
     (tmp_path / name).write_text(content)
     with pytest.raises(DataError, match=message):
         read_descriptions(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", 'label,parent\na,-\nb,NULL\nc,"a, b"\n'),
+        ("a.csv", "label,parent\na,[]\nb,N/A\nc,\"['a', 'b']\"\n"),
+        ("a.jsonl", '{"label": "a", "parents": []}\n{"label": "c", "parents": ["a", "b"]}\n'),
+    ],
+)
+def test_parents_as_other_programs_write_them(name, content, tmp_path):
+    (tmp_path / name).write_text(content)
+    assert read_label_list(tmp_path / name).parents == {"c": ["a", "b"]}
+
+
+def test_discovered_names_merge_in_any_case_and_a_total_is_no_category(tmp_path):
+    rows = ["label,description,size", "Post,van,5", "post,depot,3", "fees,bank,2", "Total,,10"]
+    (tmp_path / "a.csv").write_text("\n".join([*rows, "other,,"]))
+    wanted = {"Post": "van, depot", "fees": "bank", "other": ""}
+    assert read_descriptions(tmp_path / "a.csv") == wanted

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from cflda.formats.tables.grid import TITLE_LINES
 from cflda.formats.tables.names import header_key
 from cflda.formats.work_file import is_work_file, read_work
 from cflda.label_tree import joined
-from cflda.labels import LabelSet
+from cflda.labels import LabelSet, label_key
 
 _HEADINGS = ("label", "labels", "category", "categories")
 DISCOVERED = ("label", "description", "size", "example")  # how the table from `discover` starts
@@ -67,10 +67,16 @@ def read_label_list(path: AnyPath, language: str | None = None) -> LabelList:
         return LabelList(read_work(path).descriptions, {}, {})
     if is_skos(path):
         return _from_skos(LabelNames(path, language=language))
-    descriptions, targets, above = dict[str, str](), dict[str, float](), list[tuple[str, str]]()
+    descriptions, targets, above = dict[str, str](), dict[str, float](), list[Entry]()
+    discovered, total = dict[str, str](), 0
     for line, label, description, kept in [(*own, {}) for own in _listed(path)] or _rows(path):
         cell = kept.get("precision")
-        above += [(label, str(kept[key])) for key in PARENT_HEADINGS if not is_blank(kept.get(key))]
+        above += [(line, label, str(kept[k])) for k in PARENT_HEADINGS if not is_blank(kept.get(k))]
+        if "size" in kept:
+            size = int(re.sub(r"\D", "", str(kept["size"]).removesuffix(".0")) or 0)
+            if len(descriptions) > 1 and size == total > 0 and not description:
+                continue  # a spreadsheet's row of totals
+            label, total = discovered.setdefault(label_key(label), label), total + size
         if "size" in kept and label in descriptions:  # Two categories are merged by their name.
             descriptions[label] = ", ".join(filter(None, [descriptions[label], description]))
         elif descriptions.setdefault(label, description) != description:
@@ -84,12 +90,22 @@ def read_label_list(path: AnyPath, language: str | None = None) -> LabelList:
                 raise DataError(path, f"{shown(label)} has another precision above", line)
     if not descriptions:
         raise DataError(path, "it names no label")
-    parents = joined(*({label: parents_in(cell, descriptions)} for label, cell in above))
+    return LabelList(descriptions, targets, _tree(path, above, descriptions))
+
+
+def _tree(path: AnyPath, cells: list[Entry], labels: Collection[str]) -> dict[str, list[str]]:
+    """From each label's cells of parents."""
+    has_numbers = any(label_key(label).isdecimal() for label in labels)
+    for line, _, cell in cells:
+        if label_key(cell).isdecimal() and not has_numbers:
+            cause = f"the parent {shown(cell)} looks like an id; write its label in its place"
+            raise DataError(path, cause, line)
+    parents = joined(*({label: parents_in(cell, labels)} for _, label, cell in cells))
     try:
-        LabelSet.of(descriptions).under(parents)
+        LabelSet.of(labels).under(parents)
     except InputError as cycle:
         raise DataError(path, str(cycle)) from None
-    return LabelList(descriptions, targets, parents)
+    return parents
 
 
 def _from_skos(vocabulary: LabelNames) -> LabelList:
