@@ -13,6 +13,7 @@ from support.encoders import needs_encoder
 from cflda import InputError, Tagger, discover
 from cflda.discovery import categories
 from cflda.discovery.clusters import _ward_joinings
+from cflda.discovery.naming import telling_words
 from cflda.tagging.descriptions import read_descriptions
 
 SUBJECTS = [
@@ -84,6 +85,19 @@ def test_beside_a_tagger_it_lists_only_what_that_lacks():
     assert len(discover(texts, 1, tagger=tagger).categories) == 1
     nothing = discover(texts[:180], tagger=tagger)
     assert (nothing.categories, set(nothing.assignments)) == ([], {-1})
+
+
+def test_chinese_categories_are_named_by_words_and_not_by_characters():
+    subjects, random = [["快递", "包裹", "物流"], ["退款", "发票", "银行"]], np.random.default_rng(0)
+    texts = ["我的" + "".join(random.choice(subjects[n % 2], 4)) for n in range(60)]
+    names = [sorted(name.split()) for name in discover(texts, 2).descriptions]
+    assert sorted(names) == sorted(map(sorted, subjects))
+
+
+def test_an_address_or_an_account_describes_no_category():
+    texts = [f"gizmo {word} mia.kowalski@example.org DE44500105175407324931" for word in "ab"]
+    words = telling_words([*generated([20])[0], *texts], np.repeat([0, 1], [20, 2]))
+    assert list(words[1]) == ["gizmo"]
 
 
 def test_wards_joinings_are_scipys():

@@ -1,6 +1,9 @@
 """A cluster's telling words, and a name made of them."""
 
+import re
+from collections import Counter
 from itertools import count
+from unicodedata import east_asian_width
 
 import numpy as np
 from scipy.special import xlogy
@@ -9,17 +12,20 @@ from sklearn.preprocessing import normalize
 from cflda.discovery.clusters import membership
 from cflda.features.counting import Counting
 from cflda.features.idle_words import FUNCTION_WORDS
+from cflda.features.private import without_private
 from cflda.features.tokenizer import Tokenizer
 from cflda.features.words import WordView
 
 LISTED, IN_A_NAME = 10, 3
 LEAST_OF_THE_BEST = 0.35  # a name's further words score at least this share of its first
 MOST_WORDS, SAME_START, LONGEST_WORD = 50_000, 5, 40
+MOST_CHARACTERS, LOOKED_AT = 4, 50_000  # in a Chinese word, and of the texts that show it
 _TOKENIZER = Tokenizer(keep_numbers=False, stop_words=FUNCTION_WORDS)
 
 
 def telling_words(texts: list[str], clusters: np.ndarray) -> list[dict[str, float]]:
     """For each cluster, the words that many of its texts have and few others do, best first."""
+    texts = without_private(texts)  # The words become descriptions, which a model keeps.
     view, counts = WordView.learn(texts, Counting(max_words=MOST_WORDS, tokenizer=_TOKENIZER))
     if not view.vocabulary:
         return [{} for _ in range(clusters.max() + 1)]
@@ -36,8 +42,13 @@ def telling_words(texts: list[str], clusters: np.ndarray) -> list[dict[str, floa
         best = [
             word for word in np.argsort(-scores, kind="stable")[: 2 * LISTED] if scores[word] > 0
         ]
-        named = [(view.vocabulary[word], float(scores[word])) for word in best]
-        found.append(dict([pair for pair in named if 1 < _width(pair[0]) <= LONGEST_WORD][:LISTED]))
+        context = "\n".join(texts[row] for row in members.indices)[:LOOKED_AT]
+        named: dict[str, float] = {}
+        for column in best:
+            word = _whole(view.vocabulary[column], context)
+            if 1 < _width(word) <= LONGEST_WORD and len(named) < LISTED:
+                named.setdefault(word, float(scores[column]))
+        found.append(named)
     return found
 
 
@@ -59,6 +70,19 @@ def name_of(words: dict[str, float], typical: list[str], taken: set[str]) -> str
     names = [" ".join(sorted(distinct[:length], key=place)) for length in lengths]
     numbered = (f"{names[0] if names else 'category'} {number}" for number in count(2))
     return next(name for source in (names, numbered) for name in source if name not in taken)
+
+
+def _whole(word: str, context: str) -> str:
+    """Chinese is counted by the character. One takes the neighbours that it mostly has."""
+    is_character = len(word) == 1 and east_asian_width(word) == "W"
+    while is_character and len(word) < MOST_CHARACTERS:
+        runs = re.findall(rf"(?=(\w{re.escape(word)}))", context)
+        runs += re.findall(rf"(?=({re.escape(word)}\w))", context)
+        longer, n_times = max(Counter(runs).items(), key=lambda pair: pair[1], default=("", 0))
+        if n_times < 2 or 3 * n_times < 2 * context.count(word):
+            break
+        word = longer
+    return word
 
 
 def _are_alike(word: str, other: str) -> bool:
