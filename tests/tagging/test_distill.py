@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
-from support.command import cflda, refusal, write_jsonl
+from support.command import ROOT, cflda, read_sample, refusal, write_jsonl
 from support.encoders import needs_encoder
 
 from cflda import InputError, Tagger
@@ -90,6 +90,19 @@ def test_true_labels_teach_and_give_an_estimate_only_where_the_teacher_never_saw
     assert list(student.tag(["gizmo"])[0]) == ["app"]
     with pytest.raises(InputError, match="lack 'other'"):
         teacher.distill(pool, (["a text"], ["other"]))
+
+
+def test_a_teacher_that_is_too_old_to_know_its_documents_allows_no_estimate():
+    teacher, (texts, labels) = Tagger.load(ROOT / "tests/storage/version_1/svm.cflda"), read_sample()
+    assert teacher.distill(texts[:60], (texts[60:], labels[60:])).held_out is None
+
+
+def test_near_copies_make_no_pool_and_0_no_target():
+    texts = [f"the courier lost my parcel {10**7 + number}" for number in range(60)]
+    with pytest.raises(InputError, match="near-copies the pool has 1 text,"):
+        pair(1)[0].distill(texts)
+    with pytest.raises(InputError, match="precision must be"):
+        pair(1)[0].distill(texts, precision=0)
 
 
 def test_a_target_precision_is_checked_on_true_labels_or_refused():

@@ -21,6 +21,7 @@ from cflda.errors import InputError
 from cflda.features.ngrams import NGRAMS, NgramView
 from cflda.features.private import without_private
 from cflda.features.words import WordView
+from cflda.formats.notes import counted
 from cflda.labels import LabelSet
 from cflda.metrics.f1 import micro_f1
 from cflda.models.linear.soft_labels import SoftRegression
@@ -33,6 +34,7 @@ MOST_WEIGHTS, ALL_CHARACTERS = 40_000_000, 20_000_000
 TAGS_SHARE = 0.5  # of a target; the rest is the teacher's probabilities
 MORE_NEGATIVES, EMPTY_TEXTS = 4, 20  # the first is times as many as a stack makes up
 MOST_HELD_OUT, FEWEST_TO_ESTIMATE = 2000, 30
+FEWEST_GROUPS = 20  # of near-copies, of which a fifth are held out
 MARGIN = 3.0  # standard errors by which the student stays less sure than its teacher
 
 
@@ -74,6 +76,11 @@ def teach(
     targets[: len(texts)] = TAGS_SHARE * lessons.tags + (1 - TAGS_SHARE) * lessons.chances
 
     groups = group_documents(texts, tags, None).groups
+    if (n_groups := len(np.unique(groups[lessons.n_true :]))) < FEWEST_GROUPS:
+        raise InputError(
+            f"Without its near-copies the pool has {counted(n_groups, 'text')}, which is too small "
+            "to distil from. Give more varied texts."
+        )
     of_pool, of_truth = _held_out(lessons, groups, seed)
     kept = np.flatnonzero(~np.isin(groups, groups[np.r_[of_pool, of_truth]]))
     kept = np.r_[kept, np.arange(len(texts), len(targets))]

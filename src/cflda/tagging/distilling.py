@@ -77,7 +77,7 @@ def _students(teacher: Model, precision: float | None) -> Specification:
     given = teacher.specification
     kept = {name: getattr(given, name) for name in ("descriptions", "parents", "one_label")}
     seed = given.estimator_params["random_state"]
-    targets = {None: precision or given.precision} | given.label_precision
+    targets = {None: given.precision if precision is None else precision} | given.label_precision
     student = Specification.of(DEFAULT_MODEL).changed(**kept, random_state=seed, precision=targets)
     return replace(student, counting=given.counting)
 
@@ -94,6 +94,7 @@ def _true_labels(
             raise InputError("The labelled documents must be texts, not word counts.")
         own = [text or "" for text in batch.texts]
         is_seen = teacher.recognises(batch.views[WORDS], own)
+        is_seen |= teacher.word_keys is None  # It is too old to know, so it may have seen any.
         if teacher.sketch is not None:
             is_seen |= resembles(teacher.sketch, teacher.own_parts(own))
         for document, text, seen in zip(batch.documents, own, is_seen.tolist(), strict=True):
