@@ -1,5 +1,6 @@
 """From the options of the verbs that train, to a tagger and what it learns from."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from cflda.cli.inputs import counting_of, is_model, read_corpus
@@ -9,6 +10,7 @@ from cflda.cli.settings import model_params
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.options import ReadOptions
+from cflda.formats.work_file import is_work_file, read_work
 from cflda.tagging.descriptions import LabelList, is_skos, read_label_list
 from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
@@ -16,12 +18,15 @@ from cflda.tagging.tagger import Tagger
 MODEL = Kind("a model", is_model, streams=False)
 
 
-def make_tagger(options: NewTagger, reading: ReadOptions) -> Tagger:
-    """Not fitted yet."""
+def make_tagger(options: NewTagger, reading: ReadOptions, data: Iterable[str] = ()) -> Tagger:
+    """Not fitted yet. A work file among the `data` has the last word on the labels' names."""
     few, precision = options.few, options.precision
-    descriptions, targets, parents = LabelList({}, {}, {})
+    labels = LabelList({}, {}, {})
     if few.descriptions:
-        descriptions, targets, parents = read_label_list(few.descriptions, reading.label_language)
+        labels = read_label_list(few.descriptions, reading.label_language)
+        for path in () if is_work_file(few.descriptions) else filter(is_work_file, data):
+            labels = labels.beside(read_work(path))
+    descriptions, targets, parents = labels
     by_label = ({} if precision is None else {None: precision}) | targets
     return Tagger(
         options.model,

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from cflda.errors import DataError
 from cflda.formats.documents import Document, Documents
 from cflda.formats.notes import Alert, listed, shown
+from cflda.formats.work_file import Work, rename_labels
 from cflda.labels import label_key
 
 NO_LABEL = "[]"
@@ -25,9 +26,12 @@ class Corrections:
 
     file: Documents
     rows: list[Document]
+    work: Work | None = None  # if the file is the labelling page's
 
     def apply(self, documents: Documents) -> None:
         """Replace labels: by id where both have ids of their own, and else by text."""
+        if self.work:
+            rename_labels(documents, self.work)
         documents.rows = self._corrected(documents, documents.rows)
 
     def _corrected(self, documents: Documents, rows: Iterable[Document]) -> Iterator[Document]:
@@ -36,7 +40,8 @@ class Corrections:
         fixes = [fix._replace(labels=()) if fix.labels == (NO_LABEL,) else fix for fix in fixes]
         if columns != documents.text_columns and columns and all(map(_REMARKS.fullmatch, columns)):
             fixes = [fix._replace(text=None) for fix in fixes] if self.file.has_ids else fixes
-        by_id = documents.has_ids and self.file.has_ids
+        # The labelling page's ids may be of several files, so it goes by the texts.
+        by_id = documents.has_ids and self.file.has_ids and self.file.format != "work"
         is_numbered = all(_id(fix).isdecimal() for fix in fixes)
         if by_id and is_numbered and self.file.format in _NUMBERING_FORMATS:
             rows = list(rows)
@@ -45,7 +50,7 @@ class Corrections:
         for row in rows:
             if fix := matcher.find(row):
                 changed += _keys(fix) != _keys(row)
-                row = row._replace(labels=fix.labels, is_blank=False)
+                row = row._replace(labels=fix.labels, is_blank=False, is_confirmed=fix.is_confirmed)
             yield row
         if disagreement := matcher.disagreement():
             fix, cause = disagreement

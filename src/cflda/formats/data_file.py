@@ -18,7 +18,7 @@ from cflda.formats.options import AnyPath, LabelUse, ReadOptions, Request
 from cflda.formats.reading import open_rows, read_table
 from cflda.formats.relabelling import Relabelling
 from cflda.formats.tables.frames import frame_columns, frame_table
-from cflda.formats.work_file import brought_up_to_date, is_work_file, read_work
+from cflda.formats.work_file import is_work_file, read_work, rename_labels, unanswered
 
 READ_OPTIONS = tuple(field.name for field in fields(ReadOptions))
 _ROWS_PER_REPORT = 200
@@ -135,7 +135,8 @@ class DataFile:
         def open_one(path: AnyPath, request: Request) -> Documents:
             documents = _open_file(path, request)
             for work in works if documents.format != "work" else ():
-                documents.rows = brought_up_to_date(documents.rows, work)
+                rename_labels(documents, work)
+                documents.rows = unanswered(documents.rows, work)
             return documents
 
         return joined(self.paths, open_one, request)
@@ -164,7 +165,8 @@ class DataFile:
                 continue
             if not opened.is_own and file.options.text_columns == (file.options.id_column,):
                 rows = [row._replace(text=None) for row in rows]
-            return Corrections(opened, rows)
+            is_work = opened.format == "work" and is_work_file(file.paths[0])
+            return Corrections(opened, rows, read_work(file.paths[0]) if is_work else None)
         raise faults[0]
 
     def _watched(self, documents: Documents, rows: Iterator[Document]) -> Iterator[Document]:

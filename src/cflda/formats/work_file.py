@@ -7,7 +7,7 @@ anything can be taken back. docs/labelling.md has the tables.
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from hashlib import blake2b
@@ -139,6 +139,22 @@ class Work:
         labels = [(label.first_name, number) for number, label in reversed(self.labels.items())]
         return {label_key(name): number for name, number in labels} | dict(labels)
 
+    @property
+    def confirmed(self) -> set[str]:
+        """The texts whose labels were doubted, and then given again. A skip confirms nothing."""
+        answers = (answer for answer in self.answers if answer.labels is not None)
+        return {text_key(answer.text) for answer in answers if answer.reason == SUSPECT}
+
+    def numbers_of(self, names: Iterable[str]) -> dict[str, int]:
+        """For those of another file's labels that are known here."""
+        known = self.by_first_name
+        return {n: number for n in names if (number := known.get(n) or known.get(label_key(n)))}
+
+    def new_names(self, numbers: Mapping[str, int]) -> dict[str, str]:
+        """Today's names for another file's labels. Those that were merged away come last."""
+        in_order = sorted(numbers, key=lambda n: self.labels[numbers[n]].merged_into is not None)
+        return {name: self.names([numbers[name]])[0] for name in in_order}
+
 
 @contextmanager
 def checked(database: sqlite3.Connection, name: object) -> Iterator[None]:
@@ -190,26 +206,35 @@ def read(source: Source, request: Request) -> Documents:
         raise source.error("no text is labelled yet")
 
     def rows() -> Iterator[Document]:
+        confirmed = work.confirmed
         for key, answer in work.labelled.items():
             labels = None if request.labels == "ignored" else tuple(work.names(answer.labels or ()))
-            is_confirmed = SUSPECT in work.reasons[key]
             yield Document(
-                answer.text_id, answer.id, labels, answer.text, is_confirmed=is_confirmed
+                answer.text_id, answer.id, labels, answer.text, is_confirmed=key in confirmed
             )
 
     return Documents(source, "work", "text", True, rows(), has_ids=True, is_own=True)
 
 
-def brought_up_to_date(documents: Iterable[Document], work: Work) -> Iterator[Document]:
-    """Another file's documents with the page's names, and without those that it has answers for."""
-    numbers = work.by_first_name
+def rename_labels(documents: Documents, work: Work) -> None:
+    """Give another file's labels the names that they have in the page."""
 
-    def name(label: str) -> str:
-        number = numbers.get(label) or numbers.get(label_key(label))
-        return label if number is None else work.names([number])[0]
+    names = work.new_names(work.by_first_name)
 
+    def today(label: str) -> str:
+        return names.get(label) or names.get(label_key(label), label)
+
+    def renamed(labels: Iterable[str]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(today, labels)))
+
+    documents.label_names = list(renamed(documents.label_names))
+    documents.rows = (
+        row._replace(labels=renamed(row.labels)) if row.labels else row for row in documents.rows
+    )
+
+
+def unanswered(documents: Iterable[Document], work: Work) -> Iterator[Document]:
+    """Another file's documents, without those whose labels the page's answers replace."""
     for document in documents:
-        if document.labels is None:
+        if document.labels is None or text_key(document.text or "") not in work.labelled:
             yield document
-        elif text_key(document.text or "") not in work.labelled:
-            yield document._replace(labels=tuple(dict.fromkeys(map(name, document.labels))))

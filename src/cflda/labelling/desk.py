@@ -143,7 +143,7 @@ class Desk:
             if is_final or RANDOM not in work.reasons[key]
         }
         unlabelled = {k: pool.texts[k].text for k in pool.first(keys, work.reasons, n_unlabelled)}
-        renamed = {name: work.names([number])[0] for name, number in self._numbers.items()}
+        renamed = work.new_names(self._numbers)
         return Lesson(answers, work.descriptions, renamed, self.one_label, unlabelled)
 
     def trial(self) -> dict[str, str]:

@@ -13,10 +13,12 @@ from cflda.core.trainers.choice import choose_trainer
 from cflda.core.training import train
 from cflda.features.corpus import Corpus
 from cflda.formats.work_file import text_key
-from cflda.label_tree import Parents, joined
+from cflda.label_tree import joined
+from cflda.labels import LabelSet
 from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.batches import EVERY_DOCUMENT, Batch, corpus_batches
 from cflda.tagging.cutoff import Cutoff
+from cflda.tagging.descriptions import renamed_targets, renamed_tree
 from cflda.tagging.inputs import text_batches, training_corpus
 from cflda.tagging.persistence import save_model
 from cflda.tagging.picking import doubts, pick_among
@@ -92,12 +94,12 @@ class Learner:
 
     def _specification(self, lesson: Lesson) -> Specification:
         given, renamed = self.specification, lesson.renamed
-        targets = {renamed.get(name, name): p for name, p in given.label_precision.items()}
+        tree = renamed_tree(joined(self.labelled.label_parents or {}, given.parents), renamed)
         told: dict[str, Any] = {"descriptions": lesson.descriptions, "one_label": lesson.one_label}
         return replace(
             given,
-            parents=_renamed_tree(joined(self.labelled.label_parents or {}, given.parents), lesson),
-            label_precision={n: p for n, p in targets.items() if n in lesson.descriptions},
+            parents=dict(LabelSet.of(lesson.descriptions).under(tree).parents),
+            label_precision=renamed_targets(given.label_precision, renamed, lesson.descriptions),
             counting=self.labelled.counting or given.counting,
             **{name: value for name, value in told.items() if name in self._heeded},
         )
@@ -126,17 +128,6 @@ class Learner:
             dates=None if given.dates is None else np.r_[given.dates, np.full(n_answers, np.nan)],
             group_column=given.group_column,
         )
-
-
-def _renamed_tree(parents: Parents, lesson: Lesson) -> dict[str, list[str]]:
-    """A child that was merged into its parent is no longer below it."""
-    pairs = [
-        (lesson.renamed.get(child, child), lesson.renamed.get(parent, parent))
-        for child, own in parents.items()
-        for parent in own
-    ]
-    kept = [{child: [up]} for child, up in pairs if child != up]
-    return dict(joined(*kept))
 
 
 def _scored(model: Model, texts: dict[str, str]) -> list[tuple[Batch, Scored]]:

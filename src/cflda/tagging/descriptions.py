@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -20,8 +20,8 @@ from cflda.formats.source import Source
 from cflda.formats.tables.column_profile import is_blank, read_share
 from cflda.formats.tables.grid import TITLE_LINES
 from cflda.formats.tables.names import header_key
-from cflda.formats.work_file import is_work_file, read_work
-from cflda.label_tree import joined
+from cflda.formats.work_file import Work, is_work_file, read_work
+from cflda.label_tree import LabelTree, Parents, joined
 from cflda.labels import LabelSet, label_key
 
 _HEADINGS = ("label", "labels", "category", "categories")
@@ -44,6 +44,39 @@ class LabelList(NamedTuple):
     descriptions: dict[str, str]
     targets: dict[str, float]
     parents: dict[str, list[str]]
+
+    def beside(self, work: Work) -> "LabelList":
+        """With the labels renamed, merged and removed as they were in the labelling page."""
+        names, in_use = work.new_names(work.numbers_of(self.descriptions)), work.in_use
+        parts: dict[str, list[str]] = {}
+        for label, description in self.descriptions.items():
+            if label not in names or names[label] in in_use:
+                parts.setdefault(names.get(label, label), []).append(description)
+        descriptions = {label: ", ".join(filter(None, own)) for label, own in parts.items()}
+        targets = renamed_targets(self.targets, names, descriptions)
+        return LabelList(descriptions, targets, renamed_tree(self.parents, names))
+
+
+def renamed_targets(
+    targets: Mapping[str, float], names: Mapping[str, str], labels: Collection[str]
+) -> dict[str, float]:
+    """For those that are still `labels`. Merged ones keep the highest of their targets."""
+    rising = sorted(targets.items(), key=lambda pair: pair[1])
+    return {new: target for old, target in rising if (new := names.get(old, old)) in labels}
+
+
+def renamed_tree(parents: Parents, names: Mapping[str, str]) -> dict[str, list[str]]:
+    """Labels with one new name take the place of the first, and the children of all."""
+    spelled, firsts = LabelSet.of(names).name, {new: old for old, new in reversed([*names.items()])}
+    merged = names.keys() - firsts.values()
+    pairs = [(spelled(child), spelled(up)) for child, own in parents.items() for up in own]
+    tree: dict[str, list[str]] = {}
+    for child, up in sorted(pairs, key=lambda pair: pair[1] in merged):
+        new_child, new_up = names.get(child, child), names.get(up, up)
+        is_cycle = up in merged and new_child in LabelTree(tree).closed([new_up])
+        if child not in merged and not is_cycle:
+            tree.setdefault(new_child, []).append(new_up)
+    return joined(tree)
 
 
 def read_descriptions(path: AnyPath) -> dict[str, str]:

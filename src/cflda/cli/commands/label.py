@@ -26,7 +26,7 @@ def run(options: Label) -> None:
         raise InputError(f"{model_path}: the answers and the model can't share this. Give -o.")
     saved = outputs_of(options, options.work).claim(model_path, MODEL)
     reading = options.reading
-    tagger = make_tagger(options.tagger, reading)
+    tagger = make_tagger(options.tagger, reading, options.labelled or ())
     labelled = labelled_corpus(options.labelled, options.tagger, reading)
     pool = beside_labelled(options.pool, reading) if options.labelled else None
     resolve_name(PAGE)(

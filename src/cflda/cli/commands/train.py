@@ -18,7 +18,8 @@ def run(options: Train) -> None:
     """Train the named model and save it. What can be refused is refused before the work."""
     saved = outputs_of(options).claim(options.output, MODEL)
     name, few = options.tagger.model, options.tagger.few
-    tagger, start = make_tagger(options.tagger, options.reading), time.perf_counter()
+    tagger = make_tagger(options.tagger, options.reading, options.data or ())
+    start = time.perf_counter()
     corpus = labelled_corpus(options.data, options.tagger, options.reading)
     unlabelled = unlabelled_texts(options.tagger, options.reading, corpus)
     with progress_bar(f"Training {name}") as update:
