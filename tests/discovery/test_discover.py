@@ -88,7 +88,10 @@ def test_beside_a_tagger_it_lists_only_what_that_lacks():
 
 
 def test_chinese_categories_are_named_by_words_and_not_by_characters():
-    subjects, random = [["快递", "包裹", "物流"], ["退款", "发票", "银行"]], np.random.default_rng(0)
+    subjects, random = (
+        [["快递", "包裹", "物流"], ["退款", "发票", "银行"]],
+        np.random.default_rng(0),
+    )
     texts = ["我的" + "".join(random.choice(subjects[n % 2], 4)) for n in range(60)]
     names = [sorted(name.split()) for name in discover(texts, 2).descriptions]
     assert sorted(names) == sorted(map(sorted, subjects))

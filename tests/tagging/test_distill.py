@@ -93,12 +93,15 @@ def test_true_labels_teach_and_give_an_estimate_only_where_the_teacher_never_saw
 
 
 def test_a_teacher_that_is_too_old_to_know_its_documents_allows_no_estimate():
-    teacher, (texts, labels) = Tagger.load(ROOT / "tests/storage/version_1/svm.cflda"), read_sample()
+    teacher, (texts, labels) = (
+        Tagger.load(ROOT / "tests/storage/version_1/svm.cflda"),
+        read_sample(),
+    )
     assert teacher.distill(texts[:60], (texts[60:], labels[60:])).held_out is None
 
 
 def test_near_copies_make_no_pool_and_0_no_target():
-    texts = [f"the courier lost my parcel {10**7 + number}" for number in range(60)]
+    texts = [f"courier depot parcel kab lod {10**7 + number}" for number in range(60)]
     with pytest.raises(InputError, match="near-copies the pool has 1 text,"):
         pair(1)[0].distill(texts)
     with pytest.raises(InputError, match="precision must be"):

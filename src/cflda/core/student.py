@@ -66,8 +66,10 @@ def teach(
         WordView.learn(texts, counting),
         NgramView.learn_within(ALL_CHARACTERS, texts, counting),
     )
-    if not words.vocabulary or not tags.nnz:
-        raise InputError("These texts share no words, or the teacher gives none of them a label.")
+    if not words.vocabulary:
+        raise InputError("These texts share no words, so a student can learn nothing from them.")
+    if not tags.nnz:
+        raise InputError("The teacher gives none of these texts a label. Are they on its topic?")
     # Made-up texts of no label show the student when to hold back, as the teacher does.
     negatives = synthetic_negatives(texts, words, counts, tags, MORE_NEGATIVES * len(texts))
     negatives += [""] * EMPTY_TEXTS
