@@ -7,12 +7,13 @@ import warnings
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from threading import Lock, Thread
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cflda.errors import CfldaError, InputError
-from cflda.features.sentences import remembering
 from cflda.formats.notes import quietly
-from cflda.labelling.learner import Learner
+
+if TYPE_CHECKING:
+    from cflda.labelling.learner import Learner
 
 NICENESS = 10
 
@@ -20,7 +21,7 @@ NICENESS = 10
 class Background:
     """Calls a learner's methods, one at a time. If its process dies, the next call starts one."""
 
-    def __init__(self, learner: Learner) -> None:
+    def __init__(self, learner: "Learner") -> None:
         self._learner, self._turn, self._is_closed = learner, Lock(), False
         self._process: Any = None
 
@@ -60,6 +61,9 @@ def _answer_calls(pipe: Connection) -> None:
     with suppress(AttributeError, OSError):
         os.nice(NICENESS)
     warnings.simplefilter("ignore")
+    # Slow imports wait until now, since a Ctrl-C during one would print a traceback.
+    from cflda.features.sentences import remembering
+
     with suppress(EOFError, OSError), quietly():
         learner = pipe.recv()
         with remembering(learner.n_jobs):

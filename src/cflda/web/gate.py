@@ -52,9 +52,9 @@ def refusal(error: Exception) -> Response:
     """The answer to a request that raised an error."""
     if isinstance(error, HTTPException):
         return json_response({"error": error.detail}, error.status_code, error.headers)
-    if isinstance(error, DataError):
+    if isinstance(error, DataError) and error.line is not None:
         return json_response({"error": f"Text {error.line}: {error.cause}."}, 422)
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | DataError):
         return json_response({"error": str(error)}, 422)
     # The error's own message may quote a text.
     stack = "".join(traceback.format_tb(error.__traceback__))

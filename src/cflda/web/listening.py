@@ -22,6 +22,8 @@ def run(app: ASGIApp, listener: socket.socket, announce: Callable[[str], object]
     # A failure's stack has many lines, and the command's notes are one line each.
     failures = logging.getLogger(FAILURES)
     failures.handlers, failures.propagate = [logging.StreamHandler()], False
+    # A second Ctrl-C cancels whatever runs, and uvicorn would print a traceback for each part.
+    logging.getLogger("uvicorn.error").addFilter(lambda _: not server.force_exit)
     # uvicorn raises the signal again when it has finished, which would be a failure's status.
     signal.signal(signal.SIGTERM, server.handle_exit)
     address, port, *_ = listener.getsockname()
