@@ -1,6 +1,9 @@
 """`cflda label` with its learner, through the API."""
 
 import signal
+import socket
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import psutil
@@ -29,7 +32,8 @@ def test_from_no_labels_at_all_to_a_model():
         assert (
             "app" in dict(page.api(f"text?key={hit['key']}")["text"]["likeliest"]) or hit["labels"]
         )
-        assert page.api("save", {}) == {"path": "answers.cflda", "documents": 60}
+        saved = page.api("save", {})
+        assert saved == {"path": "answers.cflda", "documents": 60, "withheld_labels": []}
 
         # The learner may die, and the program may be told to end. Neither leaves a process.
         for child in psutil.Process(page.process.pid).children():
@@ -40,6 +44,28 @@ def test_from_no_labels_at_all_to_a_model():
         assert page.process.wait() == 0
         wait_until(lambda: not any(map(is_alive, children)))
     assert "delivery" in Tagger.load("answers.cflda").tag(["My parcel never arrived"])[0]
+
+
+def test_a_second_ctrl_c_ends_it_without_a_traceback():
+    def has_stopped_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", page.port)) != 0
+
+    head = "POST /api/save HTTP/1.1\r\nHost: localhost\r\nContent-Length: 2\r\n\r\n"
+    with labelling() as page, socket.create_connection(("127.0.0.1", page.port)) as unfinished:
+        unfinished.sendall(head.encode())
+        page.api("text")
+        page.process.send_signal(signal.SIGINT)
+        wait_until(has_stopped_listening)
+        page.process.send_signal(signal.SIGINT)
+        assert page.process.stderr.read() == "Interrupted.\n"
+
+
+def test_a_file_that_is_damaged_meanwhile_is_named():
+    with labelling() as page:
+        with closing(sqlite3.connect("answers.db", isolation_level=None)) as database:
+            database.execute("DROP TABLE answers")
+        assert page.get("/api/text").json()["error"].startswith("answers.db: the file is damaged")
 
 
 def is_alive(process):

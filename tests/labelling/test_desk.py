@@ -134,6 +134,51 @@ def test_the_curve_is_of_the_random_answers_alone():
         assert np.allclose(wilson(hits / n, n)[1:], ends, atol=1e-4)
 
 
+def test_texts_with_no_label_and_no_tag_neither_raise_f1_nor_narrow_its_interval():
+    desk = open_desk()
+    asked = [answer(desk, []) for _ in range(180)]
+    desk.store.add_trial(10, {text["key"]: [] for text in asked})
+    assert curve(desk.work, desk.store.trials, one_label=False) == []
+    for text in asked[:45:9]:
+        answer(desk, ["a"], text["key"])
+    [point] = curve(desk.work, desk.store.trials, one_label=False)
+    assert (point.texts, point.score) == (5, 0)
+    assert point.high > 0.5
+    answer(desk, None)
+    assert desk.counts()["random_skipped"] == 1
+
+
+@pytest.mark.parametrize("name", ["a", "A"])
+def test_an_undo_brings_back_a_removed_label(name):
+    desk = open_desk()
+    text = answer(desk, ["a"])
+    answer(desk, ["b"], text["key"])
+    desk.store.change_label(desk.number_of("a"), is_removed=True)
+    if name == "A":
+        desk.store.add_label(name)
+    desk.undo(desk.work.answers[-1].id)
+    assert set(desk.work.in_use) == {name, "b"}
+    assert saved() == {text["text"]: [name]}
+
+
+def test_an_undone_text_from_a_search_does_not_take_the_place_of_the_next():
+    desk = open_desk()
+    waiting = desk.shown()["text"]
+    answer(desk, ["a"], desk.pool.to_pick_from[-1])
+    desk.undo(desk.work.answers[-1].id)
+    assert desk.shown()["text"] == waiting
+
+
+def test_a_restart_renews_a_pages_labels_and_repeats_no_description():
+    desk = open_desk()
+    assert (
+        desk.shown()["label_changes"] != open_desk(descriptions={"c": ""}).shown()["label_changes"]
+    )
+    desk.store.change_label(desk.number_of("b"), merged_into=desk.number_of("a"))
+    again = open_desk(descriptions=read_descriptions("answers.db"))
+    assert again.work.descriptions["a"] == "the first, the second"
+
+
 def test_the_first_version_of_the_file_opens(model):
     wanted = {"Où est mon colis ?": ["delivery"], "Two things": ["billing", "delivery"], "Hi": []}
     Path("a.db").write_bytes(FROZEN.read_bytes())
@@ -173,3 +218,11 @@ def test_no_other_file_is_taken_for_the_work_or_replaced_by_the_model():
     assert "exists already" in refusal("label", pool, "--work", "notes.db")
     assert "can't share" in refusal("label", pool, "--work", "a.cflda")
     assert sorted(path.name for path in Path().iterdir()) == ["notes.cflda", "pool.jsonl"]
+
+
+def test_a_model_that_nobody_named_is_kept_and_a_bad_place_gets_a_message(model):
+    pool = write_jsonl(Path("pool.jsonl"), [{"text": "a text"}])
+    Path("a.cflda").write_bytes(Path(model).read_bytes())
+    assert "isn't from these answers" in refusal("label", pool, "--work", "a.db", "--port", 0)
+    Path("b.db").symlink_to("gone/b.db")
+    assert "can't be used" in refusal("label", pool, "--work", "b.db", "--port", 0)

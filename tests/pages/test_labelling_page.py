@@ -95,3 +95,36 @@ def test_several_labels_among_thousands_on_a_phone(visit):
         assert shown == set(texts[2:4])
         press(page, "Escape", "/", "=DHL", "Enter")
         expect(page.locator("#text")).to_have_attribute("dir", "rtl")
+
+
+def test_no_slip_of_the_hand_gives_an_answer_that_nobody_meant(visit):
+    with labelling(*CATEGORIES, "--many-labels") as server:
+        server.settle()
+        page = visit(server.address)
+        press(page, "/", "=parcel courier", "Enter")
+        marked = page.locator("[aria-pressed=true] bdi")
+        expect(marked).to_contain_text(["delivery"])
+        text = press(page, "l", "=delivery", "Enter", "l", "=account", "Enter")
+        marks = marked.all_text_contents()
+        assert {"delivery", "account"} <= set(marks)
+
+        full = {"status": 422, "json": {"error": "The disk is full."}}
+        page.route("**/api/answer", lambda route: route.fulfill(**full), times=1)
+        assert press(page, "Enter") == text
+        expect(page.locator("#message")).to_have_text("The disk is full.")
+        assert marked.all_text_contents() == marks
+
+        page.locator("#accept").click()
+        second = press(page, "Shift")
+        page.locator("#none").dispatch_event("click", {"detail": 2})
+        assert press(page, "Shift") == second
+        page.locator("#none").focus()
+        page.keyboard.down("Enter")
+        third = press(page, "Shift")
+        page.keyboard.down("Enter")
+        page.keyboard.down("Enter")
+        assert press(page, "Shift") == third
+        assert saved() == {text: sorted(marks), second: []}
+
+        page.locator("body").dispatch_event("keydown", {"key": "г", "code": "KeyU"})
+        assert press(page, "Shift") == second

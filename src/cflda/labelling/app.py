@@ -160,7 +160,7 @@ class Api:
         if not self.desk.work.in_use:
             raise InputError("There is no label yet.")
         self.check_model_path()
-        return {"path": self.model_path, "documents": await self.rounds.save(self.model_path)}
+        return {"path": self.model_path} | await self.rounds.save(self.model_path)
 
 
 def make_app(
@@ -178,9 +178,11 @@ def make_app(
     @asynccontextmanager
     async def learning(_: Any) -> AsyncIterator[None]:
         task = asyncio.create_task(rounds.run())
-        yield
-        task.cancel()
-        background.close()
+        try:
+            yield
+        finally:  # A second Ctrl-C cancels this, and must not wait for the learner.
+            task.cancel()
+            background.close()
 
     async def page(_: Request) -> Response:
         stream, nonce = io.StringIO(), secrets.token_urlsafe()

@@ -30,6 +30,8 @@ def curve(work: Work, trials: dict[int, Trial], one_label: bool) -> list[Point]:
     points = []
     for n_answers, tags in trials.items():
         pairs = [(true, set(work.names(tags[key]))) for key, true in truth.items() if key in tags]
+        if not one_label:  # A text with no label and no tag says nothing about F1.
+            pairs = [(true, given) for true, given in pairs if true or given]
         if len(pairs) < FEWEST_TEXTS:
             continue
         if one_label:
@@ -37,10 +39,9 @@ def curve(work: Work, trials: dict[int, Trial], one_label: bool) -> list[Point]:
         else:
             # F1 is 2J / (1 + J), for the share J of hits. A text's tags aren't independent, so the
             # interval counts texts.
-            hits, every = (
-                sum(len(how(*pair)) for pair in pairs) for how in (set.__and__, set.__or__)
-            )
-            figures = [2 * j / (1 + j) for j in wilson(hits / every if every else 1, len(pairs))]
+            hits = sum(len(true & given) for true, given in pairs)
+            every = sum(len(true | given) for true, given in pairs)
+            figures = [2 * j / (1 + j) for j in wilson(hits / every, len(pairs))]
         points.append(Point(n_answers, len(pairs), *figures))
     return points
 

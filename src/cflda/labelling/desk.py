@@ -12,6 +12,7 @@ from cflda.formats.work_file import FOUND, PICKED, RANDOM, SUSPECT, Work, text_k
 from cflda.labelling.learner import Advice, Lesson, Suggestion
 from cflda.labelling.pool import ONE_IN, Pool, Text, by_key
 from cflda.labelling.store import Store
+from cflda.labels import LabelSet
 
 SUSPECTS_APART = 3  # questions
 DRAWS_AHEAD = 300  # that each model tags before anybody has labelled them
@@ -54,6 +55,7 @@ class Desk:
         self._advice, self._suspects = Advice([], {}, {}), dict[str, Suggestion]()
         self._advised_labels: dict[str, int] = {}
         self._question: Question | None = None
+        self._keep_given_labels()
 
     @property
     def work(self) -> Work:
@@ -105,7 +107,9 @@ class Desk:
             if answer.id == number:
                 self.store.undo(number)
                 self.texts.setdefault(key := text_key(answer.text), Text(*answer[1:3]))
-                self._question = Question(key, answer.reason)
+                self._keep_given_labels()
+                if answer.reason != FOUND:
+                    self._question = Question(key, answer.reason)
                 return key
         return None
 
@@ -130,6 +134,7 @@ class Desk:
             "answers": len(labelled),
             "random": sum(RANDOM in reasons[key] for key in labelled),
             "skipped": len(reasons) - len(labelled),
+            "random_skipped": sum(RANDOM in reasons[key] for key in reasons.keys() - labelled),
             "left": len(self.pool.texts) - sum(key in self.pool.texts for key in reasons),
         }
 
@@ -157,6 +162,16 @@ class Desk:
         """From a model that knew the labels by these names."""
         self._advice, self._advised_labels = advice, self._advised_labels | labels
         self._suspects = advice.suspects if is_review else self._suspects
+
+    def _keep_given_labels(self) -> None:
+        """A removed label that a text has again comes back, as part of any that took its name."""
+        answered = {key: own.labels or [] for key, own in self.work.labelled.items()}
+        given = set(chain.from_iterable((self._given | answered).values()))
+        for number in set(map(self.work.label_now, given)):
+            if (label := self.work.labels[number]).is_removed:
+                in_use = self.work.in_use
+                namesake = in_use.get(LabelSet.of(in_use).name(label.name))
+                self.store.change_label(number, is_removed=False, merged_into=namesake)
 
     def _questions(self) -> Iterator[Question]:
         """In the order of their turn. Some are answered already."""

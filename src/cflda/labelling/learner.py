@@ -19,7 +19,7 @@ from cflda.models.stacking.decision_rule import Scored
 from cflda.tagging.batches import EVERY_DOCUMENT, Batch, corpus_batches
 from cflda.tagging.cutoff import Cutoff
 from cflda.tagging.descriptions import renamed_targets, renamed_tree
-from cflda.tagging.inputs import text_batches, training_corpus
+from cflda.tagging.inputs import empty_corpus, text_batches, training_corpus
 from cflda.tagging.persistence import save_model
 from cflda.tagging.picking import doubts, pick_among
 from cflda.tagging.reviewer import review
@@ -64,6 +64,8 @@ class Learner:
         """The texts of the `trial` are only tagged. With `doubt`, it reviews the labels too."""
         specification = replace(self._specification(lesson), precision=None, label_precision={})
         corpus = self._corpus(lesson, without={*lesson.answers, *trial})
+        if not corpus.Y.nnz:  # Until some text has a label, the labels' names go on suggesting.
+            corpus = empty_corpus(corpus.counting or specification.counting)
         # Learning from the unlabelled texts would make a round several times as long.
         model = train(specification, corpus, n_jobs=self.n_jobs)
         keys, suggestions = [*lesson.unlabelled, *trial], list[Suggestion]()
@@ -78,15 +80,16 @@ class Learner:
         suspects = _suspects(model, corpus) if doubt and corpus.texts else {}
         return Advice(picks, dict(zip(keys, suggestions, strict=True)), suspects)
 
-    def save(self, lesson: Lesson, path: str) -> int | None:
-        """Train on all that there is, and return the number of documents."""
+    def save(self, lesson: Lesson, path: str) -> dict[str, Any]:
+        """Train on all that there is. Says on how many documents, and what it will never give."""
         specification, corpus = self._specification(lesson), self._corpus(lesson, {*lesson.answers})
         unlabelled = [*lesson.unlabelled.values(), *self.unlabelled]
         unlabelled = unlabelled if "unlabelled" in self._heeded else []
         model = train(specification, corpus, unlabelled, self.n_jobs)
         # Picked texts are the hard ones, so holding those out estimates nothing that users meet.
         save_model(replace(model, held_out=None) if lesson.answers else model, path)
-        return model.documents
+        withheld = model.held_out.withheld_labels if model.held_out else []
+        return {"documents": model.documents, "withheld_labels": withheld}
 
     @property
     def _heeded(self) -> set[str]:

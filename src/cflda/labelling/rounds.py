@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from typing import Any
 
 from cflda.errors import InputError
 from cflda.labelling.background import Background
@@ -51,8 +52,8 @@ class Rounds:
             if n_texts < len(desk.pool.to_pick_from) or desk.n_labelled >= next_review:
                 n_texts = min(GROWTH * n_texts, MOST_UNLABELLED)
 
-    async def save(self, path: str) -> int:
-        """Train on everything, and return the number of documents."""
+    async def save(self, path: str) -> dict[str, Any]:
+        """Train on everything, and return what the learner says of the model."""
         lesson = self._desk.lesson(MOST_UNLABELLED, is_final=True)
         return await asyncio.to_thread(self._background.call, "save", lesson, path)
 

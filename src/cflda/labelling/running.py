@@ -1,13 +1,17 @@
 """Running the labelling page as a program."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
 
 from cflda.encoders.source import find
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.documents import Document
+from cflda.formats.work_file import text_key
 from cflda.labelling.app import make_app
 from cflda.labelling.background import Background
 from cflda.labelling.desk import Desk
@@ -41,6 +45,10 @@ def label_texts(
     with text_documents(pool, labelled.text_columns or None, "the pool") as documents:
         if not (texts := by_key(documents)):
             raise DataError(pool, "there is no text to label")
+    if specification.blank_labels == "none":
+        labelled = replace(labelled, blank_rows=None)
+    else:
+        labelled = _without_waiting(labelled, texts)
     if specification.encoder:
         find(specification.encoder)  # so that a download, or a mistake, shows here
     with listening(*resolved(LOOPBACK, port), port) as listener, closing(Store(work)) as store:
@@ -53,6 +61,12 @@ def label_texts(
             names = list(map(str, pool.paths))
             app = make_app(desk, background, names, model_path, check_model_path, allowed_hosts)
             run(app, listener, lambda url: say(f"Labelling at {url}. {work} keeps each answer."))
+
+
+def _without_waiting(corpus: Corpus, pool: Container[str]) -> Corpus:
+    """A blank row that is in the pool is not labelled yet, whatever its text is like."""
+    waiting = [row.is_blank and text_key(row.text or "") in pool for row in _documents(corpus)]
+    return corpus.take(np.flatnonzero(np.logical_not(waiting))) if any(waiting) else corpus
 
 
 def _documents(corpus: Corpus) -> list[Document]:

@@ -1,6 +1,7 @@
 """Writing the labelling page's file. Each change is on disk when its method returns."""
 
 import json
+import secrets
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -26,17 +27,18 @@ class Store:
             raise DataError(path, "this is not a file from cflda label. Give --work a new name")
         file.parent.mkdir(parents=True, exist_ok=True)
         # A rollback journal, unlike a write-ahead log, leaves everything in the one file.
-        self._database = sqlite3.connect(
-            file.resolve(), isolation_level=None, check_same_thread=False
-        )
         with self._faults():
+            self._database = sqlite3.connect(
+                file.resolve(), isolation_level=None, check_same_thread=False
+            )
             self._database.execute("PRAGMA synchronous = EXTRA")
             if not self._database.execute("PRAGMA page_count").fetchone()[0]:
                 self._database.executescript(
                     f"BEGIN; {work_file.SCHEMA} PRAGMA application_id = {work_file.APPLICATION_ID};"
                     f"PRAGMA user_version = {work_file.VERSION}; COMMIT;"
                 )
-        self.changes = self.label_changes = 0
+        # A page that stays open over a restart must not take its labels for today's.
+        self.changes, self.label_changes = 0, secrets.randbits(40)
         self.trials: dict[int, Trial] = {}
         self._read()
 
@@ -70,7 +72,7 @@ class Store:
     def adopt(self, descriptions: Mapping[str, str]) -> dict[str, int]:
         """The numbers of other files' labels. Any new ones are added, and descriptions renewed."""
         known, apart, numbers = self.work.by_first_name, shared_keys(descriptions), {}
-        in_use = self.work.in_use
+        in_use, described = self.work.in_use, self.work.descriptions
         today = LabelSet.of(in_use)
         with self._faults(), self._database:
             self._database.execute("BEGIN")
@@ -81,7 +83,7 @@ class Store:
                 elif number and name not in self.work.labels[number][:2]:  # its name, or its first
                     number = None
                 numbers[name] = number = number or self._add(name)
-                if description:
+                if description and description != described.get(name):
                     self._change_label(number, description=description)
         self._read()
         return numbers

@@ -25,6 +25,12 @@ def run(options: Label) -> None:
     if Path(model_path).resolve() == Path(options.work).resolve():
         raise InputError(f"{model_path}: the answers and the model can't share this. Give -o.")
     saved = outputs_of(options, options.work).claim(model_path, MODEL)
+    is_anothers = Path(model_path).exists() and not Path(options.work).exists()
+    if is_anothers and not (options.output or options.force):
+        raise InputError(
+            f"{model_path} exists already, and isn't from these answers. Say where to save the "
+            "model with -o."
+        )
     reading = options.reading
     tagger = make_tagger(options.tagger, reading, options.labelled or ())
     labelled = labelled_corpus(options.labelled, options.tagger, reading)

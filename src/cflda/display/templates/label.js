@@ -8,7 +8,7 @@ const REASONS = {
 };
 const MOST_MATCHES = 8, MOST_LISTED = 300, POLL_MS = 1500, FEWEST_TO_TELL = 30;
 let shown = {text: null, last: null}, labels = [], labelChanges = null;
-let choices = [], chosen = new Set(), isTouched = false, isBusy = false;
+let choices = [], chosen = new Set(), isTouched = false, hasMarks = false, isBusy = false;
 let matches = [], match = 0, hitKeys = [];
 
 function make(tag, attributes, ...children) {
@@ -59,9 +59,12 @@ async function act(work, where = $("message")) {
 async function show(state) {
   if (state.label_changes !== labelChanges) useLabels(await api("labels"));
   const {text, last} = state, isNew = text?.key !== shown.text?.key;
+  // After a failed answer, say, the suggestions must not take the place of a person's marks.
+  const keepsMarks = text && hasMarks && !isNew && !state.one_label && text.answer === shown.text.answer;
+  const marks = labels.map(own => own.name).filter(name => chosen.has(name));
   shown = state;
-  isTouched = false;
-  chosen = new Set(text ? text.labels ?? text.suggested : []);
+  isTouched = hasMarks = keepsMarks;
+  chosen = new Set(keepsMarks ? marks : text ? text.labels ?? text.suggested : []);
   choices = text ? [...new Set([...chosen, ...text.suggested, ...text.likeliest.map(([name]) => name)])] : [];
   if (text && labels.length <= 9) choices = labels.map(own => own.name); // so that each keeps its key
   $("reason").textContent = text ? REASONS[text.reason] : "";
@@ -90,7 +93,7 @@ function choose(name) {
   if (shown.one_label) return answer([name]);
   if (!chosen.delete(name)) chosen.add(name);
   if (!choices.includes(name)) choices.push(name);
-  isTouched = true;
+  isTouched = hasMarks = true;
   drawChoices();
 }
 
@@ -105,6 +108,7 @@ const answer = names => shown.text && act(async () => {
     if (error.status === 409 || error.status === 422) await show(await textWith(key));
     throw error;
   }
+  hasMarks = false;
   hitKeys = hitKeys.filter(other => other !== key);
   await show(hitKeys.length ? await textWith(hitKeys[0]) : state);
   if (!hitKeys.length) endSearch();
@@ -156,6 +160,7 @@ async function take({name, isNew}) {
   if (isNew) await act(async () => { useLabels(await api("name", {name})); added = labels.at(-1).name; });
   if (isNew && !added) return;
   endFinding();
+  chosen.delete(name); // so that one that was suggested is marked, and not unmarked
   choose(added ?? name);
 }
 
@@ -256,9 +261,10 @@ async function drawProgress() {
   if (!now) return;
   $("counts").textContent = `${counted(now.answers, "answer")}, ${now.skipped.toLocaleString("en")} skipped, ${counted(now.left, "text")} left.`;
   drawCurve(now.curve);
+  const skipped = now.random_skipped ? ` That leaves out ${now.random_skipped} that you skipped, which may be harder.` : "";
   $("score").textContent = last
-    ? `Its ${now.measure} is ${percent(last.score)} (95% interval: ${percent(last.low)} to ${percent(last.high)}), on ${counted(last.texts, "random text")} that it never learned from. ${last.texts < FEWEST_TO_TELL ? "That is too few to tell much." : "When the curve is flat, more answers add little."}`
-    : "Every ninth text is drawn at random, to measure the model. The curve starts with five of those.";
+    ? `Its ${now.measure} is ${percent(last.score)} (95% interval: ${percent(last.low)} to ${percent(last.high)}), on ${counted(last.texts, "random text")} that it never learned from.${skipped} ${last.texts < FEWEST_TO_TELL ? "That is too few to tell much." : "When the curve is flat, more answers add little."}`
+    : "Every ninth text is drawn at random, to measure the model. The curve starts with five of those that have a label or a tag.";
   $("model").textContent = now.problem ? `No new model yet. ${now.problem}`
     : now.is_training ? "Learning…" : now.learned_from === null ? "Add a label to begin." : "";
   // A text that came before the first model gets its suggestions now, if nobody has begun on it.
@@ -273,8 +279,9 @@ $("save").onclick = async () => {
   $("save").disabled = true;
   $("saved").textContent = "Training on every answer…";
   try {
-    const {path, documents} = await api("save", {});
+    const {path, documents, withheld_labels: withheld} = await api("save", {});
     $("saved").replaceChildren("Saved ", isolated(path), `, from ${counted(documents, "text")}.`);
+    if (withheld.length) $("saved").append(" To keep their target precision, it never gives: ", isolated(withheld.join(", ")));
   } catch (error) {
     $("saved").textContent = `The model was not saved. ${error.message}`;
   }
@@ -288,8 +295,11 @@ document.onkeydown = event => {
   const isTyping = event.target.matches("input:not([type=checkbox])");
   if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented || $("editor").open) return;
   if (event.key === "Escape") return act(async () => { endSearch(); event.target.blur(); await show(await textWith()); });
+  if (event.key === "Enter" && event.repeat) return event.preventDefault();
   if (isTyping || (event.key === "Enter" && event.target.matches("button"))) return;
-  const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+  // On a keyboard for another script, a letter goes by its place.
+  const typed = /^[^ -~]$/.test(event.key) && event.code.startsWith("Key") ? event.code.at(-1) : event.key;
+  const key = typed.length === 1 ? typed.toLowerCase() : typed;
   const field = {l: $("find"), "/": $("search").query}[key], name = /^[1-9]$/.test(key) && choices[key - 1];
   if (!(field || name || Object.hasOwn(KEYS, key))) return;
   event.preventDefault();
@@ -298,6 +308,13 @@ document.onkeydown = event => {
   else if (name) choose(name);
   else $(KEYS[key]).click();
 };
+// The second half of a double click would answer the next text, which nobody has read.
+$("task").addEventListener("click", event => {
+  const answers = `#accept, #none, #skip${shown.one_label ? ", #choices button" : ""}`;
+  if (event.detail < 2 || !event.target.closest(answers)) return;
+  event.stopPropagation();
+  document.activeElement.blur();
+}, {capture: true});
 // After a click, Enter still accepts, and doesn't press that button again.
 document.onclick = event => { if (event.detail) event.target.closest("button")?.blur(); };
 
