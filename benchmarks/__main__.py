@@ -44,6 +44,7 @@ from cflda.atomic import write_text
 from cflda.errors import CfldaError
 from cflda.study.jobs.origin import hardware
 from cflda.study.report.figures import style
+from cflda.version import __version__
 
 RECORDS = ROOT / "reports" / "benchmarks"
 TABLE_IN_DOCS = re.compile(r"(<!-- bench: ([\w-]+) -->\n).*?(<!-- end -->)", re.DOTALL)
@@ -126,6 +127,7 @@ def record(name: str, rows: pd.DataFrame) -> None:
         return
     write_text(RECORDS / f"{name}.csv", rows.to_csv(index=False, float_format="%.5g"))
     packages = {package: version(package) for package in ("numba", "numpy", "scikit-learn")}
+    packages["cflda"] = __version__
     machine = {"hardware": hardware(), "python": platform.python_version(), "packages": packages}
     write_text(RECORDS / f"{name}.json", json.dumps(machine, indent=2) + "\n")
 
