@@ -17,7 +17,7 @@ from benchmarks.harness import Row, alternate
 from benchmarks.tables import Table
 
 CORPORA = ("goemotions", "nlupp-banking", "archaeology", "banking77", "reuters")
-CHANGED_LABELS, TITLES = 100, 12_000
+TITLES = 12_000
 
 
 def measure(_: int) -> Iterator[Row]:
@@ -38,7 +38,7 @@ def measure(_: int) -> Iterator[Row]:
 
 
 def measure_trust(_: int) -> Iterator[Row]:
-    """Thresholds for a precision, texts of no label, and wrong labels."""
+    """Thresholds for a precision, and texts of no label."""
     for name in filter(corpora.folder, ("reuters", "banking77")):
         train, test = corpora.parts(name)
         for precision in (0.9, 0.95, 0.97):
@@ -55,7 +55,6 @@ def measure_trust(_: int) -> Iterator[Row]:
         yield from _skewed_labels()
     if corpora.folder("goemotions"):
         yield _foreign_texts()
-        yield _changed_labels()
 
 
 def table(rows: pd.DataFrame) -> Table:
@@ -140,18 +139,4 @@ def _foreign_texts() -> Row:
     return {
         "trial": "The sample tickets' model on goemotions' `dev.tsv`",
         "result": f"tags {(best > 0).mean():.0%}, and {(best > 0.8).mean():.1%} above 0.8",
-    }
-
-
-def _changed_labels() -> Row:
-    train, random = corpora.read("banking77", "train.csv"), np.random.default_rng(0)
-    labels, texts = corpora.label_sets(train), list(train.texts)
-    changed = random.choice(len(labels), CHANGED_LABELS, replace=False)
-    for row in changed:
-        labels[row] = [str(random.choice([name for name in train.labels if [name] != labels[row]]))]
-    review = cflda.Tagger(random_state=0).fit(texts, labels).review(texts, labels, limit=100)
-    found = {suspect.id for suspect in review.suspects} & set(changed + 1)
-    return {
-        "trial": f"`review` with {CHANGED_LABELS} of banking77's training labels changed at random",
-        "result": f"{len(found)} of them are among the first 100 suspects",
     }
