@@ -226,3 +226,15 @@ def test_a_model_that_nobody_named_is_kept_and_a_bad_place_gets_a_message(model)
     assert "isn't from these answers" in refusal("label", pool, "--work", "a.db", "--port", 0)
     Path("b.db").symlink_to("gone/b.db")
     assert "can't be used" in refusal("label", pool, "--work", "b.db", "--port", 0)
+
+
+def test_a_second_look_confirms_a_text_however_it_came_up():
+    desk = open_desk([Document(1, 1, ("a",), "text number 1")])
+    answer(desk, ["a"], key := list(POOL)[1])
+    assert desk.work.confirmed == {key}
+
+
+def test_unlabelled_texts_that_would_be_ignored_are_refused():
+    pool = write_jsonl(Path("pool.jsonl"), [{"text": "a text"}])
+    options = "--work", "a.db", "--model", "svm", "--unlabelled", pool
+    assert "learns nothing" in refusal("label", pool, *options)

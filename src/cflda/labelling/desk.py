@@ -99,7 +99,9 @@ class Desk:
             if labels is None or set(labels) == set(has):  # as when a request is sent again
                 return
             raise AnsweredAlready(", ".join(has) or "no label")
-        self.store.answer(*self.texts[key], numbers, question.reason)
+        # A second look settles a doubt however the text came up, as after a restart.
+        is_second_look = numbers is not None and self.labels_of(key) is not None
+        self.store.answer(*self.texts[key], numbers, SUSPECT if is_second_look else question.reason)
 
     def undo(self, number: int) -> str | None:
         """Take an answer back, and return its text's key, to ask again."""
@@ -108,7 +110,7 @@ class Desk:
                 self.store.undo(number)
                 self.texts.setdefault(key := text_key(answer.text), Text(*answer[1:3]))
                 self._keep_given_labels()
-                if answer.reason != FOUND:
+                if answer.reason not in (FOUND, SUSPECT) or key in self._suspects:
                     self._question = Question(key, answer.reason)
                 return key
         return None
@@ -188,8 +190,8 @@ class Desk:
     def _draws(self) -> Iterator[Question]:
         for key in self.pool.set_aside:
             # One that a search turned up counts once it is drawn, or its kind would be missing.
-            if self.work.reasons.get(key) == {FOUND} and (answer := self.work.labelled.get(key)):
-                self.store.change_reason(answer.id, RANDOM)
+            if key in self.work.labelled and RANDOM not in self.work.reasons[key]:
+                self.store.change_reason(self.work.labelled[key].id, RANDOM)
             yield Question(key, RANDOM)
 
     def _is_open(self, question: Question) -> bool:

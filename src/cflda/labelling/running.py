@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from cflda.core.trainers.choice import choose_trainer
 from cflda.encoders.source import find
 from cflda.errors import DataError, InputError
 from cflda.features.corpus import Corpus
@@ -49,6 +50,8 @@ def label_texts(
         labelled = replace(labelled, blank_rows=None)
     else:
         labelled = _without_waiting(labelled, texts)
+    if unlabelled and "unlabelled" not in choose_trainer(specification, None)[0].parameters():
+        raise InputError(f"{tagger.name} learns nothing from --unlabelled texts. Leave them out.")
     if specification.encoder:
         find(specification.encoder)  # so that a download, or a mistake, shows here
     with listening(*resolved(LOOPBACK, port), port) as listener, closing(Store(work)) as store:
