@@ -327,6 +327,35 @@ Under each set's best protocol, the mean gap of the five methods that weren't fi
 
 Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So the protocols that come nearest to its plain models don't give its gain from the weight.
 
+== Two last leads
+
+Two more guesses came from trials on a few splits. They are post hoc too, and the search ends with them.
+
+SVM and RAkEL have no β or cutoff to fit. So on each data set we let their figures alone choose the training documents, and took the five topic models as the test. Their mean gap goes from the headline's 0.064 to 0.054, and 25 of their 60 figures are within 0.03, where 22 were. They come nearer on yahoo\-health, enron and rcv1subset1, and move away on yahoo\-arts and bibtex. By the means, the weight is then ahead in 2 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on no data set. @tab-training-by-baselines has each set.
+
+#data-table(2, [The training documents that bring SVM and RAkEL nearest to their figures, post hoc. Gaps are mean absolute gaps in both F1 measures: SVM's and RAkEL's are fitted, and the topic models' aren't. An arrow goes from the headline to this lead.],
+  ([Data set], [Training documents], [Gap, fitted], [Gap, not fitted], [The weight wins, of 4],),
+  ([yahoo\-arts], [a random 34%], [0.038 → 0.036], [0.027 → 0.028], [0 → 0],),
+  ([yahoo\-health], [1,000 documents], [0.067 → 0.030], [0.051 → 0.026], [2 → 2],),
+  ([medical], [the headline's], [0.040 → 0.040], [0.101 → 0.101], [0 → 0],),
+  ([enron], [a random 34%], [0.025 → 0.016], [0.065 → 0.055], [0 → 0],),
+  ([rcv1subset1], [1,000 documents], [0.120 → 0.039], [0.115 → 0.084], [0 → 0],),
+  ([bibtex], [a random 34%], [0.022 → 0.022], [0.023 → 0.032], [0 → 0],),
+) <tab-training-by-baselines>
+
+Our four cutoffs adapt to the scale of θ, which the weight changes, and a fixed threshold doesn't. On each data set we took the threshold that brings a plain model nearest to its published figures, and gave it to that model's weighted forms, which are the test. Their mean gap goes from the headline's 0.057 to 0.083, and 8 of their 36 figures are within 0.03, where 15 were. They come nearer on rcv1subset1, and move away on yahoo\-arts, yahoo\-health, medical, enron and bibtex. By the means, the weight is then ahead in 8 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on rcv1subset1\. @tab-fixed-threshold has each set.
+The paper's Table 7 is a second test. The change in Micro\-F1 from its least η to its greatest differs from the paper's by 0.064 on the mean under the headline, and by 0.089 with these thresholds. They are nearer in 5 of its 9 curves that we ran.
+
+#data-table(2, [One fixed threshold on θ, post hoc and chosen on test scores. Gaps are mean absolute gaps in both F1 measures: L\-LDA's and Dep\-LDA's are fitted, and the three weighted models' aren't. An arrow goes from the headline to this lead.],
+  ([Data set], [L\-LDA's \/ Dep\-LDA's threshold], [Gap, fitted], [Gap, not fitted], [The weight wins, of 4],),
+  ([yahoo\-arts], [0.067 \/ 0.12], [0.035 → 0.004], [0.022 → 0.053], [0 → 0],),
+  ([yahoo\-health], [0.056 \/ 0.11], [0.062 → 0.038], [0.045 → 0.061], [2 → 2],),
+  ([medical], [0.035 \/ 0.031], [0.074 → 0.091], [0.118 → 0.240], [0 → 0],),
+  ([enron], [0.026 \/ 0.026], [0.080 → 0.059], [0.055 → 0.061], [0 → 0],),
+  ([rcv1subset1], [0.01 \/ 0.051], [0.158 → 0.015], [0.087 → 0.040], [0 → 4],),
+  ([bibtex], [0.029 \/ 0.012], [0.032 → 0.009], [0.017 → 0.045], [0 → 2],),
+) <tab-fixed-threshold>
+
 = Another weight
 
 Class frequency counts labels but not evidence: a word that was seen once can hardly help having few
@@ -335,13 +364,23 @@ labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6
 This suggests keeping the paper's idea and changing its statistic. Our chi-lda is Dependency-LDA with
 each word weighted by the root of its highest $chi^2$ over the labels, scaled so that the mean token
 weighs one. That grows with the number of documents that bear a word out.
-The idea isn't new. Debole and Sebastiani @ref-debole put χ² and other statistics of term selection in the place of IDF, and called that supervised term weighting. We ran no control with IDF weights, so we can't say how much of the gain needs the labels.
+The idea isn't new. Debole and Sebastiani @ref-debole put χ² and other statistics of term selection in the place of IDF, and called that supervised term weighting.
 
 Its weight was the best of three tried on the test parts of the paper's sets, so only fresh sets are independent evidence for it.
 We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.027 on the mean, with a significant gain in 0 of 24 cells and a loss in 15\.
 
 In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. All of this is under the
 headline reading. On the 4 fresh sets, and by the means alone, chi\-lda trails the SVM with its own decisions on 3 in Micro\-F1 and on none in Macro\-F1\. It trails the SVM under the same cutoff on 4 in Micro\-F1 and on 4 in Macro\-F1\. It trails L\-LDA on ohsumed in Micro\-F1 and on none in Macro\-F1\.
+
+Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled in the same way. On the paper's sets, they change F1 by −0.016 on the mean, and χ² differs from them by \+0.037: significantly better in 8 of 12 cells, and worse in none. On the fresh sets, they change F1 by \+0.001 on the mean, and χ² differs from them by \+0.028: significantly better in 6 of 8 cells, and worse in none.
+
+#data-table(1, [Dep\-LDA with IDF weights, against no weight and against chi\-lda: the mean gain over the data sets, and on how many of them F1 goes significantly up or down. Holm's correction is within each group of sets.],
+  ([Comparison], [Micro\-F1], [Up \/ down \/ of], [Macro\-F1], [Up \/ down \/ of],),
+  ([IDF − no weight, on the paper's sets], [−0.020], [0 \/ 3 \/ 6], [−0.012], [0 \/ 2 \/ 6],),
+  ([χ² − IDF, on the paper's sets], [\+0.044], [5 \/ 0 \/ 6], [\+0.031], [3 \/ 0 \/ 6],),
+  ([IDF − no weight, on the fresh sets], [\+0.000], [1 \/ 0 \/ 4], [\+0.002], [1 \/ 0 \/ 4],),
+  ([χ² − IDF, on the fresh sets], [\+0.027], [3 \/ 0 \/ 4], [\+0.030], [3 \/ 0 \/ 4],),
+) <tab-idf-control>
 
 #place.flush()
 = Limits
