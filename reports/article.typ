@@ -52,15 +52,16 @@
   We implemented their models and baselines from the text, and ran them on 6 of their
   7 data sets.
 
-  + At the paper's settings, as we read them, the weight lowers F1 by
-    0.028 on average.
-    Under that reading we can rule out a gain as large as the published one in 13 of 24 comparisons.
-  + The weight does help on some data sets if the models
-    are scored from one random sample, as the paper prints its equations, or
-    are smoothed far more than the paper states.
+  + At the paper's settings, and with many Gibbs samples averaged, the weight lowers F1 by
+    0.028 on average (by data set, −0.053 to −0.003).
+    A test that we added afterwards rules out a gain as large as the published one in 13 of the paper's 24 comparisons.
+  + The weight can help.
+    With a single Gibbs sample, which the paper's text allows, it changes F1 by +0.009, with gains on some sets and losses on others.
+    It also gains on average if the models are smoothed far more than the paper states, but less than that smoothing costs.
     We looked for this after our first results.
   + We reproduce 31 of 84 published scores to within 0.03. Of the rest, ours are
     higher in 42 and lower in 11.
+    Of the higher ones, 14 are on a data set whose labels are faulty in our copy.
 
   We had neither the authors' code nor their splits, so these results are about our understanding of the
   text.
@@ -166,8 +167,9 @@ its two figures added, or the variance of our own differences where that is larg
 @fig-weight-effect sets each weighted model against the same model without the weight.
 With Holm's correction over all 36 comparisons on the paper's sets, the weight is significantly
 better in none and worse in 18.
+By data set, its mean effect is −0.053 on medical, −0.052 on rcv1subset1, −0.042 on yahoo\-arts, −0.010 on enron, −0.007 on bibtex and −0.003 on yahoo\-health.
 
-#data-table(3, [The paper's claims. For and against count the significant cells, and wins those whose mean gap is positive. By our rule a claim holds if most cells are for it and none against, and does not hold if more are against it than for it. That is firm if more than half of the cells are significant in its direction. Where it does not hold but only weakly, the table says "leans against" or, if at most a quarter of the cells are against it, "little evidence". The last two columns count the readings that give the same verdict by the rule, and those that give it firmly. The claims about the weight compare models that differ in nothing else. "WL\-LDA beats L\-LDA" is the paper's own comparison, half of which also changes the inference.],
+#data-table(3, [The paper's claims. For and against count the significant cells, and wins those whose mean gap is positive. By our rule a claim holds if most cells are for it and none against, and does not hold if more are against it than for it. That is firm if more than half of the cells are significant in its direction. Where it does not hold but only weakly, the table says "leans against" or, if at most a quarter of the cells are against it, "little evidence". The last two columns count the readings that give the same verdict by the rule, and those that give it firmly. The variational models are only in the readings that average many samples. The claims about the weight compare models that differ in nothing else. "WL\-LDA beats L\-LDA" is the paper's own comparison, half of which also changes the inference.],
   ([Claim], [Verdict], [Evidence], [Mean gap], [Cells], [For], [Against], [Wins here], [Wins in the paper], [Readings that agree], [Firmly],),
   ([The weight helps L\-LDA], [Leans against], [weak], [−0.029], [24], [0], [11], [3 of 24], [12 of 12], [40 of 48], [0 of 48],),
   ([The weight helps Dependency\-LDA], [#strong[Does not hold]], [firm], [−0.027], [12], [0], [8], [1 of 12], [12 of 12], [34 of 48], [8 of 48],),
@@ -182,10 +184,12 @@ better in none and worse in 18.
   ([A large η hurts], [#strong[Mixed]], [weak], [\+0.008], [9], [3], [1], [6 of 9], [9 of 9], [–], [–],),
 ) <tab-verdicts>
 
-We draw 11 claims from the paper. Under our headline reading, 4 firmly fail, 3 have weak evidence against them, 2 have little evidence either way, 1 is mixed and 1 is not testable. @tab-verdicts has them all.
+We draw 11 claims from the paper. Under our headline reading, 4 firmly fail, 3 have weak evidence against them, 2 have little evidence either way, 1 is mixed and 1 is not testable. Testing that one needs a data set which we didn't run. @tab-verdicts has them all.
+The verdict on variational inference, and the readings that agree with it, are against a Gibbs sampler that averages many samples. Against one sample, WL\-LDA#sub[V]; is ahead on 5 of 6 data sets. In the two claims about SVM and RAkEL, 30 of the cells against are in Micro\-F1 and none in Macro\-F1, and the paper calls WL\-LDA competitive with each in only 6 of its 14 settings. The paper makes its claim about rare labels for WL\-LDA. We extended it to WD\-LDA, which has 2 of the 2 cells against it.
+
 With the proportional cutoff for every method, the best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to SVM; in the paper, to WD\-LDA. It goes to Dep\-LDA if each method keeps its headline cutoff, but that ranks the cutoffs too.
 
-Our rule asks whether a gap is above zero, and 10 splits may be too few to show a small one. To find out, we put the paper's own gaps in the place of our means, and kept our noise. Of the 9 claims that can be tested this way, 1 would then hold. That a claim doesn't hold here therefore says little by itself, though a significant loss stands. A replication can better ask whether the paper's gap is ruled out under our reading: whether ours is significantly below it. Where that count and a verdict differ, we rest on the count. @tab-papers-gaps has both tests. The paper has a figure for 24 of our comparisons of the weight. Tested as one family, our gain is significantly below the paper's in 13 of those, and above it in none.
+Our rule asks whether a gap is above zero, and 10 splits may be too few to show a small one. To find out, we put the paper's own gaps in the place of our means, and kept our noise. Of the 9 claims that can be tested this way, 1 would then hold. That a claim doesn't hold here therefore says little by itself, though a significant loss stands. A replication can better ask whether the paper's gap is ruled out under our reading: whether ours is significantly below it. Where that count and a verdict differ, we rest on the count. @tab-papers-gaps has both tests. The paper has a figure for 24 of our comparisons of the weight. Tested as one family, our gain is significantly below the paper's in 13 of those, and above it in none. For the two claims about η, our gap is significantly below the paper's in 6 and 9 of 9 cells.
 
 #data-table(2, [Two tests that were added after the results, on the cells for which the paper has a figure. First, what our rule says if each cell's mean gap in F1 is the paper's and its noise is ours: the significant cells for and against, and how many a claim needs to hold. Second, the cells in which our gap is significantly below the paper's, above it, or neither, allowing for the noise of both. Holm's correction is within a row, so rows don't add up to a count over several claims.],
   ([Claim], [The rule, on the paper's gaps], [Cells], [For], [Against], [Needed], [Ours below], [Ours above], [Neither],),
@@ -229,11 +233,11 @@ every reading as a specification curve @ref-simonsohn.
 
 A cutoff could hide a better ranking, so we also measured the scores themselves. In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 2 of 54 cells and worse in 28\. With one sample it is better in 6 of 36 and worse in 2\.
 
-The cutoff does hide something else. Dep\-LDA learns topics over the labels: which are common, and which occur together. To see what they add, we made every topic uniform. Under the headline cutoff the learned topics are worth \+0.017 in Micro\-F1 on the mean, and under top\-k \+0.070\. On yahoo\-arts, medical, enron, rcv1subset1 and bibtex they add nothing significant under the first, and \+0.010 to \+0.189 under the second. The headline cutoff gives each label as often as it occurs in training, so it hands every model the labels' frequencies, and hides the worth of having learned them.
+The cutoff may hide something else. Dep\-LDA learns topics over the labels: which are common, and which occur together. To see what they add, we made every topic uniform. Under the headline cutoff the learned topics are worth \+0.017 in Micro\-F1 on the mean, and under top\-k \+0.070\. The first is \+0.082 on yahoo\-health, and at most \+0.013 elsewhere. On yahoo\-arts, medical, enron, rcv1subset1 and bibtex they add nothing significant under the first, and \+0.010 to \+0.189 under the second. A likely reason, which we didn't test, is that the headline cutoff gives each label as often as it occurs in training, and so hands every model the labels' frequencies.
 
 == Why one sample differs
 
-The paper's equations, as printed, take θ from one sample. The weight then raises Micro\-F1 significantly in 4 of 12 comparisons (on yahoo\-health, medical and bibtex) and lowers it in 3 (on yahoo\-arts and rcv1subset1). With many samples averaged, as in our headline, it raises it in none and lowers it in 8\. Before the run we stated two explanations. The weight may make one noisy sample
+The paper writes its Gibbs equations for one state, and doesn't say whether it averages states. With φ and θ from one sample, the weight raises Micro\-F1 significantly in 4 of 12 comparisons (on yahoo\-health, medical and bibtex) and lowers it in 3 (on yahoo\-arts and rcv1subset1). With many samples averaged, as in our headline, it raises it in none and lowers it in 8\. Over both F1 measures, its mean effect with one sample is \+0.009, from −0.029 on yahoo\-arts to \+0.063 on medical. Before the run we stated two explanations. The weight may make one noisy sample
 lean on a few telling words, in which case its effect should fall as samples are averaged. Or one
 sample's whole counts may tie often, and the weights may do no more than break the ties.
 
@@ -269,17 +273,17 @@ The sizes that we compute from the data agree with the paper's on 6 of 6 data se
   ([], [bibtex], [.271 (.272)], [.290 (.283)], [.298 (.221)], [.307 (.301)], [.329 (.293)], [.312 (.282)], [.279 (.268)],),
 ) <tab-beside-published>
 
-How much of this can the open choices explain? Of the paper's 60 figures for topic models, 26 lie inside our range over the readings, 20 above it and 14 below. Of its 30 in Micro\-F1, 5 (on yahoo\-arts and medical) can't be reached from our scores by thresholds on each label, even chosen on the test labels.
+How much of this can the open choices explain? Of the paper's 60 figures for topic models, 26 lie inside our range over the readings that don't read the test labels, 20 above it and 14 below. With the true\-count cutoff too, 32 lie inside. Of its 30 in Micro\-F1, 5 (on yahoo\-arts and medical) can't be reached from our scores by thresholds on each label, even chosen on the test labels.
 That points to a difference before the cutoff, in the data or in the model, or
 to a cutoff that works by document. It is no evidence of an error in the paper.
 
-One difference may lie in the data. On rcv1subset1, a linear SVM scores 0.661 Micro\-F1 within the file's first 3,000 documents or within the rest, and 0.107 from one part to the other. With the later part's labels moved one column to the right, it scores 0.657 within a part and 0.649 across. So the later labels stand one column too far left in the file as distributed. That file is mldr.datasets' rcv1sub1.rda, which the verdicts use as it is. We have not seen Mulan's copy, which the paper cites, and don't know whether it has the fault. The move changes the methods' Micro\-F1 by \+0.159 to \+0.333\.
+One difference may lie in the data. On rcv1subset1, a linear SVM scores 0.661 Micro\-F1 within the file's first 3,000 documents or within the rest, and 0.107 from one part to the other. With the later part's labels moved one column to the right, it scores 0.657 within a part and 0.649 across. So the later labels stand one column too far left in the file as distributed. That file is mldr.datasets' rcv1sub1.rda, which the verdicts use as it is. We have not seen Mulan's copy, which the paper cites, and don't know whether it has the fault. The move changes the methods' Micro\-F1 by \+0.159 to \+0.333\. In our copy of rcv1subset1, half of the documents have misaligned labels. That set gives 14 of the 42 scores that are higher than the paper's, and 4 of the 13 gains that we rule out. On a repaired copy the weight changes F1 by −0.041\.
 
 == Smoothing
 
 This part looks for settings that give the paper's figures, so it is the one place where we aim at them. It is post hoc, it enters no verdict, and it can't show what the authors did: a setting that fits is one possibility among many, and the difference may as well lie in our own programs. Its rules were fixed before its run, but after trials on a few splits.
 
-The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-trained models at 7 values of it. From β \= 0.01 to 1, the weight's mean gain in Micro\-F1 goes from −0.033 to \+0.004 (the paper has \+0.017), while the plain models go from 0.504 to 0.477 (0.478). Its mean gain in Macro\-F1 goes from −0.022 to \+0.035 (the paper has \+0.022), while the plain models go from 0.309 to 0.244 (0.231). Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β \= 1 that flat weight gains \+0.010 in Macro\-F1, so most of the weight's gain comes from which words it favours, and not from its size. @fig-effect-by-beta has the curves.
+The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-trained models at 7 values of it. From β \= 0.01 to 1, the weight's mean gain in Micro\-F1 goes from −0.033 to \+0.004 (the paper has \+0.017), while the plain models go from 0.504 to 0.477 (0.478). Its mean gain in Macro\-F1 goes from −0.022 to \+0.035 (the paper has \+0.022), while the plain models go from 0.309 to 0.244 (0.231). At β \= 3 the weight is ahead in 24 of 24 comparisons, significantly in 17, but the plain models are down to 0.449 and 0.207\. Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β \= 1 that flat weight gains \+0.006 in Micro\-F1 and \+0.010 in Macro\-F1, against the real one's \+0.004 and \+0.035\. Without rcv1subset1, the gains in Macro\-F1 are \+0.010 and \+0.024\. @fig-effect-by-beta has the curves.
 
 #drawing("figures/effect-by-beta.svg", [The weight against the smoothing β, post hoc. Above are the means of L\-LDA and Dep\-LDA over the data sets, with and without the weight. Beneath is the weight's gain on each set and, in black, on the mean.]) <fig-effect-by-beta>
 
@@ -301,19 +305,19 @@ The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-tra
   ([], [bibtex], [0.231 (0.221)], [\+0.016 (\+0.062)], [0.336 (0.293)], [−0.036 (\+0.008)],),
 ) <tab-heavy-smoothing-by-set>
 
-The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
+The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. Those losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
 
 == Protocols
 
-A protocol is one way in which the experiment may have been run: a choice of the training documents, of β, of whether Dep\-LDA's prior β′ is for each label or a total, and of the cutoff. We ranked 96 protocols by their distance, the mean absolute gap to the figures of L\-LDA and Dep\-LDA alone. Those figures are fitted. We then ran all seven methods under the nearest protocols, so the other five methods are a test of the choice. The training documents are a random 66%, as stated; a random 34%; 1,000 documents, as in
+A protocol is one way in which the experiment may have been run: a choice of the training documents, of β (0.01, 0.1 or 1), of whether Dep\-LDA's prior β′ is for each label or a total, and of the cutoff. All of them average many samples. We ranked 96 protocols by their distance, the mean absolute gap to the figures of L\-LDA and Dep\-LDA alone. Those figures are fitted. We then ran all seven methods under the nearest protocols, so the other five methods are a test of the choice. The training documents are a random 66%, as stated; a random 34%; 1,000 documents, as in
 Rubin et al.'s Yahoo splits; or the file's first 66%. This search is post hoc too.
 
 Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of the 24 that the search fits, and 24 of the other 60\. Under the one best protocol for all sets (the first 66%, β \= 0.1, top\-k), 36 are: 12 fitted, and 24 not. Under each set's own best, 43 are: 20 fitted, and 23 not. @fig-gaps-by-protocol shows every gap.
 
 #drawing("figures/gaps-by-protocol.svg", [The gap to each published figure, in both F1 measures. The grey band is within 0.03\. Only the hollow points played a part in choosing a protocol.]) <fig-gaps-by-protocol>
 
-@tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. On every set, it comes as near to 5% or more of them, so a close fit there says little.
-Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). The weighted models move with their plain forms, so SVM and RAkEL are the harder test. Their gap is 0.051 (0.052).
+@tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. It comes as near as it does to the real figures for 5% of those on yahoo\-arts, 5% on rcv1subset1, 13% on medical, 18% on enron, 40% on bibtex and 40% on yahoo\-health. The larger that share, the less a close fit says.
+Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). It shrinks on 4 of the 6 sets, and its change runs from −0.059 on rcv1subset1 to \+0.064 on bibtex. The weighted models move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the training documents. Their gap is 0.051 (0.052).
 
 #data-table(2, [Each set's nearest protocol, by its choices that aren't the headline's; true\-count reads the test labels. Beside its distance in the search are the median distance to made\-up figures, and the share of those that the search comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits.],
   ([Data set], [Nearest protocol], [Distance in the search], [To made\-up figures], [Made\-up as near], [Gap, fitted], [Gap, not fitted], [The weight wins],),
@@ -325,7 +329,7 @@ Under each set's best protocol, the mean gap of the five methods that weren't fi
   ([bibtex], [1,000 documents, β \= 0.1, β′ as a total], [0.013], [0.015], [40%], [0.032 → 0.034], [0.019 → 0.084], [1 of 4],),
 ) <tab-nearest-protocols>
 
-Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So the protocols that come nearest to its plain models don't give its gain from the weight.
+Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So among these protocols, which have neither one sample nor a β above 1, the nearest don't give its gain from the weight.
 
 == Two last leads
 
@@ -359,7 +363,7 @@ The paper's Table 7 is a second test. The change in Micro\-F1 from its least η 
 = Another weight
 
 Class frequency counts labels but not evidence: a word that was seen once can hardly help having few
-labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6 of 6 data sets. Words in at most 5 training documents are 0% to 19% of the tokens, and 0% to 36% after weighting. A word seen in one document fits that document's label perfectly, and that label is right in 26% to 36% of the held\-out documents with the word. Guessing the commonest label is right in 21% to 36% of them.
+labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6 of 6 data sets. Words in at most 5 training documents are 0% to 19% of the tokens, and 0% to 36% after weighting. A word seen in one document fits that document's label perfectly. On the 4 sets with such words, that label is right in 26% to 36% of the held\-out documents with the word. Set by set, that differs from guessing the commonest label by \+0.00 to \+0.13\.
 
 This suggests keeping the paper's idea and changing its statistic. Our chi-lda is Dependency-LDA with
 each word weighted by the root of its highest $chi^2$ over the labels, scaled so that the mean token
@@ -370,7 +374,7 @@ Its weight was the best of three tried on the test parts of the paper's sets, so
 We therefore added data sets that the paper doesn't use. Nothing in this project was chosen on ohsumed, yahoo\-business, yahoo\-science and stackex\-cs. There the paper's weight changes F1 by −0.027 on the mean, with a significant gain in 0 of 24 cells and a loss in 15\.
 
 In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. All of this is under the
-headline reading. On the 4 fresh sets, and by the means alone, chi\-lda trails the SVM with its own decisions on 3 in Micro\-F1 and on none in Macro\-F1\. It trails the SVM under the same cutoff on 4 in Micro\-F1 and on 4 in Macro\-F1\. It trails L\-LDA on ohsumed in Micro\-F1 and on none in Macro\-F1\.
+headline reading. On the 4 fresh sets, and by the means alone, chi\-lda trails the SVM with its own decisions in Micro\-F1 on 3 of them. It trails the SVM under the same cutoff in Micro\-F1 on 4 of them and in Macro\-F1 on 4 of them. It trails L\-LDA in Micro\-F1 on ohsumed.
 
 Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled in the same way. On the paper's sets, they change F1 by −0.016 on the mean, and χ² differs from them by \+0.037: significantly better in 8 of 12 cells, and worse in none. On the fresh sets, they change F1 by \+0.001 on the mean, and χ² differs from them by \+0.028: significantly better in 6 of 8 cells, and worse in none.
 
@@ -389,6 +393,8 @@ Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled
   certainly do. The share of readings that agree with a verdict is no probability: the readings are
   neither independent nor equally plausible.
 - We did not run bookmarks, so the verdicts rest on the paper's other data sets.
+- The verdicts include rcv1subset1, whose labels are faulty in our copy.
+- We call a score close if it is within 0.03, which is more than the paper's usual gain from the weight.
 - The alternative readings, the rule for a firm verdict and the control L-LDA#sub[V] came after the first
   results. The study of smoothing and the search of protocols came after those, and aim at the paper's figures.
   The tests on the paper's own gaps came last. They allow for noise, but not for a reading that differs from ours.
@@ -404,11 +410,11 @@ Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled
 
 Under our headline reading we could not reproduce a gain from the class-frequency weight in either
 model.
-With $theta$ from a single sample, which is how the equations are printed, the weight raises at least one
+With a single Gibbs sample, the weight raises at least one
 model's Micro-F1 on yahoo\-health, medical and bibtex, and lowers it on yahoo\-arts and rcv1subset1.
-With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\.
+With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. Those losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. The weighted models at times take our largest β, so a larger one might suit them better.
 
-Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. With β \= 1 our plain models score 0.477 Micro\-F1 and 0.244 Macro\-F1 on the mean, where the paper's score 0.478 and 0.231\. The mean hides gaps that cancel: set by set, our plain models' Micro\-F1 differs from the paper's by −0.139 (Dep\-LDA on medical) to \+0.096 (L\-LDA on enron). The paper has the weight ahead in 24 of 24 comparisons of these models, and so have we at β \= 3\.
+Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. But one sample puts Dep\-LDA at 0.419 Micro\-F1 on medical, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Even at β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
 We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
 smoothing of each model that it compares, and reports a measure that needs no cutoff.
 

@@ -21,7 +21,7 @@ _ORIGINS = ("commits", "arithmetic", "history")
 
 def read_provenance(folder: Path) -> Provenance:
     """With the keys that publishing and verifying need."""
-    required = ("scores_sha256", "mean_weights", "seed", "splits", "train_share")
+    required = ("scores_sha256", "evidence_sha256", "mean_weights", "seed", "splits", "train_share")
     return csv_files.read_provenance(folder, required)
 
 
@@ -41,9 +41,7 @@ def merge_parts(old: Path, new: Path, config: Config, out: Path, *, add: bool = 
         f"evidence/{path.name}" for part in (old, new) for path in part.glob("evidence/*.csv")
     }
     for name in ("datasets.csv", *CHECKED, *sorted(evidence)):
-        # The evidence on rcv1subset1's labels once had no column for its data set.
-        rows = [{"dataset": "rcv1subset1"} | row for row in read_rows(old / name)]
-        newer = read_rows(new / name)
+        rows, newer = read_rows(old / name), read_rows(new / name)
         runs = set(map(_run_of, newer))
         rows = [r for r in rows if r["dataset"] not in replaced and _run_of(r) not in runs] + newer
         rows.sort(key=lambda row: order.index(row["dataset"]))

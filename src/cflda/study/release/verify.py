@@ -52,9 +52,7 @@ def check_checksums(reports: Path, provenance: Provenance) -> list[str]:
     """Which tables of scores or of evidence have changed since the study wrote them."""
     then = {name: provenance.get(key) for name, key in CHECKED.items()}
     now = {name: sha256(reports / name) for name in CHECKED if (reports / name).is_file()}
-    if "evidence_sha256" in provenance:  # an older study recorded none
-        then |= provenance["evidence_sha256"]
-        now |= evidence_checksums(reports)
+    then, now = then | provenance["evidence_sha256"], now | evidence_checksums(reports)
     return [
         f"{name} is not the file that the study wrote: its checksum differs."
         for name in then | now
@@ -164,9 +162,8 @@ def _score_problems(
             problems.append(f"{place}: {table}.csv has no such row.")
             continue
         for metric in figures if table in EVIDENCE else filter(figures.__contains__, COMPARED):
-            now, then = float(f"{figures[metric]:.6f}"), float(published[key].get(metric) or "inf")
-            # An older table lacks some columns, and a measure can be undefined both times.
-            if then == math.inf or (math.isnan(now) and math.isnan(then)):
+            now, then = float(f"{figures[metric]:.6f}"), float(published[key].get(metric) or "nan")
+            if math.isnan(now) and math.isnan(then):  # a measure can be undefined
                 continue
             gaps.append(abs(now - then))
             if not gaps[-1] <= settings["tolerance"]:
