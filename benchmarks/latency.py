@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -18,7 +19,7 @@ from benchmarks.tables import Table
 from benchmarks.text_peers import fasttext_lines, fasttext_text, fit_fasttext
 
 RELEASE = "b67f505"
-STORIES, STARTS = 1000, 5
+STORIES, TURNS, STARTS = 1000, 15, 3
 
 
 def measure(rounds: int) -> Iterator[Row]:
@@ -31,14 +32,17 @@ def measure(rounds: int) -> Iterator[Row]:
     given = json.dumps({"stories": stories, "few": _three_examples_a_label()})
     line = json.dumps({"text": stories[0]}) + "\n"
     with TemporaryDirectory() as work:
-        model = Path(work, "model.cflda")
-        predict = [sys.executable, "-m", "cflda", "predict", model, "-"]
+        models = {name: Path(work, f"{name}.cflda") for name in (RELEASE, "now")}
+        options = {name: {"env": release.environment(name), "text": True} for name in models}
         for _ in range(rounds):
-            for name in (RELEASE, "now"):
-                options = {"env": release.environment(name), "text": True}
-                row = subprocess.check_output([*worker, model], input=given, **options)
-                waits = [_first_answer(predict, line, options) for _ in range(STARTS)]
-                yield {"contender": name, **json.loads(row), "first_answer_s": median(waits)}
+            rows = {}
+            for name, model in models.items():
+                row = subprocess.check_output([*worker, model], input=given, **options[name])
+                predict = [sys.executable, "-m", "cflda", "predict", model, "-"]
+                waits = [_first_answer(predict, line, options[name]) for _ in range(STARTS)]
+                rows[name] = {"contender": name, **json.loads(row), "first_answer_s": median(waits)}
+            for name, seconds in _single_stories(models, options, stories).items():
+                yield rows[name] | {"story_ms": 1000 * seconds}
     if peers.available("fasttext"):
         peer = fit_fasttext(fasttext_lines(train), loss="ova", epoch=25, lr=0.5)
         times = [
@@ -46,6 +50,22 @@ def measure(rounds: int) -> Iterator[Row]:
             for story in stories
         ]
         yield {"contender": "fastText", "story_ms": 1000 * median(times)}
+
+
+def _single_stories(models: dict, options: dict, stories: list[str]) -> dict[str, float]:
+    """Both stay loaded and take short turns, since the machine's speed changes within seconds."""
+    worker = [sys.executable, Path(__file__).with_name("story_worker.py")]
+    pipes, times = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}, {n: [] for n in models}
+    with ExitStack() as stack:
+        workers = {
+            name: stack.enter_context(subprocess.Popen([*worker, model], **pipes, **options[name]))
+            for name, model in models.items()
+        }
+        for _ in range(TURNS):
+            for name, process in workers.items():
+                print(json.dumps(stories), file=process.stdin, flush=True)
+                times[name].append(float(process.stdout.readline()))
+    return {name: median(own) for name, own in times.items()}
 
 
 def _three_examples_a_label() -> list | None:

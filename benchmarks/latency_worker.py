@@ -13,7 +13,7 @@ train, test = (folder / f"{part}.jsonl.gz" for part in ("train", "test"))
 given = json.load(sys.stdin)
 stories = given["stories"]
 warm = cflda.Tagger(random_state=0).fit(stories[:200], [["a"], ["b"], ["a", "b"], []] * 50)
-warm.tag(stories), warm.tag(stories[:1])  # loads the kernels
+warm.tag(stories)  # loads the kernels
 
 start = time.perf_counter()
 corpus = cflda.load_corpus(train)
@@ -24,12 +24,7 @@ micro_f1 = tagger.evaluate(cflda.load_corpus(test)).micro_f1
 seconds = time.perf_counter() - start
 
 tagger.save(model)
-tagger, times = cflda.Tagger.load(model), []
-for story in stories:
-    start = time.perf_counter()
-    tagger.tag([story])
-    times.append(time.perf_counter() - start)
-row = {"fit_s": fit_s, "seconds": seconds, "story_ms": 1000 * median(times), "micro_f1": micro_f1}
+row = {"fit_s": fit_s, "seconds": seconds, "micro_f1": micro_f1}
 if given["few"]:
     (examples, test_part), times = given["few"], []
     for _ in range(6):

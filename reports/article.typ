@@ -54,14 +54,14 @@
 
   + At the paper's settings, and with many Gibbs samples averaged, the weight lowers F1 by
     0.028 on average (by data set, −0.053 to −0.003).
-    A test that we added afterwards rules out a gain as large as the published one in 13 of the paper's 24 comparisons.
+    A test that we added afterwards rules out a gain as large as the published one in 13 of the 24 comparisons for which the paper has a figure, 4 of them on a data set whose labels are faulty in our copy.
   + The weight can help.
-    With a single Gibbs sample, which the paper's text allows, it changes F1 by +0.009, with gains on some sets and losses on others.
+    With a single Gibbs sample, which the paper's text allows, and our other choices unchanged, it changes F1 by +0.009 (−0.002 without medical), with gains on some sets and losses on others.
     It also gains on average if the models are smoothed far more than the paper states, but less than that smoothing costs.
     We looked for this after our first results.
   + We reproduce 31 of 84 published scores to within 0.03. Of the rest, ours are
     higher in 42 and lower in 11.
-    Of the higher ones, 14 are on a data set whose labels are faulty in our copy.
+    Of the higher ones, 14 are on the faulty data set.
 
   We had neither the authors' code nor their splits, so these results are about our understanding of the
   text.
@@ -305,7 +305,7 @@ The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-tra
   ([], [bibtex], [0.231 (0.221)], [\+0.016 (\+0.062)], [0.336 (0.293)], [−0.036 (\+0.008)],),
 ) <tab-heavy-smoothing-by-set>
 
-The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. Those losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
+The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. Those losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits, on 3 splits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
 
 == Protocols
 
@@ -319,7 +319,7 @@ Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of 
 @tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. It comes as near as it does to the real figures for 5% of those on yahoo\-arts, 5% on rcv1subset1, 13% on medical, 18% on enron, 40% on bibtex and 40% on yahoo\-health. The larger that share, the less a close fit says.
 Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). It shrinks on 4 of the 6 sets, and its change runs from −0.059 on rcv1subset1 to \+0.064 on bibtex. The weighted models move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the training documents. Their gap is 0.051 (0.052).
 
-#data-table(2, [Each set's nearest protocol, by its choices that aren't the headline's; true\-count reads the test labels. Beside its distance in the search are the median distance to made\-up figures, and the share of those that the search comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits.],
+#data-table(2, [Each set's nearest protocol, by its choices that aren't the headline's; true\-count reads the test labels. Beside its distance in the search are the median distance to made\-up figures, and the share of those that the search comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits. A file's first part is one split, run with each seed.],
   ([Data set], [Nearest protocol], [Distance in the search], [To made\-up figures], [Made\-up as near], [Gap, fitted], [Gap, not fitted], [The weight wins],),
   ([yahoo\-arts], [β \= 0.1, β′ as a total, top\-k], [0.006], [0.015], [5%], [0.035 → 0.007], [0.029 → 0.048], [1 of 4],),
   ([yahoo\-health], [β \= 1, β′ as a total], [0.019], [0.022], [40%], [0.062 → 0.020], [0.054 → 0.047], [3 of 4],),
@@ -329,7 +329,7 @@ Under each set's best protocol, the mean gap of the five methods that weren't fi
   ([bibtex], [1,000 documents, β \= 0.1, β′ as a total], [0.013], [0.015], [40%], [0.032 → 0.034], [0.019 → 0.084], [1 of 4],),
 ) <tab-nearest-protocols>
 
-Even under each set's best protocol, 41 of 84 figures stay more than 0.03 away, 15 of them SVM's or RAkEL's. By data set, that is 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So among these protocols, which have neither one sample nor a β above 1, the nearest don't give its gain from the weight.
+Under the protocol that the search chose for each set, 41 of 84 figures are more than 0.03 away. 15 of them are SVM's or RAkEL's, and 11 were close under the headline. By data set, there are 12 on bibtex, 8 on yahoo\-arts, 7 on yahoo\-health, 6 on rcv1subset1, 4 on medical and 4 on enron. On yahoo\-arts and bibtex, more are that far away than under the headline. The widest gap is in WL\-LDA#sub[V];'s Micro\-F1 on medical: 0.576 against 0.795\. Under those protocols the weight is ahead in 9 of 24 comparisons of the Gibbs\-trained models, and in all four on no data set. The paper has it ahead in all. So among these protocols, which have neither one sample nor a β above 1, the nearest don't give its gain from the weight.
 
 == Two last leads
 
@@ -363,7 +363,7 @@ The paper's Table 7 is a second test. The change in Micro\-F1 from its least η 
 = Another weight
 
 Class frequency counts labels but not evidence: a word that was seen once can hardly help having few
-labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6 of 6 data sets. Words in at most 5 training documents are 0% to 19% of the tokens, and 0% to 36% after weighting. A word seen in one document fits that document's label perfectly. On the 4 sets with such words, that label is right in 26% to 36% of the held\-out documents with the word. Set by set, that differs from guessing the commonest label by \+0.00 to \+0.13\.
+labels. The paper's Eq. (2) weighs the rarest words more than the commonest on 6 of 6 data sets. Words in at most 5 training documents are 0% to 19% of the tokens, and 0% to 36% after weighting. A word seen in one document fits that document's label perfectly. On the 4 sets with such words, that label is right in 26% to 36% of the held\-out documents with the word. Set by set, that differs from guessing the commonest label by \+0.00 to \+0.13\. Those figures include the faulty rcv1subset1\. On its repaired copy they are 60% and \+0.25\.
 
 This suggests keeping the paper's idea and changing its statistic. Our chi-lda is Dependency-LDA with
 each word weighted by the root of its highest $chi^2$ over the labels, scaled so that the mean token
@@ -397,7 +397,8 @@ Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled
 - We call a score close if it is within 0.03, which is more than the paper's usual gain from the weight.
 - The alternative readings, the rule for a firm verdict and the control L-LDA#sub[V] came after the first
   results. The study of smoothing and the search of protocols came after those, and aim at the paper's figures.
-  The tests on the paper's own gaps came last. They allow for noise, but not for a reading that differs from ours.
+  Then came the tests on the paper's own gaps, which allow for noise, but not for a reading that differs from ours.
+  The two last leads and the control with IDF weights came last.
 - Our numbers of sweeps were set by Micro-F1 on held-out training documents, and not by the traces.
 - Our SVM is linear, and the paper names no kernel. Our RAkEL is our own implementation, tested against
   Weka's trees. Claims about these baselines depend on how strong they are.
@@ -414,7 +415,7 @@ With a single Gibbs sample, the weight raises at least one
 model's Micro-F1 on yahoo\-health, medical and bibtex, and lowers it on yahoo\-arts and rcv1subset1.
 With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. Those losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. The weighted models at times take our largest β, so a larger one might suit them better.
 
-Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. But one sample puts Dep\-LDA at 0.419 Micro\-F1 on medical, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Even at β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
+Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. But one sample takes the plain models' Micro\-F1 further from the paper's in 7 of 12 cells. Dep\-LDA's on medical goes from 0.656 to 0.419, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Even at β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
 We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
 smoothing of each model that it compares, and reports a measure that needs no cutoff.
 

@@ -68,6 +68,8 @@ def findings(study: Study) -> Findings:
         for name, target in targets.items()
     ]
     far = [c for c in cells if c[OWN_SET] is not None and _gap(c, OWN_SET) > CLOSE]
+    was_far = [c for c in cells if c[HEADLINE] is not None and _gap(c, HEADLINE) > CLOSE]
+    before, after = (Counter(cell["dataset"] for cell in own) for own in (was_far, far))
     return {
         "count": len(next(iter(searched.values()))),
         "betas": sorted({protocol.beta for protocol in next(iter(searched.values()))}),
@@ -75,7 +77,9 @@ def findings(study: Study) -> Findings:
         "best": best,
         "fits": fits,
         "sets": sets,
-        "far": Counter(cell["dataset"] for cell in far),
+        "far": after,
+        "moved_away": sum(c[HEADLINE] is not None and c not in was_far for c in far),
+        "worse_on": list(after - before) if was_far else [],
         "far_baselines": sum(cell["method"] in BASELINES for cell in far),
         "widest": max(far, key=partial(_gap, stage=OWN_SET), default=None),
         "counts": _counts_table(fits),

@@ -100,6 +100,7 @@ def _one_sample_reading(study: Study) -> Findings:
     with_variational = study.scores.only([WL_LDA_V.method], adding=one)
     gaps: list[Record] = [
         {"dataset": name, "method": plain.method, "ours": ours, "published": theirs}
+        | {"averaged": study.scores.mean(name, plain, MICRO) or 0}
         for (_, plain), name in product(GIBBS_PAIRS, study.judged)
         if (ours := one.mean(name, plain, MICRO)) is not None
         and (theirs := study.published.mean(name, plain, MICRO)) is not None
@@ -108,6 +109,11 @@ def _one_sample_reading(study: Study) -> Findings:
     return {
         "both": compare(study, beats(GIBBS_PAIRS), study.main, scores=one),
         "variational": compare(study, against_gibbs, study.judged, scores=with_variational),
+        "plain_cells": len(gaps),
+        "further": sum(
+            abs(gap["ours"] - gap["published"]) > abs(gap["averaged"] - gap["published"])
+            for gap in gaps
+        ),
         "lowest": min(gaps, key=lambda gap: gap["ours"] - gap["published"], default=None),
     }
 

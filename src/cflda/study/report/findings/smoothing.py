@@ -203,6 +203,7 @@ def _agreement(rows: list[Record]) -> Findings:
         "betas": list(dict.fromkeys(record["beta"] for record in records)),
         "mean_gap": fmean(record["mean_gap"] for record in records),
         "widest_gap": max(record["widest_gap"] for record in records),
+        "splits": max(map(len, found.values())),
         "gain_gap": max(abs(r["gain_expected"] - r["gain_sampler"]) for r in records),
         "table": Table(header, entries, 2, "expected-against-sampler", records),
     }

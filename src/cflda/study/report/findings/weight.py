@@ -15,6 +15,7 @@ from cflda.study.report.evidence.definitions import (
     RARE_WORD_DOCUMENTS,
 )
 from cflda.study.report.figures.words import weight_by_frequency
+from cflda.study.report.findings.label_fault import REPAIRED
 from cflda.study.report.study import Study
 from cflda.study.report.wording import percent, score, signed
 
@@ -37,6 +38,10 @@ def findings(study: Study) -> Findings:
 def _read(study: Study, name: str, columns: Record) -> dict[str, list[Record]]:
     groups = grouped(study.evidence(name, {"dataset": str} | columns), "dataset")
     return {dataset: groups[dataset] for dataset in study.run if dataset in groups}
+
+
+def _lead(row: Record) -> float:
+    return row["held_out_reliability"] - row["commonest_label_reliability"]
 
 
 def _words(study: Study) -> Findings:
@@ -68,15 +73,17 @@ def _words(study: Study) -> Findings:
     rare = [[r for r in rows if r["least_documents"] <= RARE_WORD_DOCUMENTS] for rows in groups]
     once = [rows[0] for rows in groups if rows[0]["least_documents"] == 1]
     once = [row for row in once if row["held_out_reliability"] is not None]
+    repaired = [
+        row for row in bins.get(REPAIRED, ())[:1] if row["held_out_reliability"] is not None
+    ]
     return {
         "count": len(groups),
         "falling": sum(group[0]["weight"] > group[-1]["weight"] for group in groups),
         "rare_tokens": sorted(fsum(row["token_share"] for row in rows) for rows in rare),
         "rare_weighted": sorted(fsum(row["weighted_share"] for row in rows) for rows in rare),
         "once_right": sorted(row["held_out_reliability"] for row in once),
-        "once_leads": sorted(
-            row["held_out_reliability"] - row["commonest_label_reliability"] for row in once
-        ),
+        "once_leads": sorted(map(_lead, once)),
+        "once_repaired": [x for row in repaired for x in (row["held_out_reliability"], _lead(row))],
         "least_drawn": _LEAST_WORDS_DRAWN,
         "figure": Figure("weight-by-frequency", draw),
         "table": Table(header, rows, 2, "word-weights", records),

@@ -131,7 +131,7 @@ gaps-by-protocol.svg: >-
 nearest-protocols: >-
   Each set's nearest protocol, by its choices that aren't the headline's; true-count reads the test labels.
   Beside its distance in the search are the median distance to made-up figures, and the share of those that the search
-  comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits.
+  comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits. A file's first part is one split, run with each seed.
 protocols-by-method: Each method's mean absolute gap, and its cells within {{ CLOSE }}.
 protocol-cells: Our mean under each protocol. Bold is within {{ CLOSE }}.
 training-by-baselines: >-

@@ -137,7 +137,8 @@ why: >-
   A program with {{ guesses | join(" or with ") }} might have seen gains on some data sets.
   {% else %} Nothing that we varied brings a gain. {% endif %}
   {% if noise and noise.lowest and "a single sample" in guesses %}
-  But one sample puts {{ noise.lowest.method | method }} at {{ noise.lowest.ours | score }} Micro-F1 on {{ noise.lowest.dataset | text }},
+  But one sample takes the plain models' Micro-F1 further from the paper's in {{ noise.further }} of {{ noise.plain_cells }} cells.
+  {{ noise.lowest.method | method }}'s on {{ noise.lowest.dataset | text }} goes from {{ noise.lowest.averaged | score }} to {{ noise.lowest.ours | score }},
   where the paper has {{ noise.lowest.published | score }}.
   {% endif %}
   {% if heavy and smoothing.paper %}
@@ -245,7 +246,7 @@ chosen-beta: >-
 expected-counts: >-
   {% set found = smoothing.agreement %}
   These runs find θ by expected counts, which is quicker than sampling. At β =
-  {{ found.betas | map("plain") | listing }} the sampler also scored the same fits. The two differ by
+  {{ found.betas | map("plain") | listing }} the sampler also scored the same fits, on {{ found.splits | counted("split") }}. The two differ by
   {{ found.mean_gap | score }} in a mean F1 on average, and by {{ found.widest_gap | score }} at most. The
   weight's mean gain differs between them by {{ found.gain_gap | score }} at most.
 
@@ -300,11 +301,12 @@ other-methods: >-
 unexplained: >-
   {% set own = protocols.fits["own-set"] %}
   {% if protocols.far %}
-  Even under each set's best protocol, {{ protocols.far.total() }} of {{ own.all.count }} figures stay more
-  than {{ CLOSE }} away, {{ protocols.far_baselines }} of them SVM's or RAkEL's. By data set, that is
+  Under the protocol that the search chose for each set, {{ protocols.far.total() }} of {{ own.all.count }} figures are more
+  than {{ CLOSE }} away. {{ protocols.far_baselines }} of them are SVM's or RAkEL's, and {{ protocols.moved_away }} were close under the headline. By data set, there are
   {% for name, n in protocols.far.most_common() %}
   {{ "and" if loop.last and not loop.first }} {{ n }} on {{ name | text }}{{ "," if loop.revindex > 2 }}
   {% endfor %}.
+  {% if protocols.worse_on %} On {{ protocols.worse_on | map("text") | listing }}, more are that far away than under the headline. {% endif %}
   {% set widest = protocols.widest %}
   The widest gap is in {{ widest.method | method }}'s {{ widest.metric | metric }} on {{ widest.dataset | text }}:
   {{ widest["own-set"] | score }} against {{ widest.published | score }}.
@@ -535,6 +537,9 @@ words: >-
   A word seen in one document fits that document's label perfectly. On the {{ found.once_right | length | counted("set") }} with such words, that label is right in
   {{ found.once_right | map("percent") | span }} of the held-out documents with the word. Set by set, that differs from guessing the
   commonest label by {{ found.once_leads | map("signed", 2) | span }}.
+  {% if found.once_repaired %}
+  Those figures include the faulty rcv1subset1. On its repaired copy they are {{ found.once_repaired[0] | percent }} and {{ found.once_repaired[1] | signed(2) }}.
+  {% endif %}
   {% endif %}
 
 probes: >-
