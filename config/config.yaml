@@ -236,5 +236,5 @@ verify:
     yahoo-business: wl-lda-v
     yahoo-science: l-lda
     stackex-cs: fused
-  tolerance: 0.03
-  mean_tolerance: 0.005
+  tolerance: 0.002
+  mean_tolerance: 0.0002

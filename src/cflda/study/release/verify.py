@@ -162,8 +162,9 @@ def _score_problems(
             problems.append(f"{place}: {table}.csv has no such row.")
             continue
         for metric in figures if table in EVIDENCE else filter(figures.__contains__, COMPARED):
-            now, then = float(f"{figures[metric]:.6f}"), float(published[key].get(metric) or "nan")
-            if math.isnan(now) and math.isnan(then):  # a measure can be undefined
+            now, then = float(f"{figures[metric]:.6f}"), float(published[key].get(metric) or "inf")
+            # Not every table has every measure, and one can be undefined both times.
+            if then == math.inf or (math.isnan(now) and math.isnan(then)):
                 continue
             gaps.append(abs(now - then))
             if not gaps[-1] <= settings["tolerance"]:
