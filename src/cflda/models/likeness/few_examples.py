@@ -209,7 +209,8 @@ def fit_few(
         guess = replace(
             stage, weights=np.r_[settings.own_share * stage.weights, settings.neighbours]
         )
-        stage = guess.fitted(scores[:, telling], truth[rows[telling]])
+        # Picked examples mark the borders between labels, which the neighbours would blur.
+        stage = guess.fitted(scores[:, telling], truth[rows[telling]], n_free=1)
 
     held_out, (first, *others) = stage.chances(scores), stage.weights
     folded = regression.scorers()

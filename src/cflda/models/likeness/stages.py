@@ -35,8 +35,11 @@ class SmallStage(Stage):
     def slopes(self, n_scorers: int) -> np.ndarray:
         return self.weights
 
-    def fitted(self, scores: np.ndarray, truth: np.ndarray) -> "SmallStage":
-        """The likeliest stage for held-out scores, with this one as the mean of a normal prior."""
+    def fitted(self, scores: np.ndarray, truth: np.ndarray, n_free: int = 0) -> "SmallStage":
+        """The likeliest stage for held-out scores, with this one as the mean of a normal prior.
+
+        The last `n_free` weights may move by themselves under a softmax too.
+        """
         from scipy.optimize import minimize
 
         if not len(truth):
@@ -46,7 +49,8 @@ class SmallStage(Stage):
         own = np.r_[OWN_SPREAD * (np.abs(self.weights) + 1), INTERCEPT_SPREAD, RIVALRY_SPREAD]
         # Leaving a document out weakens its own label against all rivals. That would tilt a
         # softmax toward the names, so it learns only how sure to be.
-        own *= not self.one_label
+        if self.one_label:
+            own[: len(self.weights) - n_free] = own[len(self.weights) :] = 0
         moves = np.column_stack([np.diag(own), COMMON_SPREAD * np.r_[self.weights, 0, 0]])
 
         def at(steps: np.ndarray) -> SmallStage:
