@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,9 @@ def measure(rounds: int) -> Iterator[Row]:
     worker = [sys.executable, Path(__file__).with_name("latency_worker.py"), folder]
     given = json.dumps({"stories": stories, "few": _three_examples_a_label()})
     line = json.dumps({"text": stories[0]}) + "\n"
+    peer = peers.available("fasttext") and fit_fasttext(
+        fasttext_lines(train), loss="ova", epoch=25, lr=0.5
+    )
     with TemporaryDirectory() as work:
         models = {name: Path(work, f"{name}.cflda") for name in (RELEASE, "now")}
         options = {name: {"env": release.environment(name), "text": True} for name in models}
@@ -43,13 +47,15 @@ def measure(rounds: int) -> Iterator[Row]:
                 rows[name] = {"contender": name, **json.loads(row), "first_answer_s": median(waits)}
             for name, seconds in _single_stories(models, options, stories).items():
                 yield rows[name] | {"story_ms": 1000 * seconds}
-    if peers.available("fasttext"):
-        peer = fit_fasttext(fasttext_lines(train), loss="ova", epoch=25, lr=0.5)
-        times = [
-            timed(lambda text: peer.f.predict(fasttext_text(text), 90, 0.5, "strict"), story)[1]
-            for story in stories
-        ]
-        yield {"contender": "fastText", "story_ms": 1000 * median(times)}
+            if peer:
+                yield {"contender": "fastText", "story_ms": 1000 * _fasttexts_time(peer, stories)}
+
+
+def _fasttexts_time(peer: Any, stories: list[str]) -> float:
+    def tag(text: str) -> object:
+        return peer.f.predict(fasttext_text(text), 90, 0.5, "strict")
+
+    return median(timed(tag, story)[1] for story in stories * TURNS)
 
 
 def _single_stories(models: dict, options: dict, stories: list[str]) -> dict[str, float]:

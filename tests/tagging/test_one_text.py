@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from support.command import read_sample
 
 from cflda import DataError, Tagger, Tokenizer
-from cflda.features.ngram_keys import ascii_codes
+from cflda.features.ngrams import NgramView
 from cflda.features.words import WordView
 from cflda.formats import limits
 
@@ -47,11 +47,14 @@ def test_the_limit_on_tokens_holds(monkeypatch):
 
 
 @seeded
-@given(ascii_texts, st.booleans())
-def test_ascii_is_split_as_a_pattern_would(text, lowercase):
+@given(st.lists(ascii_texts).map("".join), st.booleans(), st.tuples(*[st.integers(0, 30)] * 3))
+def test_ascii_is_cut_and_split_as_python_would(text, lowercase, sizes):
+    start, n_passages, length = sizes
+    view = NgramView(Tokenizer(lowercase), 3, 5, start + 1, None, None, n_passages % 8, length)
+    excerpt = view._excerpt(text)
     pattern = r"[A-Za-z0-9]++(?:_++[A-Za-z0-9]++)*+|[^\w\s]"
-    wanted = re.findall(pattern, text.lower() if lowercase else text)
-    assert "".join(map(chr, ascii_codes(text.encode(), lowercase))) == " ".join([*wanted, ""])
+    wanted = re.findall(pattern, excerpt.lower() if lowercase else excerpt)
+    assert "".join(map(chr, view.codes_of(text))) == " ".join([*wanted, ""])
 
 
 @seeded

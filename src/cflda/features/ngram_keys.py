@@ -14,29 +14,6 @@ _OF_CHARACTERS, _SHIFT = np.uint64(1 << 63), np.uint64(32)
 
 
 @kernel()
-def ascii_codes(text: bytes, lowercase: bool) -> np.ndarray:
-    """The words and signs of an ASCII text, as `find_keys` takes them.
-
-    Underscores belong to a word only between its letters or digits.
-    """
-    codes, n, at = np.empty(2 * len(text), np.uint32), 0, 0
-    while at < len(text):
-        stop = ahead = at
-        while ahead < len(text) and (_is_alnum(text[ahead]) or (stop > at and text[ahead] == 95)):
-            ahead += 1
-            stop = stop if text[ahead - 1] == 95 else ahead
-        if stop == at and not (9 <= text[at] <= 13 or 28 <= text[at] <= 32 or text[at] == 95):
-            stop += 1  # a sign
-        for place in range(at, stop):
-            codes[n] = text[place] + 32 * (lowercase and 65 <= text[place] <= 90)
-            n += 1
-        if stop > at:
-            codes[n], n = GAP, n + 1
-        at = max(ahead, at + 1)
-    return codes[:n]
-
-
-@kernel()
 def find_keys(
     codes: np.ndarray, ends: np.ndarray, shortest: int, longest: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -177,11 +154,6 @@ def ngram_row(codes: np.ndarray, tables: NgramTables) -> tuple[np.ndarray, np.nd
     values, columns, ends = count_keys(found, starts, table, keys)
     scale_rows(values, columns, ends, rarity, n_of_words)
     return values, columns, ends
-
-
-@inlined()
-def _is_alnum(code: int) -> bool:
-    return 97 <= code <= 122 or 65 <= code <= 90 or 48 <= code <= 57
 
 
 @inlined()

@@ -1,7 +1,7 @@
 """The view of n-grams: words and signs, their pairs, and runs of characters within words."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
@@ -11,12 +11,12 @@ import numpy as np
 from scipy.sparse import csr_matrix, vstack
 
 from cflda.checks import check_number
+from cflda.features.ascii_codes import ascii_codes
 from cflda.features.counting import Counting
 from cflda.features.excerpts import Stretch, evenly_spaced
 from cflda.features.matrices import from_arrays
 from cflda.features.ngram_keys import (
     NgramTables,
-    ascii_codes,
     count_keys,
     find_keys,
     make_table,
@@ -25,6 +25,7 @@ from cflda.features.ngram_keys import (
 from cflda.features.tfidf import inverse_document_frequency
 from cflda.features.tokenizer import Tokenizer, token_spans
 from cflda.features.view import Place, View
+from cflda.native.jit import bound
 from cflda.state import check_array, stored
 
 NGRAMS = "ngrams"
@@ -95,10 +96,9 @@ class NgramView(View):
 
     def codes_of(self, text: str) -> np.ndarray:
         """The code points of the tokens that are read, each with a space after it."""
-        text = self._excerpt(text)
-        if self._keeps_every_token and text.isascii():
-            return ascii_codes(text.encode(), self.tokenizer.lowercase)
-        return _as_codes(self._spans(text))
+        if text.isascii() and self._ascii_codes:
+            return self._ascii_codes(text.encode())
+        return _as_codes(self._spans(self._excerpt(text)))
 
     @property
     def tables(self) -> NgramTables:
@@ -144,8 +144,11 @@ class NgramView(View):
         return int(self.keys.searchsorted(np.uint64(2**63)))
 
     @cached_property
-    def _keeps_every_token(self) -> bool:
-        return Tokenizer.keeps_every_token(self.tokenizer)
+    def _ascii_codes(self) -> Callable[[bytes], np.ndarray] | None:
+        if not Tokenizer.keeps_every_token(self.tokenizer):
+            return None
+        sizes = map(int, (self.most_characters, self.n_passages, self.passage_length))
+        return bound(ascii_codes, (self.tokenizer.lowercase, *sizes), (b"",))
 
     def _codes(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """Those of `codes_of` in one array, and where each text's end."""
@@ -157,8 +160,8 @@ class NgramView(View):
         start = self.most_characters
         if not (self.n_passages and self.passage_length) or len(text) <= start:
             return [(0, start)]
-        spaced = evenly_spaced(text, self.passage_length, self.n_passages + 1, first=1)
-        return [(0, start), *[passage for passage in spaced if passage[0] >= start]]
+        spaced = evenly_spaced(text, self.passage_length, self.n_passages + 1)
+        return [(0, start), *(passage for passage in spaced if passage[0] >= start)]
 
     def _excerpt(self, text: str) -> str:
         if len(text) <= self.most_characters:
