@@ -54,7 +54,8 @@ def distill(rows):
     means = rows.groupby(["setting", "contender"]).mean().unstack()
     losses = means.score["teacher"] - means.score["student"]
     yield f"loses {losses.min():.3f} to {losses.max():.3f}"
-    yield f"at least {(means.seconds['teacher'] / means.seconds['student']).min() // 10 * 10:.0f} times"
+    speeds = means.seconds["teacher"] / means.seconds["student"]
+    yield f"at least {speeds.min() // 10 * 10:.0f} times"
     yield f"takes {rows.students_time.max():.1f} times fastText's time"
 
 
