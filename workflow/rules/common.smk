@@ -78,7 +78,6 @@ ALL_TURNS = 100_000
 workflow.register_resource("turn", ALL_TURNS)
 
 
-
 def one_of(names):
     return "|".join(map(re.escape, names)) or "(?!)"
 
