@@ -14,6 +14,7 @@ from cflda import Tagger, load_corpus
 from cflda.core.trainers import choice
 from cflda.core.trainers.base import Trained
 from cflda.errors import ModelFileError
+from cflda.features.idle_words import FUNCTION_WORDS
 from cflda.serve import make_app
 
 TEXTS, TRUTH = read_sample()
@@ -130,6 +131,7 @@ def test_top_words_are_the_heaviest_of_those_that_favour_the_label(tagger):
     top = tagger.top_words(3)
     for number, label in enumerate(LABELS):
         weights = np.where(CENTROIDS.argmax(axis=0) == number, CENTROIDS[number], 0)
+        weights[np.isin(WORDS, FUNCTION_WORDS)] = 0
         assert top[label] == pytest.approx({WORDS[i]: weights[i] for i in np.argsort(-weights)[:3]})
 
 

@@ -24,7 +24,7 @@ from cflda.study.release.verify import (
     verify,
 )
 from cflda.study.report.render import render, typeset
-from cflda.study.steps.collect import sha256
+from cflda.study.steps.collect import evidence_checksums, sha256
 
 pytestmark = pytest.mark.xdist_group("finished-study")
 
@@ -151,7 +151,7 @@ def test_another_eta_fails_on_any_processor(monkeypatch):
 @pytest.mark.parametrize(
     ("table", "column", "change"), [("word-weights", "weight", 0.00001), ("traces", "mean", 0.05)]
 )
-def test_edited_evidence_fails_even_with_no_checksum_and_from_another_processor(
+def test_edited_evidence_fails_even_with_a_checksum_to_match_and_from_another_processor(
     reports, check, table, column, change
 ):
     path = reports / f"evidence/{table}.csv"
@@ -160,8 +160,8 @@ def test_edited_evidence_fails_even_with_no_checksum_and_from_another_processor(
     provenance = read_provenance(reports)
     [problem] = check_checksums(reports, provenance)
     assert f"evidence/{table}.csv is not the file" in problem
-    del provenance["evidence_sha256"], provenance["arithmetic"]
-    (reports / "provenance.json").write_text(json.dumps(provenance))
+    forged = {"evidence_sha256": evidence_checksums(reports), "arithmetic": ["another"]}
+    edit_provenance(reports / "provenance.json", **forged)
     render(reports, PUBLISHED, reports, figures=True)
     passed, output = check()
     assert not passed
@@ -215,8 +215,9 @@ def test_an_edit_to_the_search_for_the_papers_figures_fails(
     provenance = read_provenance(reports)
     assert f"{table}.csv is not the file" in check_checksums(reports, provenance)[0]
     with joblib.parallel_config("sequential"):
-        [problem] = check_training(reports, provenance, config, ["medical"])
+        problem, in_the_mean = check_training(reports, provenance, config, ["medical"])
     assert place in problem
+    assert f"The figures of {table}.csv differ" in in_the_mean
 
 
 def test_the_search_is_published_beside_the_scores_and_rendered_from_its_tables(

@@ -201,9 +201,9 @@ def test_the_report_says_where_chi_lda_trails(tmp_path):
 
     runs = [*MAIN_RUNS, ("chi-lda", "", "")]
     text = rendered(tmp_path, level, datasets=["medical", "a", "b"], fresh=["a", "b"], runs=runs)
-    assert "the SVM with its own decisions on none in Micro-F1" in text
-    assert "the SVM under the same cutoff on 2 in Micro-F1" in text
-    assert "L-LDA on a in Micro-F1" in text
+    assert "never trails the SVM with its own decisions." in text
+    assert "trails the SVM under the same cutoff in Micro-F1 on 2 of them" in text
+    assert "trails L-LDA in Micro-F1 on a" in text
 
 
 def test_what_the_headline_cutoff_hides_is_named(tmp_path):
