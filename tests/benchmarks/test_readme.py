@@ -29,12 +29,15 @@ def labelling(rows):
 
 
 def few_labels(rows):
-    means = rows.groupby(["corpus", "setting", "size"]).mean()
-    banking = means.p_at_1["banking77"]
+    banking = rows.groupby(["corpus", "setting", "size"]).mean().p_at_1["banking77"]
     yield f"{banking['`minilm`', 0]:.0%} right from the labels' names"
     yield f"{banking['`minilm`', 3]:.0%} with three examples"
     yield f"{banking['`minilm`, with unlabelled texts', 3]:.0%} with unlabelled texts"
-    yield f"({means.micro_f1['nlupp-banking', '`minilm`', 0]:.2f} Micro-"
+
+
+def long_texts(rows):
+    means = rows.groupby(["corpus", "setting"]).score.mean()
+    yield f"only {means['nlupp-banking', 'Descriptions alone']:.2f} Micro-"
 
 
 def text(rows):
@@ -66,7 +69,7 @@ def latency(rows):
 
 CITED = {
     each.__name__.replace("_", "-"): each
-    for each in (discover, labelling, few_labels, text, many_labels, distill, latency)
+    for each in (discover, labelling, few_labels, long_texts, text, many_labels, distill, latency)
 }
 
 
