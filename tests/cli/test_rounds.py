@@ -87,6 +87,16 @@ def test_unlabelled_texts_come_from_the_named_columns(catalogue, monkeypatch):
     assert [text.split() for text in given] == [text.split() for text in expected]
 
 
+def test_a_question_about_unlabelled_texts_has_an_answer_that_works(tmp_path):
+    texts = read_sample()[0]
+    rows = [{"a": text, "b": other} for text, other in zip(texts, texts[::-1], strict=True)]
+    pool = write_rows(tmp_path / "pool.csv", rows)
+    command = ["train", TICKETS, "--unlabelled", pool, "-o", tmp_path / "m.cflda"]
+    assert "don't reach --unlabelled: save its texts as a CSV" in refusal(*command)
+    write_rows(pool, [{"text": text} for text in texts])
+    cflda(*command)
+
+
 def test_tags_with_a_kept_column_are_replaced_by_tags_without(catalogue):
     data, pool = catalogue
     cflda("train", data, *NAMED, "-m", "l-lda", "-o", "m.cflda")

@@ -1,5 +1,6 @@
 """From the options of the verbs that train, to a tagger and what it learns from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
@@ -7,6 +8,7 @@ from cflda.cli.inputs import counting_of, is_model, read_corpus
 from cflda.cli.options import NewTagger
 from cflda.cli.output.files import Kind
 from cflda.cli.settings import model_params
+from cflda.errors import DataError
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
 from cflda.formats.options import ReadOptions
@@ -16,6 +18,7 @@ from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
 MODEL = Kind("a model", is_model, streams=False)
+_OPTION_FOR_DATA = re.compile(r" --(?!skip-unreadable|keep-html)[a-z]")
 
 
 def make_tagger(options: NewTagger, reading: ReadOptions, data: Iterable[str] = ()) -> Tagger:
@@ -55,6 +58,17 @@ def labelled_corpus(data: list[str] | None, options: NewTagger, reading: ReadOpt
 def unlabelled_texts(options: NewTagger, reading: ReadOptions, corpus: Corpus) -> list[str]:
     """The reading options are for DATA, or for these files if there is none."""
     for_any_file = {"skip_unreadable": reading.skip_unreadable, "keep_html": reading.keep_html}
-    given = for_any_file if corpus.X.shape[0] else asdict(reading)
+    has_data = corpus.X.shape[0] > 0
+    given = for_any_file if has_data else asdict(reading)
     files = (DataFile(file, **given) for file in options.few.unlabelled or ())
-    return [text for file in files for text in plain_texts(file, corpus.text_columns)]
+    try:
+        return [text for file in files for text in plain_texts(file, corpus.text_columns)]
+    except DataError as error:
+        if not (has_data and _OPTION_FOR_DATA.search(error.cause)):
+            raise
+        cause = (
+            f"{error.cause.rstrip('.')}. But such options are for DATA, and don't reach "
+            "--unlabelled: save its texts as a CSV in UTF-8 with one column, text, or as a "
+            "folder of files"
+        )
+        raise DataError(error.source, cause, error.line) from None
