@@ -103,6 +103,11 @@ def test_an_address_or_an_account_describes_no_category():
     assert list(words[1]) == ["gizmo"]
 
 
+def test_half_a_contraction_describes_no_category():
+    texts = ["my rent hasn't arrived", "the rent hasn’t come", "a new card", "the card is new"]
+    assert list(telling_words(texts, np.array([0, 0, 1, 1]))[0]) == ["rent"]
+
+
 def test_wards_joinings_are_scipys():
     points = np.random.default_rng(0).normal(size=(40, 3))
     tree = linkage(points, "ward")

@@ -11,7 +11,7 @@ from cflda.models.likeness.examples import Examples, sample
 WIDTH, HEIGHT, MARGIN = 1000, 680, 30
 MOST_DOTS, LANDMARKS, PERPLEXITY = 3000, 600, 15
 NEAREST, JITTER = 3, 5
-LETTER_WIDTH, LINE_HEIGHT = 7.5, 16
+LETTER_WIDTH, LINE_HEIGHT = 8.3, 16
 
 
 class Dot(NamedTuple):

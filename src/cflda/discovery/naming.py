@@ -20,7 +20,12 @@ LISTED, IN_A_NAME = 10, 3
 LEAST_OF_THE_BEST = 0.35  # a name's further words score at least this share of its first
 MOST_WORDS, SAME_START, LONGEST_WORD = 50_000, 5, 40
 MOST_CHARACTERS, LOOKED_AT = 4, 50_000  # in a Chinese word, and of the texts that show it
-_TOKENIZER = Tokenizer(keep_numbers=False, stop_words=FUNCTION_WORDS)
+# What is left of a contraction such as "hasn't" is no word.
+_CUT_WORDS = (
+    *("isn", "aren", "wasn", "weren", "hasn", "haven", "hadn", "don", "doesn", "didn"),
+    *("couldn", "wouldn", "shouldn", "ll"),
+)
+_TOKENIZER = Tokenizer(keep_numbers=False, stop_words=(*FUNCTION_WORDS, *_CUT_WORDS))
 
 
 def telling_words(texts: list[str], clusters: np.ndarray) -> list[dict[str, float]]:
