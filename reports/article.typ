@@ -52,11 +52,11 @@
   We implemented their models and baselines from the text, and ran them on 6 of their
   7 data sets.
 
-  + At the paper's settings, and with many Gibbs samples averaged, the weight lowers F1 by
+  + At the paper's settings, over the variational models and the Gibbs models, the latter with many samples averaged, the weight lowers F1 by
     0.028 on average (by data set, −0.053 to −0.003).
     A test that we added afterwards rules out a gain as large as the published one in 13 of the 24 comparisons for which the paper has a figure, 4 of them on a data set whose labels are faulty in our copy.
   + The weight can help.
-    With a single Gibbs sample, which the paper's text allows, and our other choices unchanged, it changes F1 by +0.009 (−0.002 without medical), with gains on some sets and losses on others.
+    With a single Gibbs sample, which the paper's text allows, and our other choices unchanged, it changes the Gibbs models' F1 by +0.009 (−0.002 without medical), with gains on some sets and losses on others.
     It also gains on average if the models are smoothed far more than the paper states, but less than that smoothing costs.
     We looked for this after our first results.
   + We reproduce 31 of 84 published scores to within 0.03. Of the rest, ours are
@@ -185,7 +185,7 @@ By data set, its mean effect is −0.053 on medical, −0.052 on rcv1subset1, �
 ) <tab-verdicts>
 
 We draw 11 claims from the paper. Under our headline reading, 4 firmly fail, 3 have weak evidence against them, 2 have little evidence either way, 1 is mixed and 1 is not testable. Testing that one needs a data set which we didn't run. @tab-verdicts has them all.
-The verdict on variational inference, and the readings that agree with it, are against a Gibbs sampler that averages many samples. Against one sample, WL\-LDA#sub[V]; is ahead on 5 of 6 data sets. In the two claims about SVM and RAkEL, 30 of the cells against are in Micro\-F1 and none in Macro\-F1, and the paper calls WL\-LDA competitive with each in only 6 of its 14 settings. The paper makes its claim about rare labels for WL\-LDA. We extended it to WD\-LDA, which has 2 of the 2 cells against it.
+The verdict on variational inference, and the readings that agree with it, are against a Gibbs sampler that averages many samples. Against one sample, WL\-LDA#sub[V]; is ahead on 5 of 6 data sets. In the two claims about SVM and RAkEL without feature selection, 30 of the cells against are in Micro\-F1 and none in Macro\-F1, and the paper calls WL\-LDA competitive with each in only 6 of its 14 settings. The paper makes its claim about rare labels for WL\-LDA. We extended it to WD\-LDA, which has 2 of the 2 cells against it.
 
 With the proportional cutoff for every method, the best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to SVM; in the paper, to WD\-LDA. It goes to Dep\-LDA if each method keeps its headline cutoff, but that ranks the cutoffs too.
 
@@ -207,13 +207,13 @@ Our rule asks whether a gap is above zero, and 10 splits may be too few to show 
 #drawing("figures/weight-effect.svg", [The class\-frequency weight's effect under the headline reading. Each point is a weighted model's F1 less its plain form's, with a 95% interval; right of zero the weight helps. Significance is after Holm's correction over all 36 cells, which is stricter than one interval, or than a verdict's correction over its own claim. Data sets marked † aren't the paper's, and are a family of their own.]) <fig-weight-effect>
 
 The paper finds its best $eta$ near the values that it recommends, and a fall beyond them. We
-extended its grid downwards, and @fig-eta-curves has our curves beside its own. From η \= 1 to 8 our Micro\-F1 changes by −0.013 on the mean; in the paper, by −0.077\.
+extended its grid downwards, and @fig-eta-curves has our curves beside its own. From η \= 1 to 8 our Micro\-F1 changes by −0.013 on the mean of 3 data sets (−0.031 on enron to \+0.008 on yahoo\-arts); in the paper, by −0.077\.
 
 #drawing("figures/eta-curves.svg", [Micro\-F1 against η. A band is one standard deviation over the splits. Dashed lines are the paper's Table 7\.]) <fig-eta-curves>
 
 == The other readings
 
-In L\-LDA, the weight's mean effect on F1 runs from −0.032 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Under no reading does the claim hold, which says little: in our headline's noise, the paper's own gains wouldn't make it hold either. @tab-readings-by-choice shows which choices move it, and the longer report draws
+In L\-LDA, the weight's mean effect on F1 runs from −0.032 to \+0.011 over 48 readings, and it wins more significant cells than it loses in 5 of them (5 with 1 sample). Without medical, the highest is −0.003, and the mean of those with one sample −0.015\. In Dependency\-LDA, the weight's mean effect on F1 runs from −0.034 to \+0.022 over 48 readings, and it wins more significant cells than it loses in 9 of them (7 with 1 sample, 2 with 4 samples). Without medical, the highest is \+0.010, and the mean of those with one sample \+0.000\. Under no reading does the claim hold, which says little: in our headline's noise, the paper's own gains wouldn't make it hold either. @tab-readings-by-choice shows which choices move it, and the longer report draws
 every reading as a specification curve @ref-simonsohn.
 
 #data-table(2, [The weight's mean effect on F1 over the readings that make a choice, and how many of them have more significant cells for the weight than against it.],
@@ -245,7 +245,7 @@ sample's whole counts may tie often, and the weights may do no more than break t
 
 #drawing("figures/effect-by-samples.svg", [The weight's effect against the number of samples averaged. Numbers are last states of so many test chains, with φ from the last state of one training chain. The last point averages φ too. Bars are 95% intervals, and the other choices are the headline's.]) <fig-effect-by-samples>
 
-To test the second, we reordered only the equal scores of the plain model. Where the weight helps one sample significantly, it gains \+0.035 on the mean. Using the weighted scores only to break the plain model's ties gains \+0.000, and breaking them by the true labels \+0.000\. So under the proportional cutoff ties don't explain the gain. Over all cutoffs and cells, breaking ties by the weighted scores gains most under true\-count, for L\-LDA on medical: \+0.032, where the weight gains \+0.058\.
+To test the second, we reordered only the equal scores of the plain model. Where the weight helps one sample significantly, it gains \+0.035 in Micro\-F1 on the mean. Using the weighted scores only to break the plain model's ties gains \+0.000, and breaking them by the true labels \+0.000\. So under the proportional cutoff ties don't explain the gain. Over all cutoffs and cells, breaking ties by the weighted scores gains most under true\-count, for L\-LDA on medical: \+0.032, where the weight gains \+0.058\.
 
 A third possibility is that our chains stop too early. We ran the chains 4 times as long as the study does, on the first split, and followed their log\-likelihood. In training, what is left to change after the study's sweeps is within the range of the chains in 10 of 24 traces, and at most 0.067 a token. In testing, what is left to change after the study's sweeps is within the range of the chains in 19 of 24 traces, and at most 0.010 a token. So most traces are still moving when training stops. With the longer training, the weight's effect on Micro\-F1 moves by −0.004 to \+0.019, and changes sign in 1 of 12 cells.
 
@@ -281,9 +281,11 @@ One difference may lie in the data. On rcv1subset1, a linear SVM scores 0.661 Mi
 
 == Smoothing
 
-This part looks for settings that give the paper's figures, so it is the one place where we aim at them. It is post hoc, it enters no verdict, and it can't show what the authors did: a setting that fits is one possibility among many, and the difference may as well lie in our own programs. Its rules were fixed before its run, but after trials on a few splits.
+From here on we look for settings that give the paper's figures. That search is the one place where we aim at them. It is post hoc, it enters no verdict, and it can't show what the authors did: a setting that fits is one possibility among many, and the difference may as well lie in our own programs. Its rules were fixed before its run, but after trials on a few splits.
 
-The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-trained models at 7 values of it. From β \= 0.01 to 1, the weight's mean gain in Micro\-F1 goes from −0.033 to \+0.004 (the paper has \+0.017), while the plain models go from 0.504 to 0.477 (0.478). Its mean gain in Macro\-F1 goes from −0.022 to \+0.035 (the paper has \+0.022), while the plain models go from 0.309 to 0.244 (0.231). At β \= 3 the weight is ahead in 24 of 24 comparisons, significantly in 17, but the plain models are down to 0.449 and 0.207\. Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β \= 1 that flat weight gains \+0.006 in Micro\-F1 and \+0.010 in Macro\-F1, against the real one's \+0.004 and \+0.035\. Without rcv1subset1, the gains in Macro\-F1 are \+0.010 and \+0.024\. @fig-effect-by-beta has the curves.
+The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-trained models at 7 values of it. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits, on 3 splits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
+
+From β \= 0.01 to 1, the weight's mean gain in Micro\-F1 goes from −0.033 to \+0.004 (the paper has \+0.017), while the plain models go from 0.504 to 0.477 (0.478). Its mean gain in Macro\-F1 goes from −0.022 to \+0.035 (the paper has \+0.022), while the plain models go from 0.309 to 0.244 (0.231). Without rcv1subset1, which falls most, β \= 1 takes the plain models' Micro\-F1 from 0.524 to 0.515, which is further from the paper's 0.525\. At β \= 3 the weight is ahead in 24 of 24 comparisons, significantly in 17, but the plain models are down to 0.449 and 0.207\. Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β \= 1 that flat weight gains \+0.006 in Micro\-F1 and \+0.010 in Macro\-F1, against the real one's \+0.004 and \+0.035\. Without rcv1subset1, the gains in Macro\-F1 are \+0.010 and \+0.024\. @fig-effect-by-beta has the curves.
 
 #drawing("figures/effect-by-beta.svg", [The weight against the smoothing β, post hoc. Above are the means of L\-LDA and Dep\-LDA over the data sets, with and without the weight. Beneath is the weight's gain on each set and, in black, on the mean.]) <fig-effect-by-beta>
 
@@ -305,14 +307,14 @@ The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-tra
   ([], [bibtex], [0.231 (0.221)], [\+0.016 (\+0.062)], [0.336 (0.293)], [−0.036 (\+0.008)],),
 ) <tab-heavy-smoothing-by-set>
 
-The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. Those losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits, on 3 splits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
+The fair test of the weight lets each model choose β on held\-out training documents. The weight then changes Micro\-F1 by −0.019, with a significant gain in 0 of 12 cells and a loss in 4\. It changes Macro\-F1 by −0.021, with a significant gain in 0 of 12 cells and a loss in 4\. The significant losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, 3, so a larger one might suit them better.
 
 == Protocols
 
 A protocol is one way in which the experiment may have been run: a choice of the training documents, of β (0.01, 0.1 or 1), of whether Dep\-LDA's prior β′ is for each label or a total, and of the cutoff. All of them average many samples. We ranked 96 protocols by their distance, the mean absolute gap to the figures of L\-LDA and Dep\-LDA alone. Those figures are fitted. We then ran all seven methods under the nearest protocols, so the other five methods are a test of the choice. The training documents are a random 66%, as stated; a random 34%; 1,000 documents, as in
 Rubin et al.'s Yahoo splits; or the file's first 66%. This search is post hoc too.
 
-Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of the 24 that the search fits, and 24 of the other 60\. Under the one best protocol for all sets (the first 66%, β \= 0.1, top\-k), 36 are: 12 fitted, and 24 not. Under each set's own best, 43 are: 20 fitted, and 23 not. @fig-gaps-by-protocol shows every gap.
+Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of the 24 that the search fits, and 24 of the other 60\. Under the one best protocol for all sets (the first 66%, β \= 0.1, top\-k), 36 are: 12 fitted, and 24 not. Under each set's own best, 43 are: 20 fitted, and 23 not. Without rcv1subset1, which gains most, those counts are 31, 32 and 35 of 70\. @fig-gaps-by-protocol shows every gap.
 
 #drawing("figures/gaps-by-protocol.svg", [The gap to each published figure, in both F1 measures. The grey band is within 0.03\. Only the hollow points played a part in choosing a protocol.]) <fig-gaps-by-protocol>
 
@@ -335,7 +337,7 @@ Under the protocol that the search chose for each set, 41 of 84 figures are more
 
 Two more guesses came from trials on a few splits. They are post hoc too, and the search ends with them.
 
-SVM and RAkEL have no β or cutoff to fit. So on each data set we let their figures alone choose the training documents, and took the five topic models as the test. Their mean gap goes from the headline's 0.064 to 0.054, and 25 of their 60 figures are within 0.03, where 22 were. They come nearer on yahoo\-health, enron and rcv1subset1, and move away on yahoo\-arts and bibtex. By the means, the weight is then ahead in 2 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on no data set. @tab-training-by-baselines has each set.
+SVM and RAkEL have no β or cutoff to fit. So on each data set we let their figures alone choose the training documents, and took the five topic models as the test. Their mean gap goes from the headline's 0.064 to 0.054 (without rcv1subset1, from 0.053 to 0.049), and 25 of their 60 figures are within 0.03, where 22 were. They come nearer on yahoo\-health, enron and rcv1subset1, and move away on yahoo\-arts and bibtex. By the means, the weight is then ahead in 2 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on no data set. @tab-training-by-baselines has each set.
 
 #data-table(2, [The training documents that bring SVM and RAkEL nearest to their figures, post hoc. Gaps are mean absolute gaps in both F1 measures: SVM's and RAkEL's are fitted, and the topic models' aren't. An arrow goes from the headline to this lead.],
   ([Data set], [Training documents], [Gap, fitted], [Gap, not fitted], [The weight wins, of 4],),
@@ -347,7 +349,7 @@ SVM and RAkEL have no β or cutoff to fit. So on each data set we let their figu
   ([bibtex], [a random 34%], [0.022 → 0.022], [0.023 → 0.032], [0 → 0],),
 ) <tab-training-by-baselines>
 
-Our four cutoffs adapt to the scale of θ, which the weight changes, and a fixed threshold doesn't. On each data set we took the threshold that brings a plain model nearest to its published figures, and gave it to that model's weighted forms, which are the test. Their mean gap goes from the headline's 0.057 to 0.083, and 8 of their 36 figures are within 0.03, where 15 were. They come nearer on rcv1subset1, and move away on yahoo\-arts, yahoo\-health, medical, enron and bibtex. By the means, the weight is then ahead in 8 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on rcv1subset1\. @tab-fixed-threshold has each set.
+Our four cutoffs adapt to the scale of θ, which the weight changes, and a fixed threshold doesn't. On each data set we took the threshold that brings a plain model nearest to its published figures, and gave it to that model's weighted forms, which are the test. Their mean gap goes from the headline's 0.057 to 0.083 (without medical, from 0.045 to 0.052), and 8 of their 36 figures are within 0.03, where 15 were. They come nearer on rcv1subset1, and move away on yahoo\-arts, yahoo\-health, medical, enron and bibtex. By the means, the weight is then ahead in 8 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on rcv1subset1\. @tab-fixed-threshold has each set.
 The paper's Table 7 is a second test. The change in Micro\-F1 from its least η to its greatest differs from the paper's by 0.064 on the mean under the headline, and by 0.089 with these thresholds. They are nearer in 5 of its 9 curves that we ran.
 
 #data-table(2, [One fixed threshold on θ, post hoc and chosen on test scores. Gaps are mean absolute gaps in both F1 measures: L\-LDA's and Dep\-LDA's are fitted, and the three weighted models' aren't. An arrow goes from the headline to this lead.],
@@ -376,7 +378,7 @@ We therefore added data sets that the paper doesn't use. Nothing in this project
 In Micro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 5) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. In Macro\-F1, chi\-lda is ahead of both Dep\-LDA and WD\-LDA on 5 of 6 (significantly on 3) of the paper's data sets, and on 4 of 4 (significantly on 3) of the fresh ones. All of this is under the
 headline reading. On the 4 fresh sets, and by the means alone, chi\-lda trails the SVM with its own decisions in Micro\-F1 on 3 of them. It trails the SVM under the same cutoff in Micro\-F1 on 4 of them and in Macro\-F1 on 4 of them. It trails L\-LDA in Micro\-F1 on ohsumed.
 
-Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled in the same way. On the paper's sets, they change F1 by −0.016 on the mean, and χ² differs from them by \+0.037: significantly better in 8 of 12 cells, and worse in none. On the fresh sets, they change F1 by \+0.001 on the mean, and χ² differs from them by \+0.028: significantly better in 6 of 8 cells, and worse in none.
+Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled in the same way. On the paper's sets, they change F1 by −0.016 on the mean, and χ² differs from them by \+0.037: significantly better in 8 of 12 cells, and worse in none. Without medical, where that difference is greatest, the means are −0.007 and \+0.024\. On the fresh sets, they change F1 by \+0.001 on the mean, and χ² differs from them by \+0.028: significantly better in 6 of 8 cells, and worse in none. Without ohsumed, where that difference is greatest, the means are −0.003 and \+0.023\.
 
 #data-table(1, [Dep\-LDA with IDF weights, against no weight and against chi\-lda: the mean gain over the data sets, and on how many of them F1 goes significantly up or down. Holm's correction is within each group of sets.],
   ([Comparison], [Micro\-F1], [Up \/ down \/ of], [Macro\-F1], [Up \/ down \/ of],),
@@ -413,9 +415,9 @@ Under our headline reading we could not reproduce a gain from the class-frequenc
 model.
 With a single Gibbs sample, the weight raises at least one
 model's Micro-F1 on yahoo\-health, medical and bibtex, and lowers it on yahoo\-arts and rcv1subset1.
-With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 and Macro\-F1 by \+0.035\. In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. Those losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. The weighted models at times take our largest β, so a larger one might suit them better.
+With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 (−0.008 without rcv1subset1) and Macro\-F1 by \+0.035 (\+0.024 without rcv1subset1). In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. The significant losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. The weighted models at times take our largest β, so a larger one might suit them better.
 
-Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. But one sample takes the plain models' Micro\-F1 further from the paper's in 7 of 12 cells. Dep\-LDA's on medical goes from 0.656 to 0.419, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Even at β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
+Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. One sample takes the plain models further from the paper's figures in 7 of 12 cells in Micro\-F1, and in 3 of 12 in Macro\-F1\. At worst, Dep\-LDA's Micro\-F1 on medical goes from 0.656 to 0.419, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Without rcv1subset1, which falls most, β \= 1 takes the plain models' Micro\-F1 from 0.524 to 0.515, which is further from the paper's 0.525\. At β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
 We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
 smoothing of each model that it compares, and reports a measure that needs no cutoff.
 

@@ -101,9 +101,17 @@ def _lead(study: Study, sets: list[Record], choice: str, name: str) -> Findings:
     counts = [key for key in sets[0] if "_gap_" not in key and key not in ("dataset", "choice")]
     compared = sets if "headline" in stages else []
     gains = {s["dataset"]: s["tested_gap_headline"] - s["tested_gap_lead"] for s in compared}
+    widest = max(gains, key=lambda dataset: abs(gains[dataset]), default=None)
+    others = [each for each in compared if each["dataset"] != widest]
+
+    def mean_gaps(sets: list[Record]) -> dict[str, float]:
+        return {stage: fmean(each[f"tested_gap_{stage}"] for each in sets) for stage in stages}
+
     return {
         **{key: sum(each[key] for each in sets) for key in counts},
-        "gaps": {stage: fmean(each[f"tested_gap_{stage}"] for each in sets) for stage in stages},
+        "gaps": mean_gaps(sets),
+        "widest": widest,
+        "others_gaps": mean_gaps(others) if others else {},
         "nearer": [dataset for dataset, gain in gains.items() if round(gain, 3) > 0],
         "further": [dataset for dataset, gain in gains.items() if round(gain, 3) < 0],
         "swept": [s["dataset"] for s in sets if s["weight_wins_lead"] == s["weight_cells"]],

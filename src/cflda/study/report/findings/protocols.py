@@ -77,6 +77,7 @@ def findings(study: Study) -> Findings:
         "best": best,
         "fits": fits,
         "sets": sets,
+        "rise": _widest_rise(cells, list(fits)) if HEADLINE in fits and sets[1:] else {},
         "far": after,
         "moved_away": sum(c[HEADLINE] is not None and c not in was_far for c in far),
         "worse_on": list(after - before) if was_far else [],
@@ -124,6 +125,18 @@ def _closeness(cells: list[Record], stage: str) -> Record:
     gaps = [_gap(cell, stage) for cell in cells if cell[stage] is not None]
     close = sum(gap <= CLOSE for gap in gaps)
     return {"close": close, "count": len(gaps), "gap": fmean(gaps) if gaps else None}
+
+
+def _widest_rise(cells: list[Record], stages: list[str]) -> Findings:
+    """The set where its own protocol brings most cells close, and the other sets' counts."""
+
+    def rise(name: str) -> int:
+        own = [cell for cell in cells if cell["dataset"] == name]
+        return _closeness(own, OWN_SET)["close"] - _closeness(own, HEADLINE)["close"]
+
+    widest = max((cell["dataset"] for cell in cells), key=rise)
+    others = [cell for cell in cells if cell["dataset"] != widest]
+    return {"dataset": widest, "others": [_closeness(others, stage) for stage in stages]}
 
 
 def weight_gains(figures: Figures) -> list[float]:

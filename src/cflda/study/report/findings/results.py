@@ -151,10 +151,15 @@ def _eta(study: Study) -> Findings:
     drawn = {key: curve for key, curve in curves.items() if any(p["splits"] for p in curve)}
     groups = [(f"{dataset}, {method}", curve) for (dataset, method), curve in curves.items()]
     header = [f"η = {eta:g}" for eta in etas]
-    measured = [[point for point in curve if point["splits"]] for curve in drawn.values()]
+    by_dataset = defaultdict(list)
+    for (dataset, _), curve in drawn.items():
+        by_dataset[dataset].append([point for point in curve if point["splits"]])
+    measured = [curve for own in by_dataset.values() for curve in own]
+    changes = [(_change(own, "mean"), dataset) for dataset, own in by_dataset.items()]
     return {
         "ends": (min(ETAS), max(ETAS)),
         "change": _change(measured, "mean"),
+        "by_dataset": sorted(pair for pair in changes if pair[0] is not None),
         "published_change": _change(measured, "published_mean"),
         "figure": Figure("eta-curves", partial(figures.eta_curves, drawn)),
         "table": score_table(study, "table-7", header, groups, "Data set, model"),

@@ -7,6 +7,7 @@ from statistics import fmean
 
 from cflda.study.report.claims import GIBBS_PAIRS, WL_LDA_G, WL_LDA_V
 from cflda.study.report.comparisons import (
+    BOTH,
     Contrast,
     Family,
     View,
@@ -100,20 +101,25 @@ def _one_sample_reading(study: Study) -> Findings:
     with_variational = study.scores.only([WL_LDA_V.method], adding=one)
     gaps: list[Record] = [
         {"dataset": name, "method": plain.method, "ours": ours, "published": theirs}
-        | {"averaged": study.scores.mean(name, plain, MICRO) or 0}
-        for (_, plain), name in product(GIBBS_PAIRS, study.judged)
-        if (ours := one.mean(name, plain, MICRO)) is not None
-        and (theirs := study.published.mean(name, plain, MICRO)) is not None
+        | {"metric": metric, "averaged": study.scores.mean(name, plain, metric) or 0}
+        for (_, plain), name, metric in product(GIBBS_PAIRS, study.judged, BOTH)
+        if (ours := one.mean(name, plain, metric)) is not None
+        and (theirs := study.published.mean(name, plain, metric)) is not None
     ]
+
+    def is_further(gap: Record) -> bool:
+        return abs(gap["ours"] - gap["published"]) > abs(gap["averaged"] - gap["published"])
+
     against_gibbs = beats([(WL_LDA_V, WL_LDA_G)], [MICRO])
     return {
         "both": compare(study, beats(GIBBS_PAIRS), study.main, scores=one),
         "variational": compare(study, against_gibbs, study.judged, scores=with_variational),
-        "plain_cells": len(gaps),
-        "further": sum(
-            abs(gap["ours"] - gap["published"]) > abs(gap["averaged"] - gap["published"])
-            for gap in gaps
-        ),
+        "is_further": {
+            metric: [
+                abs(g["ours"] - g["published"]) > abs(g["averaged"] - g["published"]) for g in own
+            ]
+            for metric, own in grouped(gaps, "metric").items()
+        },
         "lowest": min(gaps, key=lambda gap: gap["ours"] - gap["published"], default=None),
     }
 

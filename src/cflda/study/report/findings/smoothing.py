@@ -14,7 +14,7 @@ from cflda.study.report.comparisons import BOTH, Family, beats, compare
 from cflda.study.report.csv_files import Record, grouped, number, optional_score
 from cflda.study.report.document import Figure, Findings, Table
 from cflda.study.report.figures.reconstruction import effect_by_beta
-from cflda.study.report.scores import Run, Scores
+from cflda.study.report.scores import MICRO, Run, Scores
 from cflda.study.report.study import Study
 from cflda.study.report.tables import differences_table
 from cflda.study.report.wording import METRICS, NOTHING, run_title, score, signed
@@ -49,6 +49,7 @@ def findings(study: Study) -> Findings:
         "heaviest": {"beta": max(curve), "chosen": fmean(is_heaviest)},
         "paper": paper,
         "sets": _by_set(study, datasets, by_beta[HEAVY_BETA]) if HEAVY_BETA in by_beta else {},
+        "fall": _widest_fall(study, datasets, by_beta),
         "agreement": _agreement(rows),
         "table": _table(points, paper),
         "figure": Figure("effect-by-beta", partial(effect_by_beta, study, curve, paper)),
@@ -68,15 +69,31 @@ def _picked(rows: list[Record]) -> list[Record]:
 
 
 def _summary(study: Study, datasets: list[str], scores: Scores) -> Findings:
-    def level(runs: Iterable[Run], metric: str) -> float:
-        return fmean(scores.mean(name, run, metric) or 0.0 for run in runs for name in datasets)
-
     return {
-        "plain": {metric: level(PLAIN, metric) for metric in BOTH},
-        "weighted": {metric: level(WEIGHTED, metric) for metric in BOTH},
+        "plain": {metric: _level(scores, datasets, PLAIN, metric) for metric in BOTH},
+        "weighted": {metric: _level(scores, datasets, WEIGHTED, metric) for metric in BOTH},
         "effect": compare(study, beats(GIBBS_PAIRS), datasets, scores=scores),
         "flat": compare(study, beats(FLAT_PAIRS), datasets, scores=scores),
     }
+
+
+def _level(scores: Scores, datasets: list[str], runs: Iterable[Run], metric: str) -> float:
+    return fmean(scores.mean(name, run, metric) or 0.0 for run in runs for name in datasets)
+
+
+def _widest_fall(study: Study, datasets: list[str], by_beta: dict[float, Scores]) -> Findings:
+    """The set where heavy smoothing costs the plain models most, and the others' Micro-F1."""
+    if not (study.judged and datasets[1:] and {PAPER_BETA, HEAVY_BETA} <= by_beta.keys()):
+        return {}
+    sides = {"light": by_beta[PAPER_BETA], "heavy": by_beta[HEAVY_BETA], "paper": study.published}
+
+    def fall(name: str) -> float:
+        light, heavy, _ = (_level(scores, [name], PLAIN, MICRO) for scores in sides.values())
+        return light - heavy
+
+    *others, widest = sorted(datasets, key=fall)
+    levels = {side: _level(scores, others, PLAIN, MICRO) for side, scores in sides.items()}
+    return {"dataset": widest, **levels}
 
 
 def _table(points: dict[str, Findings], paper: Findings) -> Table:

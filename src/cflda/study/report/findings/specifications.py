@@ -56,9 +56,16 @@ def _summary(
     ]
     name, header = f"readings-{claim.name}", [*CHOICES.values(), "Effect", "For / against / of"]
     helped = [reading for reading, family in curve.items() if family.better > family.worse]
+    best_set, _ = list(curve.values())[-1].by_dataset[-1]
     return {
         "claim": claim,
         "effects": [family.mean for family in curve.values()],
+        "best_set": best_set,
+        "without_best": {
+            reading: mean
+            for reading, family in curve.items()
+            if (mean := family.without([best_set]).mean) is not None
+        },
         "holding": sum(family.verdict == Verdict.HOLDS for family in curve.values()),
         "helped": Counter(reading.samples for reading in helped),
         "figure": Figure(name, partial(specification_curve, claim.statement, curve, choices)),

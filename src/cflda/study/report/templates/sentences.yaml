@@ -36,7 +36,7 @@ verdict-limits: >-
   {% for name in BOTH %}
   {% set _ = against.append(rivals[0].where(metric=name).worse + rivals[1].where(metric=name).worse) %}
   {% endfor %}
-  In the two claims about SVM and RAkEL, {{ against[0] or "none" }} of the cells against are in Micro-F1 and
+  In the two claims about SVM and RAkEL without feature selection, {{ against[0] or "none" }} of the cells against are in Micro-F1 and
   {{ against[1] or "none" }} in Macro-F1, and the paper calls WL-LDA competitive with each in only 6 of its 14 settings.
   {% endif %}
   {% if rare.worse %}
@@ -90,7 +90,7 @@ fault-share: >-
 losses-by-set: >-
   {% set rest = family.without(family.worse_on) %}
   {% if family.worse and rest %}
-  Those losses are all on {{ family.worse_on | names }}. On the other sets the mean is {{ rest.mean | signed }}.
+  The significant losses are all on {{ family.worse_on | names }}. On the other sets the mean is {{ rest.mean | signed }}.
   {% endif %}
 
 power: >-
@@ -109,6 +109,8 @@ smoothing-answer: >-
   With β at 1, and not at the paper's 0.01, the weight changes
   {% for name in BOTH %}
   {{ "and" if not loop.first }} {{ name | metric }} by {{ heavy.effect.where(metric=name).mean | signed }}
+  {% set found = smoothing.sets[name] %}
+  {% if found.without_best is not none %} ({{ found.without_best | signed }} without {{ found.best | text }}) {% endif %}
   {% endfor %}.
   {% if smoothing.sets.micro_f1.losses %}
   In Micro-F1 it still loses on {{ smoothing.sets.micro_f1.losses }} of {{ smoothing.datasets | length | counted("data set") }}.
@@ -137,8 +139,11 @@ why: >-
   A program with {{ guesses | join(" or with ") }} might have seen gains on some data sets.
   {% else %} Nothing that we varied brings a gain. {% endif %}
   {% if noise and noise.lowest and "a single sample" in guesses %}
-  But one sample takes the plain models' Micro-F1 further from the paper's in {{ noise.further }} of {{ noise.plain_cells }} cells.
-  {{ noise.lowest.method | method }}'s on {{ noise.lowest.dataset | text }} goes from {{ noise.lowest.averaged | score }} to {{ noise.lowest.ours | score }},
+  One sample takes the plain models further from the paper's figures
+  {% for name, is_further in noise.is_further.items() %}
+  {{ ", and" if not loop.first }} in {{ is_further | sum }} of {{ is_further | length }} {{ "cells" if loop.first }} in {{ name | metric }}
+  {% endfor %}.
+  At worst, {{ noise.lowest.method | method }}'s {{ noise.lowest.metric | metric }} on {{ noise.lowest.dataset | text }} goes from {{ noise.lowest.averaged | score }} to {{ noise.lowest.ours | score }},
   where the paper has {{ noise.lowest.published | score }}.
   {% endif %}
   {% if heavy and smoothing.paper %}
@@ -148,9 +153,10 @@ why: >-
   {% for beta, point in smoothing.curve.items() if beta >= 1 %}
   With β = {{ beta | plain }} ours score {{ point.plain.values() | map("score") | listing }}, and it is ahead in {{ point.effect.wins }}.
   {% endfor %}
+  {{ say("widest-fall") }}
   {% set sets = smoothing.sets.micro_f1.by_gap %}
   {% if sets | length > 1 %}
-  Even at β = 1, single sets are {{ sets[0].gap | signed }} to {{ sets[-1].gap | signed }} from the paper's Micro-F1.
+  At β = 1, single sets are {{ sets[0].gap | signed }} to {{ sets[-1].gap | signed }} from the paper's Micro-F1.
   {% endif %}
   {% endif %}
 
@@ -167,13 +173,20 @@ protocols-answer: >-
   {% endif %}
 
 post-hoc: >-
-  This part looks for settings that give the paper's figures, so it is the one place where we aim at
+  From here on we look for settings that give the paper's figures. That search is the one place where we aim at
   them. It is post hoc, it enters no verdict, and it can't show what the authors did: a setting that fits
   is one possibility among many, and the difference may as well lie in our own programs.
 
 beta: >-
   The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs-trained models at
   {{ smoothing.curve | length }} values of it.
+
+widest-fall: >-
+  {% set fall = smoothing.fall %}
+  {% if fall %}
+  Without {{ fall.dataset | text }}, which falls most, β = 1 takes the plain models' Micro-F1 from {{ fall.light | score }} to {{ fall.heavy | score }}, which is
+  {{ "nearer to" if (fall.heavy - fall.paper) | abs < (fall.light - fall.paper) | abs else "further from" }} the paper's {{ fall.paper | score }}.
+  {% endif %}
 
 heavy-smoothing: >-
   {% set light, heavy = smoothing.light, smoothing.heavy %}
@@ -186,6 +199,7 @@ heavy-smoothing: >-
   while the plain models go from {{ light.plain[name] | score }} to {{ heavy.plain[name] | score }}
   {% if smoothing.paper %} ({{ smoothing.paper.plain[name] | score }}){% endif %}.
   {% endfor %}
+  {{ say("widest-fall") }}
   {% set beta = smoothing.heaviest.beta %}
   {% if beta > 1 %}
   {% set most = smoothing.curve[beta] %}
@@ -270,6 +284,10 @@ protocol-counts: >-
   the search fits, and {{ fit.unfitted.close }} of the other {{ fit.unfitted.count }}.
   {% else %} are: {{ fit.fitted.close }} fitted, and {{ fit.unfitted.close }} not. {% endif %}
   {% endfor %}
+  {% if protocols.rise %}
+  Without {{ protocols.rise.dataset | text }}, which gains most, those counts are
+  {{ protocols.rise.others | map(attribute="close") | map("string") | listing }} of {{ protocols.rise.others[0].count }}.
+  {% endif %}
 
 nearest-protocols: >-
   Four figures are easy to fit with {{ protocols.count }} protocols. So for each set we also gave the search
@@ -325,7 +343,8 @@ leads: >-
 
 lead-outcome: >-
   {% if "headline" in lead.gaps %}
-  Their mean gap goes from the headline's {{ lead.gaps.headline | score }} to {{ lead.gaps.lead | score }}, and
+  Their mean gap goes from the headline's {{ lead.gaps.headline | score }} to {{ lead.gaps.lead | score }}
+  {%- if lead.others_gaps %} (without {{ lead.widest | text }}, from {{ lead.others_gaps.headline | score }} to {{ lead.others_gaps.lead | score }}){% endif %}, and
   {{ lead.tested_close_lead }} of their {{ lead.tested_cells }} figures are within {{ CLOSE }}, where
   {{ lead.tested_close_headline }} were. They come nearer on {{ lead.nearer | names if lead.nearer else "no data set" }}
   {%- if lead.further %}, and move away on {{ lead.further | names }}{% endif %}.
@@ -378,6 +397,11 @@ readings: >-
   {{ "averaged samples" if samples == "averaged" else samples | int | counted("sample") }}
   {{- ")" if loop.last else "," }}
   {% endfor %}.
+  {% if each.without_best %}
+  {% set with_one = each.without_best.items() | selectattr("0.samples", "eq", "1") | map(attribute=1) | list %}
+  Without {{ each.best_set | text }}, the highest is {{ each.without_best.values() | max | signed }}
+  {%- if with_one %}, and the mean of those with one sample {{ (with_one | sum / with_one | length) | signed }}{% endif %}.
+  {% endif %}
   {% endfor %}
   {% if study.judged %}
   {% set holding = specifications.claims | sum("holding") %}
@@ -416,7 +440,7 @@ noise: >-
 ties: >-
   {% set gains = sampling.ties.gains %}
   {% if gains %}
-  Where the weight helps one sample significantly, it gains {{ gains["weighted"] | signed }} on the
+  Where the weight helps one sample significantly, it gains {{ gains["weighted"] | signed }} in Micro-F1 on the
   mean. Using the weighted scores only to break the plain model's ties gains
   {{ gains["ties-by-weighted"] | signed }}, and breaking them by the true labels
   {{ gains["ties-by-truth"] | signed }}. So under the proportional cutoff ties
@@ -517,7 +541,12 @@ eta: >-
   {% set found = results.eta %}
   {% if found.change is not none %}
   From η = {{ found.ends[0] }} to {{ found.ends[1] }} our Micro-F1 changes by {{ found.change | signed }} on the
-  mean {% if found.published_change is not none %}; in the paper, by
+  mean
+  {% set sets = found.by_dataset %}
+  {% if sets | length > 1 %}
+  of {{ sets | length }} data sets ({{ sets[0][0] | signed }} on {{ sets[0][1] | text }} to {{ sets[-1][0] | signed }} on {{ sets[-1][1] | text }})
+  {% endif %}
+  {% if found.published_change is not none %}; in the paper, by
   {{ found.published_change | signed }}{% endif %}.
   {% endif %}
 
@@ -618,6 +647,11 @@ idf-control: >-
   {{ found.chi.mean | signed }}
   {%- if found.chi.tested %}: significantly better in {{ found.chi.better or "none" }} of
   {{ found.chi | length | counted("cell") }}, and worse in {{ found.chi.worse or "none" }}{% endif %}.
+  {% set sets = found.chi.by_dataset %}
+  {% if sets | length > 1 %}
+  Without {{ sets[-1][0] | text }}, where that difference is greatest, the means are
+  {{ found.idf.without([sets[-1][0]]).mean | signed }} and {{ found.chi.without([sets[-1][0]]).mean | signed }}.
+  {% endif %}
   {% endfor %}
 
 fresh-weight: >-
