@@ -61,7 +61,7 @@
     We looked for this after our first results.
   + We reproduce 31 of 84 published scores to within 0.03. Of the rest, ours are
     higher in 42 and lower in 11.
-    Of the higher ones, 14 are on the faulty data set.
+    Of the higher ones, 14 are on the faulty data set, and repairing it widens those gaps.
 
   We had neither the authors' code nor their splits, so these results are about our understanding of the
   text.
@@ -184,7 +184,7 @@ By data set, its mean effect is −0.053 on medical, −0.052 on rcv1subset1, �
   ([A large η hurts], [#strong[Mixed]], [weak], [\+0.008], [9], [3], [1], [6 of 9], [9 of 9], [–], [–],),
 ) <tab-verdicts>
 
-We draw 11 claims from the paper. Under our headline reading, 4 firmly fail, 3 have weak evidence against them, 2 have little evidence either way, 1 is mixed and 1 is not testable. Testing that one needs a data set which we didn't run. @tab-verdicts has them all.
+We draw 11 claims from the paper. Under our headline reading, 4 firmly fail, 3 have weak evidence against them, 2 have little evidence either way, 1 is mixed and 1 is not testable. Testing that one needs a data set which we didn't run. Leaving out a single data set can make 2 of the firm verdicts weak. @tab-verdicts has them all.
 The verdict on variational inference, and the readings that agree with it, are against a Gibbs sampler that averages many samples. Against one sample, WL\-LDA#sub[V]; is ahead on 5 of 6 data sets. In the two claims about SVM and RAkEL without feature selection, 30 of the cells against are in Micro\-F1 and none in Macro\-F1, and the paper calls WL\-LDA competitive with each in only 6 of its 14 settings. The paper makes its claim about rare labels for WL\-LDA. We extended it to WD\-LDA, which has 2 of the 2 cells against it.
 
 With the proportional cutoff for every method, the best mean rank in Micro\-F1 goes to SVM; in the paper, to WD\-LDA. The best mean rank in Macro\-F1 goes to SVM; in the paper, to WD\-LDA. It goes to Dep\-LDA if each method keeps its headline cutoff, but that ranks the cutoffs too.
@@ -231,7 +231,7 @@ every reading as a specification curve @ref-simonsohn.
   ([], [true\-count], [−0.013], [1 of 12], [−0.009], [2 of 12],),
 ) <tab-readings-by-choice>
 
-A cutoff could hide a better ranking, so we also measured the scores themselves. In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 2 of 54 cells and worse in 28\. With one sample it is better in 6 of 36 and worse in 2\.
+A cutoff could hide a better ranking, so we also measured the scores themselves. In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly better in 2 of 54 cells and worse in 28\. With one sample it is better in 6 of 36 (4 of them on bibtex) and worse in 2 (2 of them on rcv1subset1).
 
 The cutoff may hide something else. Dep\-LDA learns topics over the labels: which are common, and which occur together. To see what they add, we made every topic uniform. Under the headline cutoff the learned topics are worth \+0.017 in Micro\-F1 on the mean, and under top\-k \+0.070\. The first is \+0.082 on yahoo\-health, and at most \+0.013 elsewhere. On yahoo\-arts, medical, enron, rcv1subset1 and bibtex they add nothing significant under the first, and \+0.010 to \+0.189 under the second. A likely reason, which we didn't test, is that the headline cutoff gives each label as often as it occurs in training, and so hands every model the labels' frequencies.
 
@@ -241,7 +241,7 @@ The paper writes its Gibbs equations for one state, and doesn't say whether it a
 lean on a few telling words, in which case its effect should fall as samples are averaged. Or one
 sample's whole counts may tie often, and the weights may do no more than break the ties.
 
-@fig-effect-by-samples tests the first. From one sample to the averaged estimate, the weight's effect falls significantly in 7 of 12 cells and rises in 0\. That fits the guess that the weight makes up for sampling noise. Averaging by itself moves the plain models' Micro\-F1 by \+0.029 to \+0.237\.
+@fig-effect-by-samples tests the first. From one sample to the averaged estimate, the weight's effect on Micro\-F1 falls significantly in 7 of 12 cells and rises in 0\. That fits the guess that the weight makes up for sampling noise. Averaging by itself moves the plain models' Micro\-F1 by \+0.029 to \+0.237\.
 
 #drawing("figures/effect-by-samples.svg", [The weight's effect against the number of samples averaged. Numbers are last states of so many test chains, with φ from the last state of one training chain. The last point averages φ too. Bars are 95% intervals, and the other choices are the headline's.]) <fig-effect-by-samples>
 
@@ -277,7 +277,7 @@ How much of this can the open choices explain? Of the paper's 60 figures for top
 That points to a difference before the cutoff, in the data or in the model, or
 to a cutoff that works by document. It is no evidence of an error in the paper.
 
-One difference may lie in the data. On rcv1subset1, a linear SVM scores 0.661 Micro\-F1 within the file's first 3,000 documents or within the rest, and 0.107 from one part to the other. With the later part's labels moved one column to the right, it scores 0.657 within a part and 0.649 across. So the later labels stand one column too far left in the file as distributed. That file is mldr.datasets' rcv1sub1.rda, which the verdicts use as it is. We have not seen Mulan's copy, which the paper cites, and don't know whether it has the fault. The move changes the methods' Micro\-F1 by \+0.159 to \+0.333\. In our copy of rcv1subset1, half of the documents have misaligned labels. That set gives 14 of the 42 scores that are higher than the paper's, and 4 of the 13 gains that we rule out. On a repaired copy the weight changes F1 by −0.041\.
+One data set needs a check of its own. On rcv1subset1, a linear SVM scores 0.661 Micro\-F1 within the file's first 3,000 documents or within the rest, and 0.107 from one part to the other. With the later part's labels moved one column to the right, it scores 0.657 within a part and 0.649 across. So the later labels stand one column too far left in the file as distributed. That file is mldr.datasets' rcv1sub1.rda, which the verdicts use as it is. We have not seen Mulan's copy, which the paper cites, and don't know whether it has the fault. The move changes the methods' Micro\-F1 by \+0.159 to \+0.333\. That takes every score further from the paper's, so the fault in our copy doesn't explain those gaps. In our copy of rcv1subset1, half of the documents have misaligned labels. That set gives 14 of the 42 scores that are higher than the paper's, and 4 of the 13 gains that we rule out. On a repaired copy the weight changes F1 by −0.041\.
 
 == Smoothing
 
@@ -285,7 +285,7 @@ From here on we look for settings that give the paper's figures. That search is 
 
 The paper gives β as 0.01, and no reading varies it. We ran the four Gibbs\-trained models at 7 values of it. These runs find θ by expected counts, which is quicker than sampling. At β \= 0.01 and 1 the sampler also scored the same fits, on 3 splits. The two differ by 0.004 in a mean F1 on average, and by 0.036 at most. The weight's mean gain differs between them by 0.004 at most.
 
-From β \= 0.01 to 1, the weight's mean gain in Micro\-F1 goes from −0.033 to \+0.004 (the paper has \+0.017), while the plain models go from 0.504 to 0.477 (0.478). Its mean gain in Macro\-F1 goes from −0.022 to \+0.035 (the paper has \+0.022), while the plain models go from 0.309 to 0.244 (0.231). Without rcv1subset1, which falls most, β \= 1 takes the plain models' Micro\-F1 from 0.524 to 0.515, which is further from the paper's 0.525\. At β \= 3 the weight is ahead in 24 of 24 comparisons, significantly in 17, but the plain models are down to 0.449 and 0.207\. Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β \= 1 that flat weight gains \+0.006 in Micro\-F1 and \+0.010 in Macro\-F1, against the real one's \+0.004 and \+0.035\. Without rcv1subset1, the gains in Macro\-F1 are \+0.010 and \+0.024\. @fig-effect-by-beta has the curves.
+From β \= 0.01 to 1, the weight's mean gain in Micro\-F1 goes from −0.033 to \+0.004 (the paper has \+0.017), while the plain models go from 0.504 to 0.477 (0.478). Its mean gain in Macro\-F1 goes from −0.022 to \+0.035 (the paper has \+0.022), while the plain models go from 0.309 to 0.244 (0.231). Without rcv1subset1, whose Micro\-F1 falls most, β \= 1 takes the plain models' Micro\-F1 further from the paper's 0.525 (from 0.524 to 0.515), and their Macro\-F1 nearer to the paper's 0.251 (from 0.316 to 0.273). At β \= 3 the weight is ahead in 24 of 24 comparisons, significantly in 17, but the plain models are down to 0.449 and 0.207\. Larger counts by themselves dilute the smoothing, so we also gave every word the weight's mean. At β \= 1 that flat weight gains \+0.006 in Micro\-F1 and \+0.010 in Macro\-F1, against the real one's \+0.004 and \+0.035\. Without rcv1subset1, the gains in Macro\-F1 are \+0.010 and \+0.024\. @fig-effect-by-beta has the curves.
 
 #drawing("figures/effect-by-beta.svg", [The weight against the smoothing β, post hoc. Above are the means of L\-LDA and Dep\-LDA over the data sets, with and without the weight. Beneath is the weight's gain on each set and, in black, on the mean.]) <fig-effect-by-beta>
 
@@ -319,7 +319,7 @@ Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of 
 #drawing("figures/gaps-by-protocol.svg", [The gap to each published figure, in both F1 measures. The grey band is within 0.03\. Only the hollow points played a part in choosing a protocol.]) <fig-gaps-by-protocol>
 
 @tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. It comes as near as it does to the real figures for 5% of those on yahoo\-arts, 5% on rcv1subset1, 13% on medical, 18% on enron, 40% on bibtex and 40% on yahoo\-health. The larger that share, the less a close fit says.
-Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). It shrinks on 4 of the 6 sets, and its change runs from −0.059 on rcv1subset1 to \+0.064 on bibtex. The weighted models move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the training documents. Their gap is 0.051 (0.052).
+Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). It shrinks on 4 of the 6 sets, and its change runs from −0.059 on rcv1subset1 to \+0.064 on bibtex. The weighted models move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the training documents. Their gap is 0.051 (0.052). It goes from 0.025 to 0.016 on enron, from 0.120 to 0.045 on rcv1subset1 and from 0.022 to 0.099 on bibtex.
 
 #data-table(2, [Each set's nearest protocol, by its choices that aren't the headline's; true\-count reads the test labels. Beside its distance in the search are the median distance to made\-up figures, and the share of those that the search comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits. A file's first part is one split, run with each seed.],
   ([Data set], [Nearest protocol], [Distance in the search], [To made\-up figures], [Made\-up as near], [Gap, fitted], [Gap, not fitted], [The weight wins],),
@@ -337,7 +337,7 @@ Under the protocol that the search chose for each set, 41 of 84 figures are more
 
 Two more guesses came from trials on a few splits. They are post hoc too, and the search ends with them.
 
-SVM and RAkEL have no β or cutoff to fit. So on each data set we let their figures alone choose the training documents, and took the five topic models as the test. Their mean gap goes from the headline's 0.064 to 0.054 (without rcv1subset1, from 0.053 to 0.049), and 25 of their 60 figures are within 0.03, where 22 were. They come nearer on yahoo\-health, enron and rcv1subset1, and move away on yahoo\-arts and bibtex. By the means, the weight is then ahead in 2 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on no data set. @tab-training-by-baselines has each set.
+SVM and RAkEL have no β, and we keep their own decisions. So on each data set we let their figures alone choose the training documents, and took the five topic models as the test. Their mean gap goes from the headline's 0.064 to 0.054 (without rcv1subset1, from 0.053 to 0.049), and 25 of their 60 figures are within 0.03, where 22 were. They come nearer on yahoo\-health, enron and rcv1subset1, and move away on yahoo\-arts and bibtex. By the means, the weight is then ahead in 2 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on no data set. @tab-training-by-baselines has each set.
 
 #data-table(2, [The training documents that bring SVM and RAkEL nearest to their figures, post hoc. Gaps are mean absolute gaps in both F1 measures: SVM's and RAkEL's are fitted, and the topic models' aren't. An arrow goes from the headline to this lead.],
   ([Data set], [Training documents], [Gap, fitted], [Gap, not fitted], [The weight wins, of 4],),
@@ -413,11 +413,11 @@ Does the gain need the labels? As a control we gave Dep\-LDA IDF weights, scaled
 
 Under our headline reading we could not reproduce a gain from the class-frequency weight in either
 model.
-With a single Gibbs sample, the weight raises at least one
+With a single Gibbs sample, the weight significantly raises at least one
 model's Micro-F1 on yahoo\-health, medical and bibtex, and lowers it on yahoo\-arts and rcv1subset1.
-With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 (−0.008 without rcv1subset1) and Macro\-F1 by \+0.035 (\+0.024 without rcv1subset1). In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. The significant losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. The weighted models at times take our largest β, so a larger one might suit them better.
+With β at 1, and not at the paper's 0.01, the weight changes Micro\-F1 by \+0.004 (−0.008 without rcv1subset1) and Macro\-F1 by \+0.035 (\+0.024 without rcv1subset1). In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. The significant losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, so a larger one might suit them better.
 
-Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. One sample takes the plain models further from the paper's figures in 7 of 12 cells in Micro\-F1, and in 3 of 12 in Macro\-F1\. At worst, Dep\-LDA's Micro\-F1 on medical goes from 0.656 to 0.419, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Without rcv1subset1, which falls most, β \= 1 takes the plain models' Micro\-F1 from 0.524 to 0.515, which is further from the paper's 0.525\. At β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
+Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. One sample takes the plain models further from the paper's figures in 7 of 12 cells in Micro\-F1, and in 3 of 12 in Macro\-F1\. At worst, Dep\-LDA's Micro\-F1 on medical goes from 0.656 to 0.419, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Without rcv1subset1, whose Micro\-F1 falls most, β \= 1 takes the plain models' Micro\-F1 further from the paper's 0.525 (from 0.524 to 0.515), and their Macro\-F1 nearer to the paper's 0.251 (from 0.316 to 0.273). At β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
 We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
 smoothing of each model that it compares, and reports a measure that needs no cutoff.
 
@@ -429,7 +429,7 @@ mldr.datasets.
 
 #heading(numbering: none)[References]
 
-#set text(size: 9pt)
+#set text(size: 8pt)
 #let source(body) = figure(kind: "source", supplement: [], body)
 #show figure.where(kind: "source"): it => align(left, grid(
   columns: (1.8em, 1fr), [\[#it.counter.display()\]], it.body,

@@ -70,6 +70,12 @@ class Claim(NamedTuple):
             if family.tested and (not variation.mulan or family.where(metric=MACRO))
         }
 
+    def is_firm_narrowly(self, study: Study) -> bool:
+        """Whether there is a data set without which its verdict isn't firm."""
+        parts = ([name for name in study.judged if name != left] for left in study.judged)
+        families = (compare(study, self.contrasts, part, margin=self.margin) for part in parts)
+        return any(family.firmness != "firm" for family in families)
+
     def outside(self, study: Study) -> Family:
         """The same test on the sets that enter no verdict, as a family of its own."""
         return compare(study, self.contrasts, study.extra, margin=self.margin)

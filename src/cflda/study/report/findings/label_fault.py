@@ -1,9 +1,10 @@
 """The fault in rcv1subset1's labels, and what it does to the scores."""
 
+from itertools import product
 from statistics import fmean
 
 from cflda.study.report.claims import WEIGHT_PAIRS
-from cflda.study.report.comparisons import beats, compare
+from cflda.study.report.comparisons import BOTH, beats, compare
 from cflda.study.report.csv_files import number
 from cflda.study.report.document import Findings, Table
 from cflda.study.report.scores import MICRO, Run
@@ -44,6 +45,7 @@ def findings(study: Study) -> Findings:
         "across": (across, across_after),
         "mended": within_after - across_after < (within - across) / 2,
         "gains": _gains(study),
+        "widens": _widens(study),
         "weight": compare(study, beats(WEIGHT_PAIRS), [REPAIRED]),
         "table": Table(header, rows, 1, f"{FAULTY}-fault", records),
     }
@@ -52,6 +54,18 @@ def findings(study: Study) -> Findings:
 def _transfer(facts: dict[str, float]) -> tuple[float, float]:
     within = fmean([facts["earlier_on_earlier"], facts["later_on_later"]])
     return within, fmean([facts["earlier_on_later"], facts["later_on_earlier"]])
+
+
+def _widens(study: Study) -> bool:
+    """Whether the repair takes every score further from the paper's."""
+    widens = [
+        abs(new - theirs) > abs(old - theirs)
+        for run, metric in product(map(Run, PAPER_METHODS), BOTH)
+        if (old := study.scores.mean(FAULTY, run, metric)) is not None
+        and (new := study.scores.mean(REPAIRED, run, metric)) is not None
+        and (theirs := study.published.mean(FAULTY, run, metric)) is not None
+    ]
+    return bool(widens) and all(widens)
 
 
 def _gains(study: Study) -> list[float]:

@@ -27,7 +27,7 @@ from cflda.study.plan.protocols import (
 )
 from cflda.study.report.claims import GIBBS_PAIRS
 from cflda.study.report.comparisons import BOTH
-from cflda.study.report.csv_files import Record, number, optional_score
+from cflda.study.report.csv_files import Record, grouped, number, optional_score
 from cflda.study.report.document import Figure, Findings, Table, strong_if
 from cflda.study.report.figures.reconstruction import gaps_by_protocol
 from cflda.study.report.findings.results import CLOSE
@@ -69,6 +69,9 @@ def findings(study: Study) -> Findings:
     ]
     far = [c for c in cells if c[OWN_SET] is not None and _gap(c, OWN_SET) > CLOSE]
     was_far = [c for c in cells if c[HEADLINE] is not None and _gap(c, HEADLINE) > CLOSE]
+    baselines = [
+        c for c in cells if c["method"] in BASELINES and None not in (c[HEADLINE], c[OWN_SET])
+    ]
     before, after = (Counter(cell["dataset"] for cell in own) for own in (was_far, far))
     return {
         "count": len(next(iter(searched.values()))),
@@ -77,6 +80,10 @@ def findings(study: Study) -> Findings:
         "best": best,
         "fits": fits,
         "sets": sets,
+        "baselines_gaps": {
+            name: [_closeness(own, stage)["gap"] for stage in (HEADLINE, OWN_SET)]
+            for name, own in grouped(baselines, "dataset").items()
+        },
         "rise": _widest_rise(cells, list(fits)) if HEADLINE in fits and sets[1:] else {},
         "far": after,
         "moved_away": sum(c[HEADLINE] is not None and c not in was_far for c in far),

@@ -115,10 +115,7 @@ def _one_sample_reading(study: Study) -> Findings:
         "both": compare(study, beats(GIBBS_PAIRS), study.main, scores=one),
         "variational": compare(study, against_gibbs, study.judged, scores=with_variational),
         "is_further": {
-            metric: [
-                abs(g["ours"] - g["published"]) > abs(g["averaged"] - g["published"]) for g in own
-            ]
-            for metric, own in grouped(gaps, "metric").items()
+            metric: [*map(is_further, own)] for metric, own in grouped(gaps, "metric").items()
         },
         "lowest": min(gaps, key=lambda gap: gap["ours"] - gap["published"], default=None),
     }

@@ -82,18 +82,18 @@ def _level(scores: Scores, datasets: list[str], runs: Iterable[Run], metric: str
 
 
 def _widest_fall(study: Study, datasets: list[str], by_beta: dict[float, Scores]) -> Findings:
-    """The set where heavy smoothing costs the plain models most, and the others' Micro-F1."""
+    """The set where heavy smoothing costs the plain models most, and the others' levels."""
     if not (study.judged and datasets[1:] and {PAPER_BETA, HEAVY_BETA} <= by_beta.keys()):
         return {}
-    sides = {"light": by_beta[PAPER_BETA], "heavy": by_beta[HEAVY_BETA], "paper": study.published}
+    sides = by_beta[PAPER_BETA], by_beta[HEAVY_BETA], study.published
 
     def fall(name: str) -> float:
-        light, heavy, _ = (_level(scores, [name], PLAIN, MICRO) for scores in sides.values())
+        light, heavy, _ = (_level(scores, [name], PLAIN, MICRO) for scores in sides)
         return light - heavy
 
     *others, widest = sorted(datasets, key=fall)
-    levels = {side: _level(scores, others, PLAIN, MICRO) for side, scores in sides.items()}
-    return {"dataset": widest, **levels}
+    levels = {m: [_level(scores, others, PLAIN, m) for scores in sides] for m in BOTH}
+    return {"dataset": widest, "levels": levels}
 
 
 def _table(points: dict[str, Findings], paper: Findings) -> Table:

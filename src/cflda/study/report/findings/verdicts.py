@@ -50,6 +50,9 @@ def findings(study: Study) -> Findings:
     return {
         "claims": {each.claim.name: each for each in judged},
         "tally": Counter((each.family.finding, each.family.firmness) for each in judged),
+        "narrowly_firm": sum(
+            each.family.firmness == "firm" and each.claim.is_firm_narrowly(study) for each in judged
+        ),
         "weight": weight,
         "table": verdict_table([*(judged if study.judged else []), *own_judgements(study)]),
         "figure": Figure("weight-effect", draw) if cells else None,

@@ -22,6 +22,9 @@ tally: >-
   We draw {{ verdicts.claims | length }} claims from the paper. Under our headline reading,
   {{ parts | listing }}.
   {% if verdicts.tally[Verdict.NOT_TESTABLE, "not testable"] %} Testing that one needs a data set which we didn't run. {% endif %}
+  {% if verdicts.narrowly_firm and study.judged | length > 1 %}
+  Leaving out a single data set can make {{ verdicts.narrowly_firm }} of the firm verdicts weak.
+  {% endif %}
 
 verdict-limits: >-
   {% set rare = verdicts.claims["weight-helps-rare-labels"].family %}
@@ -123,7 +126,7 @@ smoothing-answer: >-
   {{ chosen.mean | signed }} {%- if chosen.tested %}: significantly up in {{ chosen.better or "none" }} of
   {{ chosen | length | counted("comparison") }}, and down in {{ chosen.worse or "none" }}{% endif %}.
   {{ say("losses-by-set", family=chosen) }}
-  {% if smoothing.heaviest.chosen %} The weighted models at times take our largest β, so a larger one might suit them better. {% endif %}
+  {% if smoothing.heaviest.chosen %} In {{ smoothing.heaviest.chosen | percent }} of their choices the weighted models take our largest β, so a larger one might suit them better. {% endif %}
 
 why: >-
   We can only guess, and these guesses came after our results.
@@ -184,8 +187,12 @@ beta: >-
 widest-fall: >-
   {% set fall = smoothing.fall %}
   {% if fall %}
-  Without {{ fall.dataset | text }}, which falls most, β = 1 takes the plain models' Micro-F1 from {{ fall.light | score }} to {{ fall.heavy | score }}, which is
-  {{ "nearer to" if (fall.heavy - fall.paper) | abs < (fall.light - fall.paper) | abs else "further from" }} the paper's {{ fall.paper | score }}.
+  Without {{ fall.dataset | text }}, whose Micro-F1 falls most, β = 1 takes the plain models'
+  {% for name, (light, heavy, paper) in fall.levels.items() %}
+  {{ ", and their" if not loop.first }} {{ name | metric }}
+  {{ "nearer to" if (heavy - paper) | abs < (light - paper) | abs else "further from" }} the paper's {{ paper | score }}
+  (from {{ light | score }} to {{ heavy | score }})
+  {% endfor %}.
   {% endif %}
 
 heavy-smoothing: >-
@@ -315,6 +322,9 @@ other-methods: >-
   The weighted models move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the
   training documents. Their gap is {{ after.baselines.gap | score }}
   {% if before and before.baselines.count %} ({{ before.baselines.gap | score }}){% endif %}.
+  {% for name, (old, new) in protocols.baselines_gaps.items() if old | score != new | score %}
+  {{ "It goes" if loop.first else "and" if loop.last }} from {{ old | score }} to {{ new | score }} on {{ name | text }}{{ "." if loop.last else "," if loop.revindex > 2 }}
+  {% endfor %}
 
 unexplained: >-
   {% set own = protocols.fits["own-set"] %}
@@ -357,7 +367,7 @@ lead-outcome: >-
   and in all four on {{ lead.swept | names if lead.swept else "no data set" }}.
 
 training-lead: >-
-  SVM and RAkEL have no β or cutoff to fit. So on each data set we let their figures alone choose the training
+  SVM and RAkEL have no β, and we keep their own decisions. So on each data set we let their figures alone choose the training
   documents, and took the five topic models as the test. {{ say("lead-outcome", lead=leads.training) }}
 
 threshold-lead: >-
@@ -427,7 +437,7 @@ one-sample: >-
 
 noise: >-
   {% set noise = sampling.noise %}
-  From one sample to the averaged estimate, the weight's effect falls significantly in
+  From one sample to the averaged estimate, the weight's effect on Micro-F1 falls significantly in
   {{ noise.falls.better }} of {{ noise.falls | length | counted("cell") }} and rises in
   {{ noise.falls.worse }}.
   {% if noise.falls.better > noise.falls.worse %}
@@ -517,14 +527,22 @@ ranges-detail: >-
   reading brings more than {{ ranges.nearest.close }} of the {{ ranges.nearest.count }} cells of the
   Gibbs models within {{ CLOSE }} of the paper's.
 
+count-by-set: >-
+  {% set counts = [] %}
+  {% for name, mean in family.by_dataset if family.where(dataset=name)[side] %}
+  {% set _ = counts.append((family.where(dataset=name)[side], name)) %}
+  {% endfor %}
+  {% if counts %} ({{ (counts | max)[0] }} of them on {{ (counts | max)[1] | text }}) {% endif %}
+
 rankings: >-
   {% set family = rankings.headline %}
   In average precision, ranking loss and macro AUC, which need no cutoff, the weight is significantly
   better in {{ family.better }} of {{ family | length | counted("cell") }} and worse in
   {{ family.worse }}.
   {% if rankings.one %}
-  With one sample it is better in {{ rankings.one.better }} of {{ rankings.one | length }} and worse
-  in {{ rankings.one.worse }}.
+  With one sample it is better in {{ rankings.one.better }} of {{ rankings.one | length }}
+  {{ say("count-by-set", family=rankings.one, side="better") }} and worse
+  in {{ rankings.one.worse }} {{ say("count-by-set", family=rankings.one, side="worse") }}.
   {% endif %}
 
 ranks: >-
@@ -603,6 +621,7 @@ label-fault: >-
   which the paper cites, and don't know whether it has the fault.
   {% if found.gains %}
   The move changes the methods' Micro-F1 by {{ found.gains | map("signed") | span }}.
+  {% if found.widens %} That takes every score further from the paper's, so the fault in our copy doesn't explain those gaps. {% endif %}
   {% endif %}
 
 chi-square: >-
