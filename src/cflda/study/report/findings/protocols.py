@@ -135,7 +135,7 @@ def _closeness(cells: list[Record], stage: str) -> Record:
 
 
 def _widest_rise(cells: list[Record], stages: list[str]) -> Findings:
-    """The set where its own protocol brings most cells close, and the other sets' counts."""
+    """The set where its own protocol brings most cells close, and the other sets' fits."""
 
     def rise(name: str) -> int:
         own = [cell for cell in cells if cell["dataset"] == name]
@@ -143,7 +143,11 @@ def _widest_rise(cells: list[Record], stages: list[str]) -> Findings:
 
     widest = max((cell["dataset"] for cell in cells), key=rise)
     others = [cell for cell in cells if cell["dataset"] != widest]
-    return {"dataset": widest, "others": [_closeness(others, stage) for stage in stages]}
+    fits = {
+        group: [_closeness(own, stage) for stage in stages]
+        for group, own in _groups(others).items()
+    }
+    return {"dataset": widest, **fits}
 
 
 def weight_gains(figures: Figures) -> list[float]:
@@ -151,14 +155,17 @@ def weight_gains(figures: Figures) -> list[float]:
     return [figures[a] - figures[b] for a, b in pairs if a in figures and b in figures]
 
 
-def _fit(cells: list[Record], stage: str, ours: dict[str, Figures]) -> Findings:
-    groups = {
+def _groups(cells: list[Record]) -> dict[str, list[Record]]:
+    return {
         "all": cells,
         "fitted": [cell for cell in cells if cell["fitted"]],
         "unfitted": [cell for cell in cells if not cell["fitted"]],
         "baselines": [cell for cell in cells if cell["method"] in BASELINES],
     }
-    found: Findings = {name: _closeness(group, stage) for name, group in groups.items()}
+
+
+def _fit(cells: list[Record], stage: str, ours: dict[str, Figures]) -> Findings:
+    found: Findings = {name: _closeness(group, stage) for name, group in _groups(cells).items()}
     gains = [gain for figures in ours.values() for gain in weight_gains(figures)]
     wins = {"wins": sum(gain > 0 for gain in gains), "count": len(gains)}
     return found | {"weight": wins | {"gain": fmean(gains)}} if gains else {}

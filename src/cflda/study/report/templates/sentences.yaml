@@ -109,7 +109,7 @@ power: >-
 smoothing-answer: >-
   {% set heavy, chosen = smoothing.heavy, smoothing.chosen.effect %}
   {% if heavy %}
-  With β at 1, and not at the paper's 0.01, the weight changes
+  With β at 1, and not at the paper's 0.01, and θ by expected counts, the weight changes
   {% for name in BOTH %}
   {{ "and" if not loop.first }} {{ name | metric }} by {{ heavy.effect.where(metric=name).mean | signed }}
   {% set found = smoothing.sets[name] %}
@@ -293,7 +293,11 @@ protocol-counts: >-
   {% endfor %}
   {% if protocols.rise %}
   Without {{ protocols.rise.dataset | text }}, which gains most, those counts are
-  {{ protocols.rise.others | map(attribute="close") | map("string") | listing }} of {{ protocols.rise.others[0].count }}.
+  {{ protocols.rise.all | map(attribute="close") | map("string") | listing }} of {{ protocols.rise.all[0].count }}.
+  {% set chosen = protocols.sets | selectattr("dataset", "eq", "rcv1subset1") | map(attribute="training") | join %}
+  {% if label_fault and label_fault.mended and chosen.startswith("first") %}
+  On rcv1subset1, training on the file's first documents crosses its misaligned labels, which may be why that fits.
+  {% endif %}
   {% endif %}
 
 nearest-protocols: >-
@@ -319,12 +323,17 @@ other-methods: >-
   It shrinks on {{ moves | selectattr(0, "lt", 0) | list | length }} of the {{ moves | length }} sets, and its change runs from
   {{ moves[0][0] | signed }} on {{ moves[0][1] | text }} to {{ moves[-1][0] | signed }} on {{ moves[-1][1] | text }}.
   {% endif %}
-  The weighted models move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the
+  The weighted models mostly move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the
   training documents. Their gap is {{ after.baselines.gap | score }}
   {% if before and before.baselines.count %} ({{ before.baselines.gap | score }}){% endif %}.
   {% for name, (old, new) in protocols.baselines_gaps.items() if old | score != new | score %}
   {{ "It goes" if loop.first else "and" if loop.last }} from {{ old | score }} to {{ new | score }} on {{ name | text }}{{ "." if loop.last else "," if loop.revindex > 2 }}
   {% endfor %}
+  {% set rest = protocols.rise %}
+  {% if rest %}
+  Without {{ rest.dataset | text }}, the five methods' gap goes from {{ rest.unfitted[0].gap | score }} to {{ rest.unfitted[-1].gap | score }}, and
+  that of these two from {{ rest.baselines[0].gap | score }} to {{ rest.baselines[-1].gap | score }}.
+  {% endif %}
 
 unexplained: >-
   {% set own = protocols.fits["own-set"] %}
@@ -423,7 +432,7 @@ readings: >-
 
 one-sample: >-
   {% set noise = sampling.noise %}
-  The paper writes its Gibbs equations for one state, and doesn't say whether it averages states. With φ and θ from one sample, the weight raises Micro-F1 significantly in
+  The paper writes its Gibbs equations for one state, and doesn't say whether it averages states. With φ and θ from one sample, and our other choices unchanged, the weight raises Micro-F1 significantly in
   {{ noise.one.better }} of {{ noise.one | length | counted("comparison") }}
   {% if noise.helped %} (on {{ noise.helped | names }}) {% endif %}
   and lowers it in {{ noise.one.worse }} {% if noise.hurt %} (on {{ noise.hurt | names }}){% endif %}.
@@ -471,9 +480,7 @@ traces: >-
   In {{ stage }}, what is left to change after the study's sweeps is within the range of the chains
   in {{ found.settled }} of {{ found.count | counted("trace") }}, and at most
   {{ found.most_left | score }} a token.
-  {% endfor %}
-  {% for stage, found in sampling.traces.stages.items() if found.settled < found.count / 2 %}
-  So most traces are still moving when {{ stage }} stops.
+  {% if found.settled < found.count / 2 %} So most traces are still moving when {{ stage }} stops. {% endif %}
   {% endfor %}
   {% set moves, turned = [], [] %}
   {% for usual, longer in sampling.traces.longer %}
@@ -621,7 +628,7 @@ label-fault: >-
   which the paper cites, and don't know whether it has the fault.
   {% if found.gains %}
   The move changes the methods' Micro-F1 by {{ found.gains | map("signed") | span }}.
-  {% if found.widens %} That takes every score further from the paper's, so the fault in our copy doesn't explain those gaps. {% endif %}
+  {% if found.widens %} That takes every score further from the paper's, so those gaps don't come from our copy being faulty and the paper's sound. {% endif %}
   {% endif %}
 
 chi-square: >-
