@@ -237,7 +237,7 @@ The cutoff may hide something else. Dep\-LDA learns topics over the labels: whic
 
 == Why one sample differs
 
-The paper writes its Gibbs equations for one state, and doesn't say whether it averages states. With φ and θ from one sample, and our other choices unchanged, the weight raises Micro\-F1 significantly in 4 of 12 comparisons (on yahoo\-health, medical and bibtex) and lowers it in 3 (on yahoo\-arts and rcv1subset1). With many samples averaged, as in our headline, it raises it in none and lowers it in 8\. Over both F1 measures, its mean effect with one sample is \+0.009, from −0.029 on yahoo\-arts to \+0.063 on medical. Before the run we stated two explanations. The weight may make one noisy sample
+The paper writes its Gibbs equations for one state, and doesn't say whether it averages states. With φ and θ from one sample, and our other choices unchanged, the weight raises Micro\-F1 significantly in 4 of 12 comparisons (on yahoo\-health, medical and bibtex) and lowers it in 3 (on yahoo\-arts and rcv1subset1). With many samples averaged, as in our headline, it raises it in none and lowers it in 8\. Over both F1 measures, its mean effect with one sample is \+0.009, from −0.029 on yahoo\-arts to \+0.063 on medical, without which it is −0.002\. Before the run we stated two explanations. The weight may make one noisy sample
 lean on a few telling words, in which case its effect should fall as samples are averaged. Or one
 sample's whole counts may tie often, and the weights may do no more than break the ties.
 
@@ -273,7 +273,7 @@ The sizes that we compute from the data agree with the paper's on 6 of 6 data se
   ([], [bibtex], [.271 (.272)], [.290 (.283)], [.298 (.221)], [.307 (.301)], [.329 (.293)], [.312 (.282)], [.279 (.268)],),
 ) <tab-beside-published>
 
-How much of this can the open choices explain? Of the paper's 60 figures for topic models, 26 lie inside our range over the readings that don't read the test labels, 20 above it and 14 below. With the true\-count cutoff too, 32 lie inside. Of its 30 in Micro\-F1, 5 (on yahoo\-arts and medical) can't be reached from our scores by thresholds on each label, even chosen on the test labels.
+How much of this can the open choices explain? Of the paper's 60 figures for topic models, 26 lie inside our range over the readings that don't read the test labels, 20 above it and 14 below (10 of those on rcv1subset1). With the true\-count cutoff too, 32 lie inside. Of its 30 in Micro\-F1, 5 (on yahoo\-arts and medical) can't be reached from our scores by thresholds on each label, even chosen on the test labels.
 That points to a difference before the cutoff, in the data or in the model, or
 to a cutoff that works by document. It is no evidence of an error in the paper.
 
@@ -319,7 +319,7 @@ Under the headline reading, 31 of 84 cells are within 0.03 of the paper's: 7 of 
 #drawing("figures/gaps-by-protocol.svg", [The gap to each published figure, in both F1 measures. The grey band is within 0.03\. Only the hollow points played a part in choosing a protocol.]) <fig-gaps-by-protocol>
 
 @tab-nearest-protocols has each set's nearest protocol. Four figures are easy to fit with 96 protocols. So for each set we also gave the search 1,000 made\-up targets, drawn within 0.05 of the real one. It comes as near as it does to the real figures for 5% of those on yahoo\-arts, 5% on rcv1subset1, 13% on medical, 18% on enron, 40% on bibtex and 40% on yahoo\-health. The larger that share, the less a close fit says.
-Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). It shrinks on 4 of the 6 sets, and its change runs from −0.059 on rcv1subset1 to \+0.064 on bibtex. The weighted models mostly move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the training documents. Their gap is 0.051 (0.052). It goes from 0.025 to 0.016 on enron, from 0.120 to 0.045 on rcv1subset1 and from 0.022 to 0.099 on bibtex. Without rcv1subset1, the five methods' gap goes from 0.046 to 0.055, and that of these two from 0.039 to 0.052\.
+Under each set's best protocol, the mean gap of the five methods that weren't fitted is 0.053 (under the headline, 0.055). It shrinks on 4 of the 6 sets, and its change runs from −0.059 on rcv1subset1 to \+0.064 on bibtex. The weighted models mostly move with their plain forms, so SVM and RAkEL are the harder test, though only of a protocol that changes the training documents. Their gap is 0.051 (0.052). It goes from 0.025 to 0.016 on enron, from 0.120 to 0.045 on rcv1subset1 and from 0.022 to 0.099 on bibtex. Without rcv1subset1, the five methods' gap goes from 0.046 to 0.055, and that of these two from 0.039 to 0.052\. Without bibtex instead, they go from 0.062 to 0.047, and from 0.058 to 0.041\.
 
 #data-table(2, [Each set's nearest protocol, by its choices that aren't the headline's; true\-count reads the test labels. Beside its distance in the search are the median distance to made\-up figures, and the share of those that the search comes as near to. The gaps go from the headline to that protocol, with the real samplers on all splits. A file's first part is one split, run with each seed.],
   ([Data set], [Nearest protocol], [Distance in the search], [To made\-up figures], [Made\-up as near], [Gap, fitted], [Gap, not fitted], [The weight wins],),
@@ -337,7 +337,7 @@ Under the protocol that the search chose for each set, 41 of 84 figures are more
 
 Two more guesses came from trials on a few splits. They are post hoc too, and the search ends with them.
 
-SVM and RAkEL have no β, and we keep their own decisions. So on each data set we let their figures alone choose the training documents, and took the five topic models as the test. Their mean gap goes from the headline's 0.064 to 0.054 (without rcv1subset1, from 0.053 to 0.049), and 25 of their 60 figures are within 0.03, where 22 were. They come nearer on yahoo\-health, enron and rcv1subset1, and move away on yahoo\-arts and bibtex. By the means, the weight is then ahead in 2 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on no data set. @tab-training-by-baselines has each set.
+SVM and RAkEL have no β, and we keep their own decisions. So on each data set we let their figures alone choose the training documents, and took the five topic models as the test. Their mean gap goes from the headline's 0.064 to 0.054 (without rcv1subset1, from 0.053 to 0.049), and 25 of their 60 figures are within 0.03, where 22 were (without yahoo\-health, 18 and 18). They come nearer on yahoo\-health, enron and rcv1subset1, and move away on yahoo\-arts and bibtex. By the means, the weight is then ahead in 2 of 24 comparisons of the Gibbs\-trained models (2 under the headline), and in all four on no data set. @tab-training-by-baselines has each set.
 
 #data-table(2, [The training documents that bring SVM and RAkEL nearest to their figures, post hoc. Gaps are mean absolute gaps in both F1 measures: SVM's and RAkEL's are fitted, and the topic models' aren't. An arrow goes from the headline to this lead.],
   ([Data set], [Training documents], [Gap, fitted], [Gap, not fitted], [The weight wins, of 4],),
@@ -415,7 +415,7 @@ Under our headline reading we could not reproduce a gain from the class-frequenc
 model.
 With a single Gibbs sample and our other choices unchanged, the weight significantly raises at least one
 model's Micro-F1 on yahoo\-health, medical and bibtex, and lowers it on yahoo\-arts and rcv1subset1.
-With β at 1, and not at the paper's 0.01, and θ by expected counts, the weight changes Micro\-F1 by \+0.004 (−0.008 without rcv1subset1) and Macro\-F1 by \+0.035 (\+0.024 without rcv1subset1). In Micro\-F1 it still loses on 4 of 6 data sets. In Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. The significant losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, so a larger one might suit them better.
+With β at 1, and not at the paper's 0.01, and θ by expected counts, the weight changes Micro\-F1 by \+0.004 (−0.008 without rcv1subset1) and Macro\-F1 by \+0.035 (\+0.024 without rcv1subset1). By the means alone, its Micro\-F1 is still lower on 4 of 6 data sets. In mean Macro\-F1 it only wins back part of what so much smoothing loses. When each model chooses its β on training documents, which is the fair test, the weight changes F1 by −0.020: significantly up in none of 24 comparisons, and down in 8\. The significant losses are all on rcv1subset1 and bibtex. On the other sets the mean is −0.010\. In 34% of their choices the weighted models take our largest β, so a larger one might suit them better.
 
 Why might the paper have found a gain everywhere? We can only guess, and these guesses came after our results. A program with a single sample or with more smoothing than it states might have seen gains on some data sets. One sample takes the plain models further from the paper's figures in 7 of 12 cells in Micro\-F1, and in 3 of 12 in Macro\-F1\. At worst, Dep\-LDA's Micro\-F1 on medical goes from 0.656 to 0.419, where the paper has 0.792\. The paper's plain models score 0.478 Micro\-F1 and 0.231 Macro\-F1 on the mean, and it has the weight ahead in 24 of 24 comparisons of them. With β \= 1 ours score 0.477 and 0.244, and it is ahead in 15\. With β \= 3 ours score 0.449 and 0.207, and it is ahead in 24\. Without rcv1subset1, whose Micro\-F1 falls most, β \= 1 takes the plain models' Micro\-F1 further from the paper's 0.525 (from 0.524 to 0.515), and their Macro\-F1 nearer to the paper's 0.251 (from 0.316 to 0.273). At β \= 1, single sets are −0.139 to \+0.096 from the paper's Micro\-F1\.
 We would suggest that work on weighted topic models states its samples, its splits and its cutoff, tunes the
@@ -429,7 +429,7 @@ mldr.datasets.
 
 #heading(numbering: none)[References]
 
-#set text(size: 8pt)
+#set text(size: 9pt)
 #let source(body) = figure(kind: "source", supplement: [], body)
 #show figure.where(kind: "source"): it => align(left, grid(
   columns: (1.8em, 1fr), [\[#it.counter.display()\]], it.body,

@@ -111,12 +111,17 @@ def _lead(study: Study, sets: list[Record], choice: str, name: str) -> Findings:
         **{key: sum(each[key] for each in sets) for key in counts},
         "gaps": mean_gaps(sets),
         "widest": widest,
+        "closest": max(compared, key=_more_close, default=None),
         "others_gaps": mean_gaps(others) if others else {},
         "nearer": [dataset for dataset, gain in gains.items() if round(gain, 3) > 0],
         "further": [dataset for dataset, gain in gains.items() if round(gain, 3) < 0],
         "swept": [s["dataset"] for s in sets if s["weight_wins_lead"] == s["weight_cells"]],
         "table": Table(header, rows, 2, name, sets),
     }
+
+
+def _more_close(record: Record) -> int:
+    return int(record["tested_close_lead"] - record["tested_close_headline"])
 
 
 def _eta(study: Study, cut: list[Record]) -> Findings:

@@ -84,7 +84,7 @@ def findings(study: Study) -> Findings:
             name: [_closeness(own, stage)["gap"] for stage in (HEADLINE, OWN_SET)]
             for name, own in grouped(baselines, "dataset").items()
         },
-        "rise": _widest_rise(cells, list(fits)) if HEADLINE in fits and sets[1:] else {},
+        "without": _without_extremes(cells, list(fits)) if HEADLINE in fits and sets[1:] else [],
         "far": after,
         "moved_away": sum(c[HEADLINE] is not None and c not in was_far for c in far),
         "worse_on": list(after - before) if was_far else [],
@@ -134,20 +134,21 @@ def _closeness(cells: list[Record], stage: str) -> Record:
     return {"close": close, "count": len(gaps), "gap": fmean(gaps) if gaps else None}
 
 
-def _widest_rise(cells: list[Record], stages: list[str]) -> Findings:
-    """The set where its own protocol brings most cells close, and the other sets' fits."""
+def _without_extremes(cells: list[Record], stages: list[str]) -> list[Findings]:
+    """The fits without the set that gains most from its own protocol, and without the least."""
 
-    def rise(name: str) -> int:
+    def rise(name: str) -> float:
         own = [cell for cell in cells if cell["dataset"] == name]
-        return _closeness(own, OWN_SET)["close"] - _closeness(own, HEADLINE)["close"]
+        before, after = (_closeness(own, stage)["gap"] or 0.0 for stage in (HEADLINE, OWN_SET))
+        return before - after
 
-    widest = max((cell["dataset"] for cell in cells), key=rise)
-    others = [cell for cell in cells if cell["dataset"] != widest]
-    fits = {
-        group: [_closeness(own, stage) for stage in stages]
-        for group, own in _groups(others).items()
-    }
-    return {"dataset": widest, **fits}
+    def without(name: str) -> Findings:
+        groups = _groups([cell for cell in cells if cell["dataset"] != name])
+        fits = {key: [_closeness(own, stage) for stage in stages] for key, own in groups.items()}
+        return {"dataset": name, **fits}
+
+    names = sorted(grouped(cells, "dataset"), key=rise)
+    return [without(names[-1]), without(names[0])]
 
 
 def weight_gains(figures: Figures) -> list[float]:

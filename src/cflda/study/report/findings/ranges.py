@@ -43,6 +43,7 @@ def findings(study: Study) -> Findings:
     return {
         "count": len(records),
         "places": Counter(record["place"] for record in records),
+        "below_on": Counter(record["dataset"] for record in records if record["place"] == "below"),
         "places_with_true_count": Counter(record["place_with_true_count"] for record in records),
         "with_ceiling": sum(record["ceiling"] is not None for record in records),
         "above_ceiling": Counter(record["dataset"] for record in above),

@@ -116,10 +116,10 @@ smoothing-answer: >-
   {% if found.without_best is not none %} ({{ found.without_best | signed }} without {{ found.best | text }}) {% endif %}
   {% endfor %}.
   {% if smoothing.sets.micro_f1.losses %}
-  In Micro-F1 it still loses on {{ smoothing.sets.micro_f1.losses }} of {{ smoothing.datasets | length | counted("data set") }}.
+  By the means alone, its Micro-F1 is still lower on {{ smoothing.sets.micro_f1.losses }} of {{ smoothing.datasets | length | counted("data set") }}.
   {% endif %}
   {% if heavy.plain.macro_f1 < heavy.weighted.macro_f1 < smoothing.chosen.plain.macro_f1 %}
-  In Macro-F1 it only wins back part of what so much smoothing loses.
+  In mean Macro-F1 it only wins back part of what so much smoothing loses.
   {% endif %}
   {% endif %}
   When each model chooses its β on training documents, which is the fair test, the weight changes F1 by
@@ -291,9 +291,10 @@ protocol-counts: >-
   the search fits, and {{ fit.unfitted.close }} of the other {{ fit.unfitted.count }}.
   {% else %} are: {{ fit.fitted.close }} fitted, and {{ fit.unfitted.close }} not. {% endif %}
   {% endfor %}
-  {% if protocols.rise %}
-  Without {{ protocols.rise.dataset | text }}, which gains most, those counts are
-  {{ protocols.rise.all | map(attribute="close") | map("string") | listing }} of {{ protocols.rise.all[0].count }}.
+  {% if protocols.without %}
+  {% set rest = protocols.without[0] %}
+  Without {{ rest.dataset | text }}, which gains most, those counts are
+  {{ rest.all | map(attribute="close") | map("string") | listing }} of {{ rest.all[0].count }}.
   {% set chosen = protocols.sets | selectattr("dataset", "eq", "rcv1subset1") | map(attribute="training") | join %}
   {% if label_fault and label_fault.mended and chosen.startswith("first") %}
   On rcv1subset1, training on the file's first documents crosses its misaligned labels, which may be why that fits.
@@ -329,11 +330,11 @@ other-methods: >-
   {% for name, (old, new) in protocols.baselines_gaps.items() if old | score != new | score %}
   {{ "It goes" if loop.first else "and" if loop.last }} from {{ old | score }} to {{ new | score }} on {{ name | text }}{{ "." if loop.last else "," if loop.revindex > 2 }}
   {% endfor %}
-  {% set rest = protocols.rise %}
-  {% if rest %}
-  Without {{ rest.dataset | text }}, the five methods' gap goes from {{ rest.unfitted[0].gap | score }} to {{ rest.unfitted[-1].gap | score }}, and
-  that of these two from {{ rest.baselines[0].gap | score }} to {{ rest.baselines[-1].gap | score }}.
-  {% endif %}
+  {% for rest in protocols.without %}
+  Without {{ rest.dataset | text }}{{ ", the five methods' gap goes" if loop.first else " instead, they go" }}
+  from {{ rest.unfitted[0].gap | score }} to {{ rest.unfitted[-1].gap | score }}, and
+  {{ "that of these two" if loop.first }} from {{ rest.baselines[0].gap | score }} to {{ rest.baselines[-1].gap | score }}.
+  {% endfor %}
 
 unexplained: >-
   {% set own = protocols.fits["own-set"] %}
@@ -365,7 +366,10 @@ lead-outcome: >-
   Their mean gap goes from the headline's {{ lead.gaps.headline | score }} to {{ lead.gaps.lead | score }}
   {%- if lead.others_gaps %} (without {{ lead.widest | text }}, from {{ lead.others_gaps.headline | score }} to {{ lead.others_gaps.lead | score }}){% endif %}, and
   {{ lead.tested_close_lead }} of their {{ lead.tested_cells }} figures are within {{ CLOSE }}, where
-  {{ lead.tested_close_headline }} were. They come nearer on {{ lead.nearer | names if lead.nearer else "no data set" }}
+  {{ lead.tested_close_headline }} were
+  {% if lead.others_gaps and lead.tested_close_lead > lead.tested_close_headline %}
+  (without {{ lead.closest.dataset | text }}, {{ lead.tested_close_lead - lead.closest.tested_close_lead }} and
+  {{ lead.tested_close_headline - lead.closest.tested_close_headline }}){% endif %}. They come nearer on {{ lead.nearer | names if lead.nearer else "no data set" }}
   {%- if lead.further %}, and move away on {{ lead.further | names }}{% endif %}.
   {% else %}
   Their mean gap is {{ lead.gaps.lead | score }}, and {{ lead.tested_close_lead }} of their {{ lead.tested_cells }}
@@ -441,7 +445,8 @@ one-sample: >-
   {% if noise.both %}
   {% set sets = noise.both.by_dataset %}
   Over both F1 measures, its mean effect with one sample is {{ noise.both.mean | signed }}
-  {%- if sets | length > 1 %}, from {{ sets[0][1] | signed }} on {{ sets[0][0] | text }} to {{ sets[-1][1] | signed }} on {{ sets[-1][0] | text }}{% endif %}.
+  {%- if sets | length > 1 %}, from {{ sets[0][1] | signed }} on {{ sets[0][0] | text }} to {{ sets[-1][1] | signed }} on {{ sets[-1][0] | text }}, without which it is
+  {{ noise.both.without([sets[-1][0]]).mean | signed }}{% endif %}.
   {% endif %}
 
 noise: >-
@@ -523,7 +528,9 @@ cutoffs: >-
 ranges: >-
   Of the paper's {{ ranges.count }} figures for topic models, {{ ranges.places.get("inside", 0) }} lie
   inside our range over the readings that don't read the test labels, {{ ranges.places.get("above", 0) }} above it and
-  {{ ranges.places.get("below", 0) }} below. With the true-count cutoff too, {{ ranges.places_with_true_count.get("inside", 0) }} lie inside. Of its {{ ranges.with_ceiling }} in Micro-F1,
+  {{ ranges.places.get("below", 0) }} below
+  {% for name, n in ranges.below_on.most_common(1) %} ({{ n }} of those on {{ name | text }}) {% endfor %}.
+  With the true-count cutoff too, {{ ranges.places_with_true_count.get("inside", 0) }} lie inside. Of its {{ ranges.with_ceiling }} in Micro-F1,
   {% if ranges.above_ceiling %}
   {{ ranges.above_ceiling.total() }} (on {{ ranges.above_ceiling | names }}) can't be reached from
   {% else %} all can be reached from {% endif %}
