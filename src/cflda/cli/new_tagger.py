@@ -11,14 +11,14 @@ from cflda.cli.settings import model_params
 from cflda.errors import DataError
 from cflda.features.corpus import Corpus
 from cflda.formats.data_file import DataFile
-from cflda.formats.options import ReadOptions
+from cflda.formats.options import FOR_ANY_FILE, ReadOptions
 from cflda.formats.work_file import is_work_file, read_work
 from cflda.tagging.descriptions import LabelList, is_skos, read_label_list
 from cflda.tagging.inputs import empty_corpus, plain_texts
 from cflda.tagging.tagger import Tagger
 
 MODEL = Kind("a model", is_model, streams=False)
-_OPTION_FOR_DATA = re.compile(r" --(?!skip-unreadable|keep-html)[a-z]")
+_OPTION_FOR_DATA = re.compile(f" --(?!{'|'.join(FOR_ANY_FILE).replace('_', '-')})[a-z]")
 
 
 def make_tagger(options: NewTagger, reading: ReadOptions, data: Iterable[str] = ()) -> Tagger:
@@ -57,7 +57,7 @@ def labelled_corpus(data: list[str] | None, options: NewTagger, reading: ReadOpt
 
 def unlabelled_texts(options: NewTagger, reading: ReadOptions, corpus: Corpus) -> list[str]:
     """The reading options are for DATA, or for these files if there is none."""
-    for_any_file = {"skip_unreadable": reading.skip_unreadable, "keep_html": reading.keep_html}
+    for_any_file = {name: getattr(reading, name) for name in FOR_ANY_FILE}
     has_data = corpus.X.shape[0] > 0
     given = for_any_file if has_data else asdict(reading)
     files = (DataFile(file, **given) for file in options.few.unlabelled or ())

@@ -143,6 +143,10 @@ class Specification:
             if name not in (NGRAMS, *self.views_read):
                 raise InputError(f"No scorer reads the view {name!r}.")
 
+    def without_targets(self) -> Self:
+        """With a target precision, a model would withhold labels that it doesn't doubt."""
+        return replace(self, precision=None, label_precision={})
+
     def without_code(self) -> Self:
         """For a file: with a name in place of each part that is code."""
         missing, result = dict(self.missing), self

@@ -19,7 +19,7 @@ from cflda.discovery.space import learn_space
 from cflda.display.pages import Shown
 from cflda.errors import InputError
 from cflda.features.boilerplate import Boilerplate
-from cflda.features.copies import text_keys
+from cflda.features.copies import shuffling, text_keys
 from cflda.features.sentences import SENTENCES, SentenceView, encoding, remembering
 from cflda.formats.documents import Document
 from cflda.formats.notes import LOG
@@ -142,12 +142,12 @@ def discover(
 def _sampled(documents: Iterable[Document], seed: int) -> tuple[list[str], Iterator[str]]:
     """A sample of the distinct texts, which doesn't depend on their order, and then all of them."""
     heap, held = list[tuple[int, str]](), set[int]()
-    salt = 2 * int(np.random.default_rng(seed).integers(2**62)) + 1
+    shuffled = shuffling(seed)
 
     def watched() -> Iterator[Document]:
         for document in documents:
             text = document.text or ""
-            draw = int(text_keys([text])[0]) * salt % 2**64
+            draw = shuffled(int(text_keys([text])[0]))
             if draw and draw not in held:
                 held.add(draw)
                 if len(heap) < MOST_CLUSTERED:

@@ -1,6 +1,6 @@
 """Telling the copies of one document."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from itertools import pairwise
 from zlib import crc32
@@ -17,6 +17,12 @@ def copy_groups(X: csr_matrix) -> np.ndarray:
         for row, (a, b) in enumerate(pairwise(X.indptr.tolist()))
     ]
     return np.array(groups, np.int64)
+
+
+def shuffling(seed: int) -> Callable[[int], int]:
+    """From a 64-bit key to its place in a random order that no other key affects. 0 stays 0."""
+    salt = 2 * int(np.random.default_rng(seed).integers(2**62)) + 1
+    return lambda key: key * salt % 2**64
 
 
 def document_keys(X: csr_matrix) -> np.ndarray:

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, Self
 from cflda.errors import DataError, InputError, input_error
 from cflda.option import flag, input_file, option
 
+FOR_ANY_FILE = ("skip_unreadable", "keep_html")  # one command may read both files and tables
 _LABELLING = ("annif", "argilla", "doccano", "fasttext", "label-studio", "prodigy", "spacy")
 TOOLS = (*_LABELLING, "ris", "medline")
 WHOLE = ("document", "pdf", "word", "html", "markdown", "mail", "mbox")

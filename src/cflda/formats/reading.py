@@ -12,7 +12,7 @@ from cflda.formats.counts.arff import read_arff
 from cflda.formats.documents import Documents
 from cflda.formats.folder import read_folder
 from cflda.formats.lines import Lines
-from cflda.formats.options import TOOLS, AnyPath, ReadOptions, Request
+from cflda.formats.options import FOR_ANY_FILE, TOOLS, AnyPath, ReadOptions, Request
 from cflda.formats.source import Source
 from cflda.formats.tables import parquet, workbook
 from cflda.formats.tables.delimited import read_delimited
@@ -46,7 +46,6 @@ _ARFF_START = re.compile(r"@(relation|attribute)\s", re.IGNORECASE)
 _JSON_START = re.compile(r'\[?\s*\{\s*("|$)|\[$')
 _MARKUP_START = re.compile(r"<(\?xml|!doctype|html)|\{\\rtf|@\w+\{", re.IGNORECASE)
 _EVERY_FORMAT = ("format", "encoding", "encoding_errors", "label_names", "corrections", "relabel")
-_WHERE_NEEDED = ("skip_unreadable", "keep_html")  # one command may read both files and tables
 _HOLDING_OUT = ("group_column", "date_column", "date_format")
 _COLUMNS = ("text_columns", "label_columns", "id_column", "label_separator", "label_threshold")
 _ROWS, _CELLS = (*_COLUMNS, "long_form", "header"), ("delimiter", "quotes", "quote_char")
@@ -87,7 +86,7 @@ def open_rows(path: AnyPath, request: Request) -> Documents:
         applies = option.name in (
             *_EVERY_FORMAT,
             *_HOLDING_OUT,
-            *_WHERE_NEEDED,
+            *FOR_ANY_FILE,
             *_OPTIONS_OF.get(documents.format, ()),
         )
         if not applies and getattr(request.options, option.name) != option.default:

@@ -62,7 +62,7 @@ class Learner:
 
     def advise(self, lesson: Lesson, trial: dict[str, str], n_picks: int, doubt: bool) -> Advice:
         """The texts of the `trial` are only tagged. With `doubt`, it reviews the labels too."""
-        specification = replace(self._specification(lesson), precision=None, label_precision={})
+        specification = self._specification(lesson).without_targets()
         corpus = self._corpus(lesson, without={*lesson.answers, *trial})
         if not corpus.Y.nnz:  # Until some text has a label, the labels' names go on suggesting.
             corpus = empty_corpus(corpus.counting or specification.counting)

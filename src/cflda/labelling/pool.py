@@ -4,8 +4,7 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
-
+from cflda.features.copies import shuffling
 from cflda.formats.documents import Document, whole_text
 from cflda.formats.work_file import text_key
 
@@ -34,8 +33,8 @@ class Pool:
     """
 
     def __init__(self, texts: dict[str, Text], seed: int) -> None:
-        self.texts, salt = texts, 2 * int(np.random.default_rng(seed).integers(2**62)) + 1
-        draws = {key: int(key[:16], 16) * salt % 2**64 for key in texts}
+        self.texts, shuffled = texts, shuffling(seed)
+        draws = {key: shuffled(int(key[:16], 16)) for key in texts}
         order = sorted(texts, key=draws.__getitem__)
         self.set_aside = [key for key in order if draws[key] < 2**64 // ONE_IN]
         self.to_pick_from = order[len(self.set_aside) :]

@@ -10,7 +10,6 @@ from scipy.sparse import csr_matrix
 from cflda.core.held_out import FEWEST_TO_LEARN
 from cflda.core.hierarchy import Hierarchy
 from cflda.core.model import Model
-from cflda.core.specification import Specification
 from cflda.core.training import hold_out, train
 from cflda.features.corpus import Corpus
 from cflda.formats.documents import Document
@@ -35,7 +34,9 @@ class HeldOutReview(NamedTuple):
 
 def review_held_out(model: Model, corpus: Corpus, documents: list[Document]) -> HeldOutReview:
     """Train again as the model was trained, in folds, on these documents' present labels."""
-    prepared, parts = hold_out(_for_judging(model), corpus, len(documents), model.n_jobs)
+    prepared, parts = hold_out(
+        model.specification.without_targets(), corpus, len(documents), model.n_jobs
+    )
     training_set, names = prepared.training_set, list(prepared.training_set.label_set.names)
     Y = Hierarchy(training_set.label_set).closed(training_set.Y)
     if not parts:
@@ -72,12 +73,9 @@ def model_without(model: Model, corpus: Corpus, rows: list[int]) -> Model | None
     if not 0 < rest.Y.nnz < np.prod(rest.Y.shape):
         return None
     with quietly():
-        return train(_for_judging(model), replace(rest, groups=None), n_jobs=model.n_jobs)
-
-
-def _for_judging(model: Model) -> Specification:
-    """With a target precision, a model would withhold labels that it doesn't doubt."""
-    return replace(model.specification, precision=None, label_precision={})
+        return train(
+            model.specification.without_targets(), replace(rest, groups=None), n_jobs=model.n_jobs
+        )
 
 
 def _recalls(Y: csr_matrix, given: csr_matrix, sizes: np.ndarray) -> np.ndarray:

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from itertools import product
 from statistics import fmean
-from typing import Any
 
 from cflda.study.plan.protocols import (
     BASELINES,
@@ -126,7 +125,7 @@ def _more_close(record: Record) -> int:
 
 def _eta(study: Study, cut: list[Record]) -> Findings:
     """The change in Micro-F1 over the part of Table 7 that we ran."""
-    curves: list[dict[str, Any]] = []
+    curves: list[Record] = []
     for (dataset, method), own in grouped(cut, "dataset", "method").items():
         means = {eta: fmean(r[MICRO] for r in rows) for eta, rows in grouped(own, "eta").items()}
         runs = {eta: Run(method, eta=eta) for eta in means if eta is not None}
